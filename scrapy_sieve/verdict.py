@@ -1,0 +1,74 @@
+"""What the sieve answers."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+
+class Reason(str, Enum):
+    """Why an article was kept or dropped."""
+
+    NEW = "new"
+    SEEN = "seen"
+    VERSION = "version"
+    REPOST = "repost"
+    EXCERPT = "excerpt"
+    SUMMARY = "summary"
+    FEW_KEYWORDS = "few_keywords"
+    OFF_TOPIC = "off_topic"
+    TOO_SHORT = "too_short"
+    SENSITIVE = "sensitive"
+    NOT_TEXT = "not_text"
+    TOO_LONG = "too_long"
+    STORE_FAILED = "store_failed"
+    WAITING = "waiting"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The decision on one article, with its grounds."""
+
+    keep: bool
+    reason: Reason
+    stage: str | None = None
+    """The step that found against the article: cleaning, relevance, stage1 or stage2."""
+    url: str | None = None
+    title: str | None = None
+    text: str | list[str] | None = field(default=None, repr=False)
+    """The cleaned text, in the shape it came in. None if the article passed unchecked."""
+    cut: tuple[str, ...] = ()
+    """What cleaning removed."""
+    story: str | None = None
+    """An id that an article shares with its copies."""
+    matched_url: str | None = None
+    matched_text: str | None = field(default=None, repr=False)
+    scores: dict[str, float] = field(default_factory=dict)
+    """Measurements. The limit that a score `x` was held to, if any, stands under `x_limit`."""
+    words: dict[str, float] = field(default_factory=dict)
+    """The words that moved the relevance score most, or the sensitive words found."""
+    claim: int | None = field(default=None, repr=False, compare=False)
+    """In a crawl, the handle by which the article is confirmed or released."""
+
+    @property
+    def seen(self) -> bool:
+        """Whether this URL was delivered with this text before."""
+        return self.reason is Reason.SEEN
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict as plain data, without the article texts."""
+        return {
+            "keep": self.keep,
+            "reason": self.reason.value,
+            "stage": self.stage,
+            "url": self.url,
+            "title": self.title,
+            "story": self.story,
+            "seen": self.seen,
+            "matched_url": self.matched_url,
+            "scores": self.scores,
+            "words": self.words,
+            "cut": list(self.cut),
+        }
