@@ -1,0 +1,38 @@
+"""Array types, and the few array idioms that every step shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Codes = NDArray[np.uint32]
+Hashes = NDArray[np.uint64]
+Positions = NDArray[np.intp]
+
+
+def bounds_of(lengths: Any) -> Positions:
+    """Where each of some parts starts when they are laid end to end, and then where the last ends."""
+    bounds = np.zeros(len(lengths) + 1, np.intp)
+    bounds[1:] = lengths
+    return bounds.cumsum()
+
+
+def owners(bounds: Positions) -> Positions:
+    """For each element, the number of the part that it lies in."""
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+
+
+def ranges(starts: Positions, lengths: Positions) -> Positions:
+    """Every position of every range, in order."""
+    bounds = bounds_of(lengths)
+    positions: Positions = np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(lengths)
+    return positions
+
+
+def run_bounds(values: NDArray[Any]) -> Positions:
+    """The bounds of the runs of equal values."""
+    changes = np.ones(len(values) + 1, bool)
+    changes[1:-1] = values[1:] != values[:-1]
+    return changes.nonzero()[0]

@@ -1,0 +1,91 @@
+"""The vocabulary as a hash table that numpy can search."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from . import characters
+from .arrays import Bytes, Flags, Hashes
+from .cache import cached, digest
+from .dictionaries import Dictionaries
+from .folding import fold_all
+from .hashing import SpanHasher
+from .tags import tag_number
+
+WEIGHT_PER_IDF = 16  # weights are IDFs in sixteenths, so that all sums are exact
+_SLOT_BITS = 21
+_FACT_BITS = np.uint64(24)  # a slot holds the word's hash above a byte each of ending, tag and weight
+
+
+class Facts(NamedTuple):
+    known: Flags
+    weights: Bytes
+    tags: Bytes
+    endings: Bytes
+
+
+class Lexicon:
+    def __init__(self, dictionaries: Dictionaries) -> None:
+        self.signature = digest(characters.SIGNATURE, _sources(), dictionaries)
+        self._slots: Hashes = cached(f"lexicon-{self.signature}", lambda: _build(dictionaries))
+
+    def look_up(self, hashes: Hashes) -> Facts:
+        """Facts for each hashed word, all zero where it is unknown."""
+        places = _home(hashes)
+        slots = self._slots.take(places)
+        open_ = (((slots ^ hashes) >> _FACT_BITS != 0) & (slots != 0)).nonzero()[0]
+        step = 0
+        while len(open_):
+            step += 1
+            slots[open_] = found = self._slots.take(places[open_] + step, mode="wrap")
+            open_ = open_[((found ^ hashes[open_]) >> _FACT_BITS != 0) & (found != 0)]
+        facts = slots.view(np.uint8)
+        return Facts(slots != 0, facts[0::8].copy(), facts[1::8].copy(), facts[2::8].copy())
+
+
+def _home(hashes: Hashes) -> "np.ndarray[tuple[int, ...], np.dtype[np.int64]]":
+    return (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+
+def _sources() -> list[object]:
+    """What shapes the table, so that a new release of any of it gets a new table and a new index."""
+    here = Path(__file__).parent
+    own = ("lexicon.py", "vocabulary.py", "tags.py", "hashing.py", "data/function-words.txt")
+    tables = (("jieba", "dict.txt"), ("jieba", "analyse/idf.txt"), ("wordfreq", "data/large_en.msgpack.gz"))
+    sizes = [
+        (Path(spec.origin).parent / name).stat().st_size
+        for package, name in tables
+        if (spec := find_spec(package)) and spec.origin
+    ]
+    return [*((here / name).read_text("utf-8") for name in own), *sizes]
+
+
+def _build(dictionaries: Dictionaries) -> Hashes:
+    from .vocabulary import vocabulary
+
+    words = vocabulary(dictionaries)
+    folded = fold_all(list(words))
+    hashes = SpanHasher(folded.codes)(folded.bounds[:-1], folded.bounds[1:] - 1)
+    facts = np.array(
+        [
+            entry.ending << 16 | tag_number(entry.tag) << 8 | min(255, round(entry.idf * WEIGHT_PER_IDF))
+            for entry in words.values()
+        ],
+        np.uint64,
+    )
+    # Words already in folded form go first, then common ones, which are thus found at the first probe.
+    refolded = np.array([word != plain for word, plain in zip(words, folded.texts(), strict=True)])
+    order = np.lexsort((facts & np.uint64(255), refolded))
+    waiting = (hashes >> _FACT_BITS << _FACT_BITS | facts)[order]
+    slots = np.zeros(1 << _SLOT_BITS, np.uint64)
+    step = 0
+    while len(waiting):
+        places = (_home(waiting) + step) % len(slots)
+        taken, first = np.unique(places, return_index=True)
+        free = slots[taken] == 0
+        slots[taken[free]] = waiting[first[free]]
+        waiting = waiting[(slots[places] ^ waiting) >> _FACT_BITS != 0]
+        step += 1
+    return slots
