@@ -1,0 +1,60 @@
+"""The options that give a command its settings."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import Any
+
+from ..config import Config
+from ..errors import SettingError
+
+
+def add_setting_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-s",
+        "--set",
+        action="append",
+        default=[],
+        dest="settings",
+        metavar="SIEVE_NAME=VALUE",
+        help="set a setting; may be repeated",
+    )
+    parser.add_argument("--store", metavar="PATH", help="a store folder or redis:// URL")
+    parser.add_argument("--spider", metavar="NAME", help="use this spider's settings and history")
+
+
+def read_config(options: argparse.Namespace, *, project_store: bool = True) -> Config:
+    """The Scrapy project's settings if there is one, then the spider's, then the command line's.
+
+    Without `project_store`, only the command line can name a store.
+    """
+    given = _given(options)
+    if not _in_project():
+        if options.spider:
+            raise SettingError("--spider needs a Scrapy project: run the command beside scrapy.cfg")
+        return Config.from_settings(given)
+    from ..project import project_config
+
+    if not project_store:
+        given.setdefault("SIEVE_STORE", None)
+    return project_config(options.spider, given)
+
+
+def _given(options: argparse.Namespace) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for pair in options.settings:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise SettingError(f"-s takes SIEVE_NAME=VALUE, got {name!r}")
+        if not name.upper().startswith("SIEVE_"):
+            raise SettingError(f"{name} is not a setting: their names start with SIEVE_")
+        given[name] = value
+    if options.store:
+        given["SIEVE_STORE"] = options.store
+    return given
+
+
+def _in_project() -> bool:
+    """Scrapy knows this too, but takes longer to import than a small file takes to filter."""
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return "SCRAPY_SETTINGS_MODULE" in os.environ or any((f / "scrapy.cfg").exists() for f in folders)
