@@ -1,0 +1,86 @@
+"""What a reader sees of markup or of a list of paragraphs, and the way back to the source."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..text.wordlists import packaged_pattern
+from .markup import markup_spans
+
+Span = tuple[int, int]
+_MID_SENTENCE = packaged_pattern(__file__, "mid-sentence.txt")
+
+
+class _Run(NamedTuple):
+    """Visible text from `start` to `end` of one piece."""
+
+    shown_at: int
+    shown: str
+    piece: int
+    start: int
+    end: int
+
+
+class View:
+    """`text` is the pieces without markup, with a newline between paragraphs."""
+
+    def __init__(self, pieces: Sequence[str]) -> None:
+        self._pieces = pieces
+        self._runs: list[_Run] = []
+        parts: list[str] = []
+        length, recent = 0, ""
+        for number, piece in enumerate(pieces):
+            runs = _runs_of(piece)
+            if recent and _starts_paragraph(recent, "".join(run[0] for run in runs)):
+                runs.insert(0, ("\n", 0, 0, False))
+            for shown, start, end, removable in runs:
+                if removable:
+                    self._runs.append(_Run(length, shown, number, start, end))
+                elif not recent or recent.endswith("\n"):
+                    continue
+                parts.append(shown)
+                length += len(shown)
+                recent = (recent + shown)[-80:]
+        self.text = "".join(parts)
+
+    def without(self, spans: Sequence[Span]) -> list[str]:
+        """The pieces less some ordered spans of `text`. Tags stay; a piece that is emptied goes."""
+        ends = [run.shown_at + len(run.shown) for run in self._runs]
+        cuts: dict[int, list[Span]] = {}
+        for start, end in spans:
+            for number in range(bisect_right(ends, start), len(ends)):
+                run = self._runs[number]
+                if run.shown_at >= end:
+                    break
+                cut = (run.start, run.end)
+                if len(run.shown) == run.end - run.start:  # an entity goes whole
+                    shift = run.start - run.shown_at
+                    cut = (max(run.start, start + shift), min(run.end, end + shift))
+                cuts.setdefault(run.piece, []).append(cut)
+        kept = (remove(piece, cuts.get(number, ())) for number, piece in enumerate(self._pieces))
+        return [piece for number, piece in enumerate(kept) if piece or number not in cuts]
+
+
+def remove(text: str, spans: Sequence[Span]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts.append(text[position:start])
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def _runs_of(piece: str) -> list[tuple[str, int, int, bool]]:
+    """What is shown, where it stands, and whether it is text rather than the break that a tag makes."""
+    runs, position = [], 0
+    for start, end, shown in markup_spans(piece) if "<" in piece or "&" in piece else ():
+        runs += [(piece[position:start], position, start, True), (shown, start, end, piece[start] == "&")]
+        position = end
+    runs.append((piece[position:], position, len(piece), True))
+    return [run for run in runs if run[0]]
+
+
+def _starts_paragraph(before: str, after: str) -> bool:
+    """`getall()` gives paragraphs, but also the pieces of one around each link or bold word."""
+    if not after or before.endswith("\n") or after.startswith("\n"):
+        return False
+    return not _MID_SENTENCE.match(f"{after[:3]}\0{before[::-1]}")
