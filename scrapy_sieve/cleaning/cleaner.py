@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ..config import Config
-from .controls import without_controls
+from .anchors import anchors
+from .controls import may_hold_controls, without_controls
 from .furniture import Furniture
 from .markup import may_hold_markup
 from .view import View, remove
@@ -13,27 +14,48 @@ class Cleaned(NamedTuple):
     text: str | list[str]
     """The cleaned text in the shape it came in, markup included."""
     plain: str
-    """For matching: no markup, and a newline between paragraphs."""
+    """For matching: no markup, and a newline between paragraphs. A brief notice whose only date or place
+    was cut has that as a last line."""
     cut: tuple[str, ...]
     length: int
     too_short: bool
 
 
 class Cleaner:
-    """Cleans texts under one configuration. Cleaning twice gives what cleaning once does."""
+    """Cleans texts under one configuration. Cleaning a cleaned text changes nothing."""
 
     def __init__(self, config: Config) -> None:
-        self._furniture = Furniture(config)
+        self._furniture = None if config.punctuation == "off" else Furniture(config)
+        self._strict = config.punctuation == "strict"
         self._remove_controls = config.remove_controls
         self._min_length = config.min_length
 
     def clean(self, text: str | list[str]) -> Cleaned:
-        controls: list[str] = []
-        pieces = [text] if isinstance(text, str) else text
-        if self._remove_controls:
-            pieces = [without_controls(piece, controls) for piece in pieces]
-        view = View(pieces) if len(pieces) != 1 or may_hold_markup(pieces[0]) else None
-        plain = view.text if view else pieces[0]
-        length = len(plain.strip())
-        cleaned = pieces[0] if isinstance(text, str) else pieces
-        return Cleaned(cleaned, plain, tuple(controls), length, length < self._min_length)
+        cut: list[str] = []
+        pieces, plain = self._peel([text] if isinstance(text, str) else text, cut)
+        plain = plain.strip()
+        length = len(plain)
+        if cut and (saved := anchors(plain, cut)):
+            plain = f"{plain}\n{saved}"
+        cleaned = "".join(pieces) if isinstance(text, str) else pieces
+        return Cleaned(cleaned, plain, tuple(cut), length, length < self._min_length)
+
+    def _peel(self, pieces: list[str], cut: list[str]) -> tuple[list[str], str]:
+        """The cleaned pieces and their plain text. What goes is added to `cut`."""
+        while True:
+            controls = self._remove_controls and any(map(may_hold_controls, pieces))
+            if controls:
+                pieces = [without_controls(piece, cut) for piece in pieces]
+            view = View(pieces) if len(pieces) != 1 or may_hold_markup(pieces[0]) else None
+            plain = view.text if view else pieces[0]
+            spans = self._furniture.spans(plain) if self._furniture else []
+            if not spans:
+                break
+            cut += [" ".join(plain[start:end].split()) for start, end in spans]
+            pieces = view.without(spans) if view else [plain := remove(plain, spans)]
+            # Only in these cases can one round of cuts uncover more to cut.
+            if not (view or controls or self._strict):
+                break
+        if view and self._remove_controls and may_hold_controls(plain):  # written as entities
+            plain = without_controls(plain, [])
+        return pieces, plain

@@ -1,12 +1,111 @@
-"""Finds the dateline before an article and the credits after it."""
+"""Finds the datelines and bylines before an article, and the credits and prompts after it."""
+
+import re
+from functools import lru_cache
 
 from ..config import Config
+from ..config.cleaning import DATELINE_SEPARATORS
+from . import punctuation
+from .anchors import is_brief
+from .patterns import pattern
 from .view import Span
+
+_WINDOW = 300  # no single piece of furniture is longer
+_SHORTEST_BODY = 10
+_SPACE = re.compile(r"\s*")
+_TITLE_LINE = re.compile(r"[^\n。.]{1,100}\n\s*")
+_CREDIT_START = re.compile(r"(?<=[)）\]】”])\s*(?=\S)|(?=[(（\[【])")
 
 
 class Furniture:
+    """Peels pieces off both ends of a text. Each step reads a bounded stretch, so the middle costs nothing."""
+
     def __init__(self, config: Config) -> None:
-        self._mode = config.punctuation
+        self._strict = config.punctuation == "strict"
+        self._separators = config.dateline_separators
+        literal = [mark for mark in self._separators if self._strict or mark not in DATELINE_SEPARATORS]
+        self._prefix = punctuation.prefix_pattern(literal) if literal else None
+        # A news flash is not cut until it fails the length rule.
+        self._floor = 0 if self._strict else max(1, min(config.min_length, _SHORTEST_BODY))
 
     def spans(self, text: str) -> list[Span]:
-        return []
+        """What to cut, in order, with the space between it and the article."""
+        if self._strict and (bare := punctuation.bare_paragraphs(text)):
+            return bare
+        end = len(text.rstrip())
+        spans = self._head(text, 0, end)
+        start = spans[-1][1] if spans else 0
+        if title := _TITLE_LINE.match(text, start, end):
+            spans += self._head(text, title.end(), end, under_title=True)
+        return spans + self._tail(text, spans[-1][1] if spans else len(text) - len(text.lstrip()), end)
+
+    def _head(self, text: str, start: int, end: int, under_title: bool = False) -> list[Span]:
+        spans = []
+        first = _after_space(text, start)
+        while opening := self._opening(text, first, end, under_title):
+            first = _after_space(text, opening.end())
+            if end - first < self._floor:
+                break
+            spans.append((start, first))
+            start = first
+        return spans
+
+    def _opening(self, text: str, start: int, end: int, under_title: bool) -> re.Match[str] | None:
+        headline = pattern("headline").match(text, start, end)
+        if headline and not is_brief(text[headline.end() : min(end, headline.end() + 3 * _WINDOW)]):
+            return headline
+        dateline = pattern("datelines").match(text, start, end)
+        if dateline and any(mark in dateline[0] for mark in self._separators):
+            # Under a title, "NAME - " is as likely to open an entry of a list.
+            if not under_title or not dateline[0].isascii() or "(" in dateline[0]:
+                return dateline
+        if byline := pattern("bylines").match(text, start, end):
+            return byline
+        return self._prefix.match(text, start, end) if self._prefix and not under_title else None
+
+    def _tail(self, text: str, start: int, end: int) -> list[Span]:
+        spans = []
+        cut_end = len(text)
+        while end > start and (size := self._ending(text, start, end)):
+            end -= size
+            while end > start and text[end - 1].isspace():
+                end -= 1
+            if end - start < self._floor:
+                break
+            spans.append((end, cut_end))
+            cut_end = end
+        return spans[::-1]
+
+    def _ending(self, text: str, start: int, end: int) -> int:
+        """The length of the last piece of furniture, or 0."""
+        window = text[max(start, end - _WINDOW) : end]
+        if "声明" in window and (disclaimer := pattern("disclaimer").search(window)):
+            return len(window) - len(window[: disclaimer.start()].removesuffix("【").removesuffix("["))
+        sentence = punctuation.last_sentence(window)
+        size = _furniture_in(sentence)
+        if not size and sentence.isascii() and (line := window.rpartition("\n")[2]) != sentence:
+            # Full stops in "Copyright 2019 Acme Inc. Used by permission." do not end the credit.
+            size = len(line) if len(line) < 120 and line.startswith(("©", "Copyright 2")) else 0
+        return size or (punctuation.unpunctuated_end(text, start, end) if self._strict else 0)
+
+
+@lru_cache(maxsize=1024)  # the pages of a site end alike
+def _furniture_in(sentence: str) -> int:
+    if pattern("notices").match(sentence):
+        return len(sentence)
+    if sentence.endswith(punctuation.FULL_STOPS):
+        return 0
+    if prompt := pattern("prompts").search(sentence):
+        return len(prompt[0])
+    starts = [0, *(place.end() for place in _CREDIT_START.finditer(sentence))]
+    for start in starts[-6:] if len(sentence) < _WINDOW else ():
+        # Brackets in mid-sentence, as in 冠军是（张三）, belong to the sentence.
+        follows_credit = start == 0 or sentence[start - 1] in ")）]】” " or "记者" in sentence[start:]
+        if follows_credit and pattern("credits").fullmatch(sentence, start):
+            return len(sentence) - start
+    return 0
+
+
+def _after_space(text: str, start: int) -> int:
+    space = _SPACE.match(text, start)
+    return space.end() if space else start
