@@ -2,16 +2,28 @@
 
 from typing import NamedTuple
 
+MAX_PAGE_LENGTH = 10_000_000
+
 
 class Extracted(NamedTuple):
-    title: str | None
-    date: str | None
-    text: str | None
-    problem: str | None
+    title: str | None = None
+    date: str | None = None
+    """The day of publication, as YYYY-MM-DD."""
+    text: str | None = None
+    """A line for each paragraph."""
+    problem: str | None = None
+    """Why there is no text: `no_article`, `too_large` or `unreadable`."""
 
 
 def extract(html: str, url: str) -> Extracted:
-    import trafilatura
+    """The article of a page. The URL serves only as a hint to its date; nothing is fetched."""
+    from lxml.etree import LxmlError
 
-    text = trafilatura.extract(html, url=url, include_comments=False)
-    return Extracted(None, None, text, None if text else "no_article")
+    from .page import read_page
+
+    if len(html) > MAX_PAGE_LENGTH:
+        return Extracted(problem="too_large")
+    try:
+        return read_page(html, url)
+    except (LxmlError, ValueError):
+        return Extracted(problem="unreadable")
