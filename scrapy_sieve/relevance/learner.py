@@ -1,0 +1,44 @@
+"""Learns one language's tables from a stream, and again whenever enough is new."""
+
+from dataclasses import dataclass
+
+from ..config import Config
+from .profiles import Profile
+from .sample import Sample
+from .tables import Tables
+
+SAMPLE_SIZE = 3000
+_FEWEST_TEXTS = 40
+_LEAST_PULL = 4.0
+_RENEWAL = 0.3
+
+
+@dataclass
+class Learner:
+    sample: Sample
+    tables: Tables | None = None
+    texts_due: float = _FEWEST_TEXTS
+    pull_due: float = _LEAST_PULL
+    """How many more texts, or how much more of their pull, it takes to learn again."""
+
+    def watch(self, profile: Profile, config: Config) -> bool:
+        """Whether the text changed anything."""
+        pull = profile.pull
+        if not self.sample.offer(profile, pull):
+            return False
+        self.texts_due -= 1
+        self.pull_due -= abs(pull)
+        # The pull rises quickly when a crawl reaches the topic's own section.
+        if self.texts_due <= 0 or self.pull_due <= 0:
+            self.learn(config)
+        return True
+
+    def learn(self, config: Config) -> None:
+        count = len(self.sample.examples)
+        pull = sum(example.pull for example in self.sample.examples if example.pull > 0)
+        self.texts_due = max(_FEWEST_TEXTS - count, count * _RENEWAL)
+        self.pull_due = max(_LEAST_PULL - pull, pull * _RENEWAL, 1)
+        if count >= _FEWEST_TEXTS and pull >= _LEAST_PULL:
+            from .learning import learn_tables  # scipy is slow to import
+
+            self.tables = learn_tables(self.sample, config)
