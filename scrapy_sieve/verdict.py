@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from .config import Config
+
 
 class Reason(str, Enum):
     """Why an article was kept or dropped."""
@@ -72,3 +74,13 @@ class Verdict:
             "words": self.words,
             "cut": list(self.cut),
         }
+
+    def item_changes(self, original_text: object, config: Config) -> dict[str, Any]:
+        """The fields to write to an item that passes: its cleaned text, and this verdict if asked for."""
+        changes: dict[str, Any] = {}
+        if self.text is not None and (config.cleaned_field or self.text != original_text):
+            changes[config.cleaned_field or config.text_field] = self.text
+        is_protected_copy = self.keep and self.stage is not None
+        if config.verdict_field or config.mark_only or is_protected_copy:
+            changes[config.verdict_field or "sieve"] = self.to_dict()
+        return changes

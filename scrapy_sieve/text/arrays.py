@@ -10,6 +10,7 @@ Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint32]
 Hashes = NDArray[np.uint64]
 Positions = NDArray[np.intp]
+Shares = NDArray[np.float64]
 
 
 def bounds_of(lengths: Any) -> Positions:

@@ -1,0 +1,1 @@
+"""Finds copies: fingerprints nominate, two simhash stages gate, and the texts decide."""

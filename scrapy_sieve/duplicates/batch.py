@@ -1,0 +1,49 @@
+"""A batch of articles with all the work done that needs no store."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..stores.records import pack_text
+from ..text.analysis import Words
+from ..text.arrays import Codes
+from .fingerprints import Fingerprinter, Fingerprints
+from .passage import Outline
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    texts: Sequence[str]
+    urls: Sequence[str | None]
+    digests: list[str]
+    packed_texts: list[bytes]
+    fingerprints: Fingerprints
+    outline: Outline
+    word_bounds: list[int]
+
+    @classmethod
+    def of(
+        cls, texts: Sequence[str], urls: Sequence[str | None], words: Words, fingerprinter: Fingerprinter
+    ) -> "Batch":
+        packed = [pack_text(text) for text in texts]
+        digests = [_digest(url, text) for url, text in zip(urls, texts, strict=True)]
+        return cls(
+            texts, urls, digests, packed, fingerprinter(words), Outline.of(words), words.bounds.tolist()
+        )
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def outline_of(self, number: int) -> Outline:
+        return self.outline.part(*self.word_bounds[number : number + 2])
+
+
+def entry_keys(digests: Sequence[str]) -> Codes:
+    """The index key under which each entry is found again."""
+    return np.array([int(digest[:8], 16) for digest in digests], np.uint32)
+
+
+def _digest(url: str | None, text: str) -> str:
+    return hashlib.sha256(f"{url or ''}\0{text}".encode("utf-16-le", "surrogatepass")).hexdigest()[:32]

@@ -1,0 +1,137 @@
+"""Reads figures and dates however they are spelt, and tells a respelt or rounded one from another."""
+
+import math
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..text.wordlists import packaged_lines
+
+_WORDS = {
+    word: float(value)
+    for value, *words in map(str.split, packaged_lines(__file__, "numbers.txt"))
+    for word in words
+}
+_SCALES = {word: value for word, value in _WORDS.items() if value >= 100 or word == "十"}
+_HAN_DIGITS = "零〇一二两三四五六七八九"
+_HAN_SCALES = "十百千万亿"
+
+
+def _any_of(words: list[str]) -> str:
+    """Grouped by first letter, which makes the search several times faster."""
+    groups = (
+        first
+        + "(?:"
+        + "|".join(word[1:] for word in sorted(words, key=len, reverse=True) if word[0] == first)
+        + ")"
+        for first in sorted({word[0] for word in words})
+    )
+    return "(?:" + "|".join(groups) + ")"
+
+
+_SCALE = _any_of([word for word in _SCALES if word.isascii()])
+_COUNT = _any_of([word for word in _WORDS if word.isascii() and word not in _SCALES])
+_DIGITS = r"[0-9]{1,20}(?:,[0-9]{3}(?![0-9])){0,6}(?:\.[0-9]{1,12})?"
+_SCALED = rf"[多余]?[{_HAN_SCALES}]{{1,2}}(?!分|米|克|瓦)"
+_IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:[0-9]{{1,4}}(?:{_SCALED})|[0-9]{{3,4}}(?![0-9.]))?|[ -]?{_SCALE}\b)?"
+_IN_HAN = (
+    rf"[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
+)
+_IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?: {_SCALE}){{0,2}}\b"
+_WITH_GLYPHS = re.compile(f"{_IN_DIGITS}|{_IN_HAN}")
+_WITH_WORDS = re.compile(rf"{_IN_DIGITS}|\b{_IN_WORDS}")
+_PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
+_HEDGE_BEFORE = re.compile(
+    r"(?:[约近逾超]|超过|不到|将近|大概|至少|about|around|roughly|nearly|almost|some|over|under|than|approximately"
+    r"|close to|at least|estimated)[ $£€¥]*$"
+)
+_HEDGE_AFTER = re.compile(r"[多余来]|[^ ]{0,3}(?:左右|上下|以上)|\+|-plus| or so")
+_HOUR = re.compile(r"[时点:]| ?p\.?m")
+
+
+class Figure(NamedTuple):
+    start: int
+    end: int
+    spelling: str
+
+
+def figures(text: str, *, with_glyphs: bool) -> list[Figure]:
+    """The figures of a folded text. Months and weekdays count, so that dates compare."""
+    pattern = _WITH_GLYPHS if with_glyphs else _WITH_WORDS
+    return [Figure(*match.span(), match[0]) for match in pattern.finditer(text)]
+
+
+@lru_cache(maxsize=1 << 16)
+def value(spelling: str) -> float:
+    whole, _, decimals = spelling.replace(",", "").partition("点")
+    if decimals:
+        digits = "".join(str(int(_WORDS[digit])) for digit in decimals if digit in _HAN_DIGITS)
+        return round((value(whole) + float(f"0.{digits}")) * _SCALES.get(decimals[-1], 1), 9)
+    if len(whole) > 2 and not whole.strip(_HAN_DIGITS):  # 二〇二三
+        return float("".join(str(int(_WORDS[digit])) for digit in whole))
+    terms: list[float] = []
+    for piece in _PIECE.findall(whole):
+        if scale := _SCALES.get(piece):
+            smaller = 0.0
+            while terms and terms[-1] < scale:
+                smaller += terms.pop()
+            terms.append((smaller or float(piece == "十")) * scale)
+        else:
+            terms.append(_WORDS[piece] if piece in _WORDS else float(piece))
+    return round(sum(terms), 9)
+
+
+def readings(figure: Figure, text: str) -> list[float]:
+    """The figure's value, then others that it may stand for: 150m may be metres, and 10点 may be 22时."""
+    amount = value(figure.spelling)
+    if figure.spelling[-1] in "mk" and figure.spelling[0].isdigit():
+        return [amount, amount / _SCALES[figure.spelling[-1]]]
+    if text.startswith("成", figure.end):
+        return [amount, 10 * amount]
+    if amount <= 24 and _HOUR.match(text, figure.end):
+        return [amount, amount + 12 if amount < 12 else amount - 12]
+    return [amount]
+
+
+def agrees(new: Figure, new_text: str, old: Figure, old_text: str) -> bool:
+    """Whether the new figure is the old one, respelt or rounded."""
+    amount, old_amount = value(new.spelling), value(old.spelling)
+    if (
+        amount == old_amount
+        or value(old.spelling) in readings(new, new_text)
+        or amount in readings(old, old_text)
+    ):
+        return True
+    if not 0.7 * old_amount < amount < 1.3 * old_amount:
+        return False
+    return _rounds(new, new_text, old_amount, _is_hedged(new, new_text)) or _rounds(
+        old, old_text, amount, False
+    )
+
+
+def _rounds(figure: Figure, text: str, exact: float, hedged: bool) -> bool:
+    """Without a word such as "about", only a close figure with an obvious last place counts as rounded."""
+    amount = value(figure.spelling)
+    step, error = _last_place(amount), abs(amount - exact)
+    if step <= _last_place(exact):
+        return False
+    if hedged:
+        return error < step
+    is_scaled = not figure.spelling[-1].isdigit() and amount >= 1000
+    is_year = 1900 < amount < 2100 and figure.spelling.isdigit()
+    if is_year or not (is_scaled or amount >= 1000 or step >= 1 > _last_place(exact) or step < 1):
+        return False
+    return error <= 0.04 * exact and error < (step if is_scaled else 0.51 * step)
+
+
+def _last_place(amount: float) -> float:
+    """The place of the last digit that is not zero: 100 for 1,200."""
+    digits, _, exponent = f"{amount:.12e}".partition("e")
+    return math.pow(10, int(exponent) - len(digits.rstrip("0")) + 2)
+
+
+def _is_hedged(figure: Figure, text: str) -> bool:
+    before = _HEDGE_BEFORE.search(text, max(0, figure.start - 16), figure.start)
+    return bool(
+        before or _HEDGE_AFTER.match(text, figure.end) or "多" in figure.spelling or "余" in figure.spelling
+    )

@@ -1,0 +1,87 @@
+"""Finds which earlier articles, in the store or in the same batch, share index keys with each new one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..stores.base import MOST_HOLDERS, Postings
+from ..text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds
+from .fingerprints import Keys
+
+
+class Nominees(NamedTuple):
+    """One value a pair of articles, sorted by the new one's number in the batch."""
+
+    numbers: Positions
+    ids: Positions
+    clause_words: Positions
+    """Words in the clauses that the two share."""
+    keyword_pairs: Positions
+
+
+class Nominator:
+    """Article n of the batch has id `first_id + n`. `stored` tells which of them are, or may yet be, stored."""
+
+    def __init__(self, keys: Keys, postings: Postings, first_id: int, count: int) -> None:
+        self._keys, self._first_id = keys, first_id
+        self._bounds = keys.texts.searchsorted(np.arange(count + 1))
+        packed = np.sort(keys.keys.astype(np.intp) << 31 | np.arange(len(keys.keys)))
+        order, groups = packed & (1 << 31) - 1, run_bounds(packed >> 31)
+        group_of = np.empty_like(order)
+        group_of[order] = owners(groups)
+
+        places, ids = postings.look_up(keys.keys.take(order.take(groups[:-1])))
+        self._old_holders = np.sort(places << 32 | ids) & (1 << 32) - 1
+        old_bounds = bounds_of(np.bincount(places, minlength=len(groups) - 1))
+        self._old_starts, self._old_counts = old_bounds.take(group_of), np.diff(old_bounds).take(group_of)
+
+        indexed = keys.stored.take(order)
+        self._new_holders = keys.texts.take(order[indexed])
+        before = bounds_of(indexed)
+        self._new_starts = before.take(groups.take(group_of))
+        self._new_counts = np.empty_like(order)
+        self._new_counts[order] = before[:-1]
+        self._new_counts -= self._new_starts
+        self._new_counts[self._old_counts > MOST_HOLDERS] = 0
+
+    def undecided(self) -> set[int]:
+        """Articles with a key that is too common only if the articles before it in the batch are stored."""
+        tipped = (self._new_counts > 0) & (self._old_counts + self._new_counts > MOST_HOLDERS)
+        return set(self._keys.texts[tipped].tolist())
+
+    def nominees(self, numbers: range, stored: Flags) -> Nominees:
+        probes = slice(self._bounds[numbers.start], self._bounds[numbers.stop])
+        new_askers, new_holders, totals = self._holders(probes, stored)
+        telling = totals <= MOST_HOLDERS
+        old_counts = self._old_counts[probes] * telling
+        heard = telling.take(new_askers)
+        askers = np.concatenate((np.arange(len(totals)).repeat(old_counts), new_askers[heard]))
+        ids = np.concatenate(
+            (
+                self._old_holders.take(ranges(self._old_starts[probes], old_counts)),
+                self._first_id + new_holders[heard],
+            )
+        )
+        labels = self._keys.texts[probes] << 48 | self._keys.words[probes]
+        votes = np.sort(labels.take(askers) | ids << 16)
+        bounds = run_bounds(votes >> 16)
+        words, pairs = votes & 65535, votes.take(bounds[:-1])
+        return Nominees(
+            pairs >> 48,
+            pairs >> 16 & (1 << 32) - 1,
+            np.diff(bounds_of(words).take(bounds)),
+            np.diff(bounds_of(words == 0).take(bounds)),
+        )
+
+    def recurring_clauses(self, number: int, stored: Flags, least: int) -> Codes:
+        """The keys of an article's clauses that at least so many earlier articles hold."""
+        probes = slice(self._bounds[number], self._bounds[number + 1])
+        return self._keys.keys[probes][self._holders(probes, stored)[2] >= least]
+
+    def _holders(self, probes: slice, stored: Flags) -> tuple[Positions, Positions, Positions]:
+        """Each probe beside each of its holders in the batch, and how many holders each probe has in all."""
+        counts = self._new_counts[probes]
+        holders = self._new_holders.take(ranges(self._new_starts[probes], counts))
+        kept = stored.take(holders)
+        askers = np.arange(len(counts)).repeat(counts)[kept]
+        return askers, holders[kept], self._old_counts[probes] + np.bincount(askers, minlength=len(counts))

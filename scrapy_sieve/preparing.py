@@ -1,0 +1,107 @@
+"""All the work on a batch that needs no store, and so can run in any process."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .article import Article
+from .cleaning import Cleaned, Cleaner
+from .config import Config
+from .duplicates.batch import Batch
+from .duplicates.fingerprints import Fingerprinter
+from .text.analysis import Analyser, Words
+from .text.must_keep import MustKeepWords
+from .verdict import Reason
+
+if TYPE_CHECKING:
+    from .cleaning.sensitive import Finding
+    from .relevance import Profile
+
+BATCH_ARTICLES = 512
+BATCH_CHARACTERS = 250_000
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """One value an article, or None for a step that is off."""
+
+    cleaned: list[Cleaned | Reason]
+    """The reason where an article cannot be checked."""
+    must_keep: set[int]
+    sensitive: "list[Finding | None] | None"
+    profiles: "list[Profile] | None"
+    batch: Batch | None
+
+
+class Preparer:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.analyser = Analyser(config)
+        self.fingerprinter = Fingerprinter(config, self.analyser)
+        self._cleaner = Cleaner(config)
+        self._must_keep = MustKeepWords(config.must_keep_words) if config.must_keep_words else None
+        self._sensitive = self.profiler = None
+        if config.sensitive_words:
+            from .cleaning.sensitive import SensitiveWords
+
+            self._sensitive = SensitiveWords(config)
+        if config.seed_words or config.topic:
+            from .relevance import Profiler
+
+            self.profiler = Profiler(config, self.analyser)
+
+    def __call__(self, articles: Sequence[Article]) -> Prepared:
+        cleaned = [self._clean(article.text) for article in articles]
+        if not (self._config.duplicates_enabled or self._must_keep or self._sensitive or self.profiler):
+            return Prepared(cleaned, set(), None, None, None)
+        texts = [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
+        words = self.analyser.words(texts)
+        must_keep: set[int] = set()
+        profiles = batch = None
+        if self._must_keep or self.profiler:
+            titles = self._titles(articles)
+            if self._must_keep:
+                must_keep = self._must_keep.holders(words) | self._must_keep.holders(titles)
+            if self.profiler:
+                profiles = self.profiler.profiles(words, titles)
+        if self._config.duplicates_enabled:
+            batch = Batch.of(
+                texts, [_storable(article.url) for article in articles], words, self.fingerprinter
+            )
+        return Prepared(
+            cleaned, must_keep, self._sensitive.scan(words) if self._sensitive else None, profiles, batch
+        )
+
+    def _clean(self, text: object) -> Cleaned | Reason:
+        if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):
+            text = list(text)
+        elif not isinstance(text, str):
+            return Reason.NOT_TEXT
+        return Reason.TOO_LONG if _length(text) > self._config.max_length else self._cleaner.clean(text)
+
+    def _titles(self, articles: Sequence[Article]) -> Words:
+        return self.analyser.words([(article.title or "")[:1000] for article in articles])
+
+
+def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
+    """Batches large enough to spread numpy's costs, and small enough to stay in the processor's cache."""
+    batch: list[Article] = []
+    size = 0
+    for article in articles:
+        batch.append(article)
+        size += _length(article.text)
+        if len(batch) == BATCH_ARTICLES or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _length(text: object) -> int:
+    if isinstance(text, str):
+        return len(text)
+    return sum(len(part) for part in text if isinstance(part, str)) if isinstance(text, list | tuple) else 0
+
+
+def _storable(url: str | None) -> str | None:
+    return url if not url or url.isascii() else url.encode("utf-8", "backslashreplace").decode()

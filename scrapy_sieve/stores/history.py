@@ -1,0 +1,161 @@
+"""One namespace's articles, claims and indexes, as seen in one transaction. Written once for every store."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+import orjson
+import zstandard
+
+from ..errors import StoreError
+from .base import Postings, Result, Store, Transaction, Value
+from .records import Entry, pack_entry, unpack_entry, unpack_text
+from .runs import Run
+
+CHUNK = 1024
+_IDLE_INDEX_SECONDS = 3600
+_Item = TypeVar("_Item")
+
+
+def namespaces(store: Store) -> list[str]:
+    return store.read(_namespaces)
+
+
+def in_history(store: Store, namespace: str, work: Callable[["History"], Result], *, write: bool) -> Result:
+    def opened(transaction: Transaction) -> Result:
+        try:
+            history = History(transaction, namespace)
+            result = work(history)
+        except (orjson.JSONDecodeError, zstandard.ZstdError) as error:
+            raise StoreError(f"the store at {store.name} is corrupt: {error}") from error
+        if write:
+            history.save_header()
+        return result
+
+    return store.write(opened) if write else store.read(opened)
+
+
+class History:
+    """Articles get rising ids. An index, named for the analysis that made it, covers those below its end."""
+
+    def __init__(self, transaction: Transaction, namespace: str) -> None:
+        self._transaction, self._namespace = transaction, namespace
+        (saved,) = transaction.get("headers", [namespace.encode()])
+        self._saved = saved and bytes(saved)
+        header = orjson.loads(saved) if saved else {}
+        self.first_id: int = header.get("first_id", 0)
+        self.next_id: int = header.get("next_id", 0)
+        self.runs = {name: Run(**run) for name, run in header.get("runs", {}).items()}
+        self.indexes: dict[str, dict[str, int]] = header.get("indexes", {})
+        self.topics: list[str] = header.get("topics", [])
+
+    def save_header(self) -> None:
+        names = ("first_id", "next_id", "runs", "indexes", "topics")
+        header = orjson.dumps({name: getattr(self, name) for name in names})
+        if self._saved is None:
+            listed = orjson.dumps(sorted({*_namespaces(self._transaction), self._namespace}))
+            self._transaction.put("store", {b"namespaces": listed})
+        if header != self._saved:
+            self._transaction.put("headers", {self._namespace.encode(): header})
+
+    def entries(self, ids: Iterable[int]) -> dict[int, Entry]:
+        return self._get("entries", ids, unpack_entry)
+
+    def texts(self, ids: Iterable[int]) -> dict[int, str]:
+        return self._get("texts", ids, unpack_text)
+
+    def prints(self, index: str, ids: Iterable[int]) -> dict[int, bytes]:
+        return self._get(f"prints/{index}", ids, bytes)
+
+    def postings(self, index: str) -> Postings:
+        return self._transaction.postings(
+            self._table(f"postings/{index}"), range(self.first_id, self.end(index))
+        )
+
+    def chunks(self, start: int = 0) -> Iterator[range]:
+        for first in range(max(start, self.first_id), self.next_id, CHUNK):
+            yield range(first, min(first + CHUNK, self.next_id))
+
+    def add(self, entries: Mapping[int, Entry], packed_texts: Mapping[int, bytes], next_id: int) -> None:
+        self._put("entries", {id_: pack_entry(entry) for id_, entry in entries.items()})
+        self._put("texts", packed_texts)
+        self.next_id = next_id
+
+    def remove(self, ids: Collection[int]) -> None:
+        if not ids:
+            return
+        keys = [_key(id_) for id_ in ids]
+        for table in ("entries", "texts", *(f"prints/{index}" for index in self.indexes)):
+            self._transaction.delete(self._table(table), keys)
+        for index in self.indexes:
+            self.postings(index).remove(list(ids))
+
+    def end(self, index: str) -> int:
+        return max(self.first_id, self.indexes.get(index, {}).get("end", 0))
+
+    def extend(self, index: str, prints: Mapping[int, bytes], end: int) -> None:
+        """Record that the index now covers the articles below `end`."""
+        self._put(f"prints/{index}", prints)
+        self.indexes[index] = {"end": end, "used": int(time.time())}
+
+    def drop_idle_indexes(self) -> None:
+        """Indexes left by an earlier dictionary. One that another spider is using stays."""
+        latest = max((state["used"] for state in self.indexes.values()), default=0)
+        for index in [
+            name for name, state in self.indexes.items() if state["used"] < latest - _IDLE_INDEX_SECONDS
+        ]:
+            self.postings(index).drop()
+            self._transaction.drop(self._table(f"prints/{index}"))
+            del self.indexes[index]
+
+    def expire(self, before: float, most: int = CHUNK) -> tuple[int, bool]:
+        """Remove some of the entries stored before a time. Returns how many, and whether more may be left."""
+        ids = range(self.first_id, min(self.next_id, self.first_id + most))
+        if not ids or any(entry.time >= before for entry in self.entries(ids[:1]).values()):
+            return 0, False
+        entries = self.entries(ids)
+        self.first_id = next((id_ for id_, entry in entries.items() if entry.time >= before), ids.stop)
+        expired = [id_ for id_ in entries if id_ < self.first_id]
+        self.remove(expired)
+        return len(expired), self.first_id == ids.stop
+
+    def in_flight(self) -> set[int]:
+        return {id_ for run in self.runs.values() for id_ in run.in_flight}
+
+    def lapse(self, name: str) -> None:
+        """End a run, and forget the articles that it did not deliver for good."""
+        if run := self.runs.pop(name, None):
+            later = (self.entries(chunk).items() for chunk in self.chunks(run.since))
+            self.remove(run.earlier + [id_ for chunk in later for id_, entry in chunk if entry.run == name])
+
+    def lapse_dead_runs(self) -> None:
+        for name in [name for name, run in self.runs.items() if run.is_dead()]:
+            self.lapse(name)
+
+    def topic(self, key: str) -> bytes | None:
+        (state,) = self._transaction.get(self._table("topics"), [key.encode()])
+        return None if state is None else bytes(state)
+
+    def save_topic(self, key: str, state: bytes) -> None:
+        self._transaction.put(self._table("topics"), {key.encode(): state})
+        self.topics = sorted({*self.topics, key})
+
+    def _table(self, name: str) -> str:
+        return f"{name}:{self._namespace}"
+
+    def _get(self, table: str, ids: Iterable[int], unpack: Callable[[Value], _Item]) -> dict[int, _Item]:
+        wanted: Sequence[int] = list(ids)
+        values = self._transaction.get(self._table(table), [_key(id_) for id_ in wanted])
+        return {id_: unpack(value) for id_, value in zip(wanted, values, strict=True) if value is not None}
+
+    def _put(self, table: str, values: Mapping[int, bytes]) -> None:
+        self._transaction.put(self._table(table), {_key(id_): value for id_, value in values.items()})
+
+
+def _key(id_: int) -> bytes:
+    return id_.to_bytes(4, "big")
+
+
+def _namespaces(transaction: Transaction) -> list[str]:
+    (saved,) = transaction.get("store", [b"namespaces"])
+    return list(orjson.loads(saved)) if saved else []

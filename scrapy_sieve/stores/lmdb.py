@@ -1,0 +1,116 @@
+"""The store in one LMDB folder, which any number of processes on a machine may share."""
+
+import hashlib
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import lmdb
+
+from ..errors import StoreError
+from .base import Postings, Result, Store, Transaction, Value
+from .environment import DATA_FILE, Environment
+from .trie import TriePostings
+
+# LMDB breaks if one process opens a path twice.
+_environments: dict[Path, Environment] = {}
+_opening = threading.Lock()
+
+
+class LmdbStore(Store):
+    def __init__(self, location: str, *, durable: bool = True) -> None:
+        self.name = location
+        self._path = Path(location).expanduser().resolve()
+        with _opening, self._failures():
+            if self._path not in _environments:
+                _environments[self._path] = Environment(self._path, durable=durable)
+            self._environment = _environments[self._path]
+            self._environment.users += 1
+        self._closed = False
+        self._delete: Callable[[], object] = lambda: None
+
+    @classmethod
+    def temporary(cls) -> "LmdbStore":
+        folder = tempfile.mkdtemp(prefix="scrapy-sieve-")
+        store = cls(folder, durable=False)
+        store._delete = weakref.finalize(store, shutil.rmtree, folder, ignore_errors=True)
+        return store
+
+    @staticmethod
+    def exists(location: str) -> bool:
+        return (Path(location).expanduser() / DATA_FILE).exists()
+
+    def read(self, work: Callable[[Transaction], Result]) -> Result:
+        with self._failures():
+            return self._environment.run(lambda opened: work(_LmdbTransaction(opened)), write=False)
+
+    def write(self, work: Callable[[Transaction], Result]) -> Result:
+        with self._failures():
+            return self._environment.run(lambda opened: work(_LmdbTransaction(opened)), write=True)
+
+    def problems(self) -> list[str]:
+        with self._failures():
+            return self._environment.problems()
+
+    def compact(self) -> None:
+        with self._failures():
+            self._environment.compact()
+
+    def size(self) -> int:
+        return (self._path / DATA_FILE).stat().st_size
+
+    def close(self) -> None:
+        with _opening:
+            if not self._closed:
+                self._closed = True
+                self._environment.users -= 1
+                if not self._environment.users:
+                    _environments.pop(self._path).close()
+                self._delete()
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError) as error:
+            raise StoreError(f"the store at {self.name} is corrupt or not an LMDB store: {error}") from error
+        except (lmdb.Error, OSError) as error:
+            raise StoreError(f"cannot use the store at {self.name}: {error}") from error
+
+
+class _LmdbTransaction(Transaction):
+    """Tables are key prefixes, since LMDB fixes the number of its own tables when it opens."""
+
+    def __init__(self, opened: lmdb.Transaction) -> None:
+        self._opened = opened
+
+    def get(self, table: str, keys: Sequence[bytes]) -> list[Value | None]:
+        prefix, get = _prefix(table), self._opened.get
+        return [get(prefix + key) for key in keys]
+
+    def put(self, table: str, items: Mapping[bytes, Value]) -> None:
+        prefix = _prefix(table)
+        self._opened.cursor().putmulti([(prefix + key, value) for key, value in items.items()])
+
+    def delete(self, table: str, keys: Iterable[bytes]) -> None:
+        prefix = _prefix(table)
+        for key in keys:
+            self._opened.delete(prefix + key)
+
+    def drop(self, table: str) -> None:
+        prefix, cursor = _prefix(table), self._opened.cursor()
+        while cursor.set_range(prefix) and bytes(cursor.key()).startswith(prefix):
+            cursor.delete()
+
+    def postings(self, table: str, ids: range) -> Postings:
+        return TriePostings(self, table, ids)
+
+
+@lru_cache(maxsize=1024)
+def _prefix(table: str) -> bytes:
+    return hashlib.blake2b(table.encode(), digest_size=8).digest()

@@ -1,0 +1,55 @@
+"""What is stored of each article, and how it is written as bytes."""
+
+import threading
+from typing import Any, NamedTuple
+
+import orjson
+import zstandard
+
+from .base import Value
+
+_codecs = threading.local()  # zstandard's objects are slow to make and unsafe to share
+
+
+class Drop(NamedTuple):
+    """The verdict on a copy, kept so that a second run gives the same one."""
+
+    source: int
+    settings: str
+    reason: str
+    stage: str
+    scores: dict[str, float]
+
+
+class Entry(NamedTuple):
+    """A URL and a text together. Only an entry that was kept has its text stored."""
+
+    digest: str
+    url: str | None
+    story: str
+    time: int
+    run: str | None = None
+    drop: Drop | None = None
+
+
+def pack_entry(entry: Entry) -> bytes:
+    return orjson.dumps([*entry[:-1], entry.drop and [*entry.drop]])
+
+
+def unpack_entry(value: Value) -> Entry:
+    fields: list[Any] = orjson.loads(value)
+    return Entry(*fields[:-1], fields[-1] and Drop(*fields[-1]))
+
+
+def pack_text(text: str) -> bytes:
+    """GB18030 holds all of Unicode, and compresses Chinese a fifth smaller than UTF-8 does."""
+    if not hasattr(_codecs, "compressor"):
+        _codecs.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    packed: bytes = _codecs.compressor.compress(text.encode("gb18030", "ignore"))
+    return packed
+
+
+def unpack_text(value: Value) -> str:
+    if not hasattr(_codecs, "decompressor"):
+        _codecs.decompressor = zstandard.ZstdDecompressor()
+    return str(_codecs.decompressor.decompress(value), "gb18030")
