@@ -1,0 +1,210 @@
+"""Real crawls of the labelled sets, served on loopback: what comes out, and how fast."""
+
+import json
+import random
+import socket
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from .common import print_table, rows, run
+from .loopback import NO_ADDON, crawl, delivered, numbered, page, serve, start_crawl
+
+CHECKED_PAGES = 3000
+TIMED_PAGES = 10_000
+EXTRACTED_PAGES = 2000
+SHARED_PAGES = 6000
+ROUNDS = 3
+LINKS_A_PAGE = 8
+SAME_SECTION = 0.8
+HEADLINE_CHARACTERS = 20
+
+
+def main(data: Path) -> None:
+    """Crawl the labelled sets on loopback, with and without the add-on."""
+    for table in (stories, speed, focus, two_workers):
+        with TemporaryDirectory() as folder:
+            table(data, Path(folder))
+
+
+def stories(data: Path, folder: Path) -> None:
+    """Pages are fetched one at a time here, since the labels hold for the stream's order only."""
+    stream = rows(data, "zh-crawl")[:CHECKED_PAGES]
+    in_order = {"CONCURRENT_REQUESTS": 1}
+    with serve(numbered(page(row["text"]) for row in stream)) as site:
+        runs = [
+            _numbers(crawl(folder / store, "feed.jsonl", settings, site=site, count=len(stream)))
+            for store, settings in (("a", in_order), ("a", in_order), ("b", {}), ("b", {}))
+        ]
+    kinds = Counter(row["kind"] for row in stream)
+    kept = [Counter(stream[number]["kind"] for number in numbers) for numbers in runs]
+    lines = [
+        [kind or "unlabelled", total, *(run[kind] for run in kept)] for kind, total in kinds.most_common()
+    ]
+    lines.append(["differ from the first run", "", "", len(runs[0] ^ runs[1]), "", len(runs[2] ^ runs[3])])
+    print_table(["Kind", "Pages", "Delivered, in order", "Again", "Delivered, defaults", "Again"], lines)
+
+
+def speed(data: Path, folder: Path) -> None:
+    articles = [page(row["text"]) for row in rows(data, "zh-crawl")[:TIMED_PAGES]]
+    real = [row["html"] for name in ("zh-pages", "en-pages") for row in rows(data, name)]
+    repeated = [real[number % len(real)] for number in range(EXTRACTED_PAGES)]
+    extraction = {"SIEVE_EXTRACT": True}
+    print_table(
+        ["Crawl", "Pages", "Without, pages/s", "With the add-on", "Ratio"],
+        [
+            _race("own selectors", folder, articles, "selectors", "selectors", {}),
+            _race(
+                "extraction against trafilatura in the callback",
+                folder,
+                repeated,
+                "trafilatura",
+                "sieve",
+                extraction,
+            ),
+        ],
+    )
+
+
+def _race(
+    name: str, folder: Path, pages: list[str], their_reader: str, our_reader: str, settings: Mapping[str, Any]
+) -> list[object]:
+    """Whole processes, start-up included, in turns. Each of ours begins with an empty store."""
+    theirs, ours = [], []
+    with serve(numbered(pages)) as site:
+        for turn in range(ROUNDS):
+            for rates, reader, used in ((theirs, their_reader, NO_ADDON), (ours, our_reader, settings)):
+                start = time.perf_counter()
+                start_crawl(
+                    folder / f"{reader}{turn}", "feed.jsonl", used, site=site, count=len(pages), reader=reader
+                ).wait()
+                rates.append(len(pages) / (time.perf_counter() - start))
+    return [
+        name,
+        len(pages),
+        round(median(theirs)),
+        round(median(ours)),
+        f"{median(ours) / median(theirs):.2f}",
+    ]
+
+
+def focus(data: Path, folder: Path) -> None:
+    """The on-topic articles that the first fifth of the requests deliver."""
+    articles = rows(data, "zh-topics")
+    pages = _linked_site(articles)
+    budget = len(pages) // 5
+    lines = []
+    with serve(pages) as site:
+        for topic, seeds in json.loads((data / "zh-seeds.json").read_text(encoding="utf-8")).items():
+            found = []
+            for focused in (False, True):
+                # Marking delivers every article, so that the feed shows what was fetched.
+                settings = {
+                    "SIEVE_SEED_WORDS": ",".join(seeds),
+                    "SIEVE_FOCUS": focused,
+                    "SIEVE_MARK_ONLY": True,
+                }
+                feed = crawl(
+                    folder / f"{topic}{focused}",
+                    "feed.jsonl",
+                    {**settings, "CLOSESPIDER_PAGECOUNT": budget},
+                    site=site,
+                )
+                first = sorted(feed, key=lambda item: item["fetched"])[:budget]
+                on_topic = [item for item in first if articles[_number(item)]["topic"] == topic]
+                found.append((len(on_topic), sum(item["sieve"]["keep"] for item in on_topic)))
+            total = sum(article["topic"] == topic for article in articles)
+            (plain, plain_kept), (steered, steered_kept) = found
+            lines.append(
+                [
+                    topic,
+                    total,
+                    f"{plain} ({plain_kept})",
+                    f"{steered} ({steered_kept})",
+                    f"{steered / max(plain, 1):.1f}",
+                ]
+            )
+    print_table(
+        [f"Topic, in {budget} requests", "On the site", "Unfocused: fetched (kept)", "Focused", "Ratio"],
+        lines,
+    )
+
+
+def _linked_site(articles: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """A front page, an index of each section, and articles whose links mostly stay in their section."""
+    chance = random.Random(0)
+    sections: dict[str, list[int]] = {}
+    for number, article in enumerate(articles):
+        sections.setdefault(article["topic"], []).append(number)
+
+    def link(pool: Sequence[int]) -> tuple[str, str]:
+        number = chance.choice(pool)
+        return f"/{number}", articles[number]["text"].strip()[:HEADLINE_CHARACTERS]
+
+    def links(topic: str) -> list[tuple[str, str]]:
+        pools = (sections[topic], range(len(articles)))
+        return [link(pools[chance.random() >= SAME_SECTION]) for _ in range(LINKS_A_PAGE)]
+
+    pages = numbered(page(article["text"], links(article["topic"])) for article in articles)
+    indexes = {f"/section{number}": page(links=links(topic)) for number, topic in enumerate(sections)}
+    return {**pages, **indexes, "/": page(links=[(path, "更多") for path in indexes])}
+
+
+def two_workers(data: Path, folder: Path) -> None:
+    """Two processes that take their requests from one scrapy-redis queue, with each kind of store."""
+    pages = numbered(page(row["text"]) for row in rows(data, "zh-crawl")[:SHARED_PAGES])
+    half = len(pages) // 2
+    lines = []
+    with serve(pages) as site:
+        for store in ("LMDB", "Redis"):
+            with _redis_server(folder) as url:
+                settings = {
+                    "REDIS_URL": url,
+                    "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+                    "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+                    "SCHEDULER_PERSIST": True,
+                    "SIEVE_STORE": url if store == "Redis" else "store",
+                }
+                feeds = {first: f"{store}{first}.jsonl" for first in (0, half)}
+                start = time.perf_counter()
+                for worker in [
+                    start_crawl(folder, feed, settings, site=site, first=first, count=half)
+                    for first, feed in feeds.items()
+                ]:
+                    worker.wait()
+                rate = round(len(pages) / (time.perf_counter() - start))
+            texts = [item["text"] for feed in feeds.values() for item in delivered(folder / feed)]
+            lines.append([store, len(pages), len(texts), len(texts) - len(set(texts)), rate])
+    print_table(["Two workers' store", "Pages", "Delivered", "Delivered twice", "Pages/s"], lines)
+
+
+@contextmanager
+def _redis_server(folder: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            if not any("Ready to accept" in line for line in server.stdout or ()):
+                raise RuntimeError("redis-server did not start")
+            yield f"redis://127.0.0.1:{port}/0"
+        finally:
+            server.terminate()
+
+
+def _number(item: Mapping[str, Any]) -> int:
+    return int(item["url"].rpartition("/")[2])
+
+
+def _numbers(items: Sequence[Mapping[str, Any]]) -> set[int]:
+    return set(map(_number, items))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,1 @@
+"""Two made-up news sites, which stand in for the web."""

@@ -1,0 +1,1 @@
+"""The parts of the pipeline and the spider middleware."""

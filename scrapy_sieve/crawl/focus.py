@@ -1,0 +1,77 @@
+"""Steers a crawl towards its topic, by the priority of each link."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response
+from scrapy.statscollectors import StatsCollector
+from w3lib.url import safe_url_string
+
+from ..config import Config
+
+Rate = Callable[[list[str]], Awaitable[list[float] | None]]
+
+BORDER = 0.5
+# Few, since a paused crawl keeps a queue on disk for each priority.
+PRIORITY_STEPS = 10
+PAGE_CHARACTERS = 5000
+ANCHOR_CHARACTERS = 200
+HEADLINE_CHARACTERS = 8
+STREAK = "sieve_off_topic_pages"
+
+
+class Focus:
+    def __init__(self, config: Config, stats: StatsCollector, rate: Rate) -> None:
+        self._patience = config.max_off_topic_pages
+        self._stats = stats
+        self._rate = rate
+
+    async def steer(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
+        """The requests worth making, with new priorities. `texts` are those of the response's items."""
+        anchors = _anchors(response)
+        article = _article(texts, anchors)
+        labels = [anchors.get(request.url.partition("#")[0], "") for request in requests]
+        rated = [text for text in {article, *labels} if text]
+        ratings = dict(zip(rated, await self._rate(rated) or [], strict=False))
+        # An index page says nothing of the topic: it neither extends nor ends a run of off-topic pages.
+        page = ratings.get(article, BORDER)
+        streak = response.meta.get(STREAK, 0) if response.request else 0
+        if page != BORDER:
+            streak = streak + 1 if page < BORDER else 0
+        exhausted = self._patience is not None and streak >= self._patience and page < BORDER
+        worthwhile = []
+        for request, label in zip(requests, labels, strict=True):
+            anchor = ratings.get(label, BORDER)
+            if exhausted and anchor <= BORDER:
+                self._stats.inc_value("sieve/focus/stopped")
+                continue
+            change = round(PRIORITY_STEPS * (page + anchor - 2 * BORDER))
+            if change:
+                self._stats.inc_value("sieve/focus/raised" if change > 0 else "sieve/focus/lowered")
+            request.priority += change
+            request.meta[STREAK] = streak
+            worthwhile.append(request)
+        return worthwhile
+
+
+def _anchors(response: Response) -> dict[str, str]:
+    """The longest link text for each URL on the page."""
+    anchors: dict[str, str] = {}
+    if isinstance(response, HtmlResponse):
+        for link in response.selector.root.iter("a"):
+            label = " ".join("".join(link.itertext()).split())[:ANCHOR_CHARACTERS] or link.get("title", "")
+            with suppress(ValueError):
+                url = safe_url_string(response.urljoin(link.get("href", "").strip()), response.encoding)
+                url = url.partition("#")[0]
+                anchors[url] = max(anchors.get(url, ""), label, key=len)
+    return anchors
+
+
+def _article(texts: list[str], anchors: dict[str, str]) -> str:
+    """The page's article. Empty for an index page: one with no text, several, or mostly headlines."""
+    if len(texts) != 1:
+        return ""
+    text = texts[0][:PAGE_CHARACTERS]
+    headlines = {label for label in anchors.values() if len(label) >= HEADLINE_CHARACTERS and label in text}
+    return "" if sum(map(len, headlines)) > len(text) / 2 else text

@@ -1,0 +1,35 @@
+"""A verdict in the stats and in the log."""
+
+from scrapy.statscollectors import StatsCollector
+
+from ..verdict import Verdict
+
+LONGEST_URL = 200
+
+
+def count(stats: StatsCollector, verdict: Verdict, mark_only: bool) -> None:
+    outcome = "kept" if verdict.keep else "marked" if mark_only else "dropped"
+    stats.inc_value(f"sieve/{outcome}")
+    stats.inc_value(f"sieve/{outcome}/{verdict.reason}")
+    if verdict.stage:
+        stats.inc_value(f"sieve/stage/{verdict.stage}")
+    if verdict.cut:
+        stats.inc_value("sieve/cleaned")
+
+
+def describe(verdict: Verdict) -> str:
+    """One line, such as `repost <URL> of <URL> (stage1: distance=12)`."""
+    line = f"{verdict.reason} {shown(verdict.url)}"
+    if verdict.matched_url:
+        line += f" of {shown(verdict.matched_url)}"
+    scores = " ".join(f"{name}={value:.3g}" for name, value in verdict.scores.items())
+    grounds = ": ".join(filter(None, [verdict.stage, scores]))
+    return f"{line} ({grounds})" if grounds else line
+
+
+def shown(url: str | None) -> str:
+    """A crawled URL, short and with nothing that a terminal or a log reader would act on."""
+    text = url or "no URL"
+    if len(text) > LONGEST_URL:
+        text = text[:LONGEST_URL] + "..."
+    return "<" + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) + ">"

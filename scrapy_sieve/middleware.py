@@ -1,0 +1,120 @@
+"""The spider middleware: ties items to their response, extracts articles and focuses the crawl."""
+
+from collections.abc import AsyncIterator, Iterable
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from .crawl.extractor import Extractor
+from .crawl.focus import Focus
+from .crawl.items import text_of
+from .crawl.origin import Origin, current_origin
+from .errors import SettingError
+from .pipeline import SievePipeline
+from .project import crawl_config
+
+HELD_REQUESTS = 1000
+
+
+class SieveMiddleware:
+    """Gives the pipeline each item's response. On request it fills in the article and ranks links."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        assert crawler.stats
+        self.crawler = crawler
+        self.config = config = crawl_config(crawler)
+        if config.focus and not (config.seed_words or config.topic):
+            raise SettingError("SIEVE_FOCUS needs a topic: set SIEVE_SEED_WORDS or SIEVE_TOPIC")
+        if config.max_off_topic_pages and not config.focus:
+            raise SettingError("SIEVE_MAX_OFF_TOPIC_PAGES needs SIEVE_FOCUS = True")
+        self._extractor = Extractor(config, crawler.stats)
+        self._focus = Focus(config, crawler.stats, self._rate) if config.focus else None
+        crawler.signals.connect(self._extractor.close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> "SieveMiddleware":
+        return cls(crawler)
+
+    def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        pipeline = self.crawler.get_item_pipeline(SievePipeline)
+        if self._focus and not pipeline:
+            raise SettingError("SIEVE_FOCUS needs scrapy_sieve.SievePipeline in ITEM_PIPELINES")
+        return _paced(start, pipeline) if pipeline else start
+
+    def process_start_requests(self, start: Iterable[Any], spider: Spider) -> Iterable[Any]:
+        """Without this, Scrapy 2.14 refuses to run us beside a middleware that has only this form."""
+        return start
+
+    def process_spider_input(self, response: Response) -> None:
+        current_origin.set(Origin(response.url))
+
+    async def process_spider_output(
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        if response is None:  # the output of an errback
+            current_origin.set(None)
+        else:
+            result = self._completed(response, result)
+            if self._focus:
+                result = self._steered(self._focus, response, result)
+        async for output in result:
+            yield output
+
+    async def _completed(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        origin, page = current_origin.get(), None
+        async for output in result:
+            if output is not None and not isinstance(output, Request):
+                if self._extractor.wants(output, response):
+                    page = page or await self._extractor.extract(response)
+                    output = self._extractor.filled(output, page, response.url)
+                if origin:
+                    origin.items_due += 1
+            yield output
+
+    async def _steered(
+        self, focus: Focus, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        """Holds the links back until the page's article, which may come after them, is known."""
+        texts: list[str] = []
+        held: list[Request] = []
+        failure = None
+        try:
+            async for output in result:
+                if isinstance(output, Request):
+                    held.append(output)
+                else:
+                    texts += self._texts(output) if len(texts) < 2 else []
+                    yield output
+                if len(held) >= HELD_REQUESTS:
+                    for request in await focus.steer(response, texts, held):
+                        yield request
+                    held = []
+        except Exception as error:
+            failure = error  # the links that a callback gave before it failed still count
+        for request in await focus.steer(response, texts, held) if held else []:
+            yield request
+        if failure:
+            raise failure
+
+    def _texts(self, item: Any) -> list[str]:
+        text = text_of(ItemAdapter(item).get(self.config.text_field)) if ItemAdapter.is_item(item) else ""
+        return [text] if text else []
+
+    async def _rate(self, texts: list[str]) -> list[float] | None:
+        pipeline = self.crawler.get_item_pipeline(SievePipeline)
+        return await pipeline.rate(texts) if pipeline and texts else None
+
+
+async def _paced(start: AsyncIterator[Any], pipeline: SievePipeline) -> AsyncIterator[Any]:
+    """Scrapy limits the items in flight from responses, but takes those of `start` as fast as they come."""
+    any_item = False
+    async for output in start:
+        if not isinstance(output, Request):
+            any_item = True
+            await pipeline.room()
+        yield output
+    if any_item:  # or Scrapy would notice only seconds later that the crawl is over
+        await pipeline.drain()

@@ -1,0 +1,117 @@
+"""Crawls in processes of their own, as users start them."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from redis import Redis
+
+from benchmarks.kills import Outcome, kill_crawls, kill_filters
+from benchmarks.loopback import crawl, delivered, start_crawl
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize("trial", [kill_crawls, kill_filters])
+def test_fresh_run_after_a_kill_delivers_every_story(trial, story, tmp_path):
+    assert trial([story(number) for number in range(300)], tmp_path, 2) == Outcome(2, 300, 0, 0, 0)
+
+
+def test_pause_and_resume_deliver_each_story_once(site, story, tmp_path):
+    site.publish(*(story(number % 150) for number in range(300)))
+    settings = {"JOBDIR": "job", "SIEVE_WORKERS": 1, "DOWNLOAD_DELAY": 0.02}
+    paused = start_crawl(tmp_path, "1.jsonl", settings, site=site.url, count=300)
+    until(lambda: delivered(tmp_path / "1.jsonl"))
+    os.killpg(paused.pid, signal.SIGINT)  # Ctrl-C reaches the workers too
+    assert paused.wait() == 0
+    before = delivered(tmp_path / "1.jsonl")
+    after = crawl(tmp_path, "2.jsonl", {"JOBDIR": "job"}, site=site.url, count=300)
+    assert before and after
+    assert sorted(item["text"] for item in before + after) == sorted(map(story, range(150)))
+    assert "ERROR" not in (tmp_path / "1.jsonl.log").read_text()
+
+
+def test_four_processes_on_one_store_deliver_each_story_once(site, story, tmp_path):
+    site.publish(*[story(number, sentences=40) for number in range(200)] * 4)
+    feeds = {first: f"{first}.jsonl" for first in range(0, 800, 200)}
+    crawls = [
+        start_crawl(tmp_path, feed, site=site.url, first=first, count=200) for first, feed in feeds.items()
+    ]
+    assert [process.wait() for process in crawls] == [0] * 4
+    texts = [item["text"] for feed in feeds.values() for item in delivered(tmp_path / feed)]
+    assert len(texts) == len(set(texts)) == 200
+    assert len(delivered(tmp_path / ".scrapy/sieve-rejects/pages.jsonl")) == 600
+
+
+def test_articles_pass_while_redis_refuses_and_its_password_is_never_logged(site, story, tmp_path, redis_url):
+    site.publish(*(story(number // 2) for number in range(400)))
+    admin, log = Redis.from_url(redis_url), tmp_path / "out.jsonl.log"
+    admin.execute_command("ACL SETUSER crawler on >hunter2 ~* &* +@all")
+    store = redis_url.replace("//", "//crawler:hunter2@")
+    settings = {"SIEVE_STORE": store, "LOG_LEVEL": "DEBUG", "DOWNLOAD_DELAY": 0.02, "SIEVE_WORKERS": 1}
+    process = start_crawl(tmp_path, "out.jsonl", settings, site=site.url, count=400)
+    try:
+        until(lambda: delivered(tmp_path / "out.jsonl"))
+        admin.execute_command("ACL SETUSER crawler -@all")
+        until(lambda: "ERROR" in log.read_text())
+        admin.execute_command("ACL SETUSER crawler +@all")
+        assert process.wait() == 0
+    finally:
+        process.kill()
+        admin.execute_command("ACL DELUSER crawler")
+    assert {item["text"] for item in delivered(tmp_path / "out.jsonl")} == set(map(story, range(200)))
+    before, _, after = log.read_text().partition("ERROR")
+    assert "sieve/kept/store_failed" in after and "Dropped repost <" + site.url + "/39" in after
+    assert "hunter2" not in before + after
+
+
+def test_unreachable_redis_stops_the_start_without_showing_its_password(site, tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        store = f"redis://:hunter2@127.0.0.1:{unused.getsockname()[1]}/0"
+        assert start_crawl(tmp_path, "out.jsonl", {"SIEVE_STORE": store}, site=site.url).wait()
+    log = (tmp_path / "out.jsonl.log").read_text()
+    assert "StoreError" in log and "hunter2" not in log
+
+
+SCRIPT = """
+import multiprocessing, sys
+from scrapy import Spider
+from scrapy.crawler import CrawlerProcess
+
+class Bare(Spider):
+    name = "bare"
+    start_urls = [sys.argv[1] + "/0", sys.argv[1] + "/1"]
+
+    def parse(self, response):
+        yield {"text": response.css("p::text").get()}
+
+print("started")
+multiprocessing.current_process().daemon = sys.argv[2] == "daemon"
+process = CrawlerProcess({
+    "ADDONS": {"scrapy_sieve.Addon": 100}, "FEEDS": {"out.jsonl": {"format": "jsonl"}}, "SIEVE_WORKERS": 1,
+    "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "LOG_LEVEL": "ERROR",
+})
+process.crawl(Bare)
+process.start()
+"""
+
+
+@pytest.mark.parametrize("kind", ["plain", "daemon"])
+def test_bare_script_needs_no_project_and_no_main_guard(site, story, kind):
+    site.publish(story(1), story(1))
+    Path("script.py").write_text(SCRIPT)
+    done = subprocess.run([sys.executable, "script.py", site.url, kind], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "started\n", "")
+    assert delivered(Path("out.jsonl")) == [{"text": story(1)}]
+    assert Path(".scrapy/sieve").is_dir()
