@@ -7,6 +7,7 @@ from .patterns import pattern
 
 _BRIEF_BYTES = 600  # about 200 Chinese characters or 100 English words
 _SOURCE = re.compile(r"(?:来 ?源|來源|转自|供稿|Source) ?[:：|｜丨/] ?([^\s)）\]】]{2,20}(?: [A-Z]\w+){0,4})")
+_SIGNATURE = re.compile(r"^[(（](?!完|记者)(\w{2,10})[)）]$")
 _ORIGIN = re.compile(r"[^\d(（]*")
 
 
@@ -25,7 +26,7 @@ def anchors(body: str, cut: Sequence[str]) -> str:
             dates += [date[0]] if date else []
             origins += _ORIGIN.findall(piece[: date.start()] if date else piece)[:1]
         else:
-            origins += _SOURCE.findall(piece)
+            origins += _SOURCE.findall(piece) or _SIGNATURE.findall(piece)
     if dates and pattern("dates").search(body):
         dates = []
     if origins and not pattern("pointers").search(body):

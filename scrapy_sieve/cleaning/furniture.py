@@ -12,8 +12,8 @@ from .view import Span
 
 _WINDOW = 300  # no single piece of furniture is longer
 _SHORTEST_BODY = 10
-_SPACE = re.compile(r"\s*")
 _TITLE_LINE = re.compile(r"[^\n。.]{1,100}\n\s*")
+_FIELD = re.compile(r"\w[\w ]{1,11}[:：][^，。]{1,40}")
 _CREDIT_START = re.compile(r"(?<=[)）\]】”])\s*(?=\S)|(?=[(（\[【])")
 
 
@@ -35,9 +35,9 @@ class Furniture:
         end = len(text.rstrip())
         spans = self._head(text, 0, end)
         start = spans[-1][1] if spans else 0
-        if title := _TITLE_LINE.match(text, start, end):
+        if "\n" in text[start : start + 101] and (title := _TITLE_LINE.match(text, start, end)):
             spans += self._head(text, title.end(), end, under_title=True)
-        return spans + self._tail(text, spans[-1][1] if spans else len(text) - len(text.lstrip()), end)
+        return spans + self._tail(text, spans[-1][1] if spans else _after_space(text, 0), end)
 
     def _head(self, text: str, start: int, end: int, under_title: bool = False) -> list[Span]:
         spans = []
@@ -55,13 +55,23 @@ class Furniture:
         if headline and not is_brief(text[headline.end() : min(end, headline.end() + 3 * _WINDOW)]):
             return headline
         dateline = pattern("datelines").match(text, start, end)
-        if dateline and any(mark in dateline[0] for mark in self._separators):
-            # Under a title, "NAME - " is as likely to open an entry of a list.
-            if not under_title or not dateline[0].isascii() or "(" in dateline[0]:
-                return dateline
+        if dateline and self._accepts(dateline[0], under_title):
+            return dateline
         if byline := pattern("bylines").match(text, start, end):
-            return byline
-        return self._prefix.match(text, start, end) if self._prefix and not under_title else None
+            below = text[byline.end() : min(end, byline.end() + _WINDOW)].lstrip().partition("\n")[0]
+            if not _is_form(below, byline[0]):
+                return byline
+        if under_title:
+            return None
+        prefix = self._prefix.match(text, start, end) if self._prefix else None
+        return prefix or (punctuation.BARE_LINE.match(text, start, end) if self._strict else None)
+
+    def _accepts(self, dateline: str, under_title: bool) -> bool:
+        # Under a title, "NAME — " is as likely to open an entry of a list.
+        if under_title and dateline[0].isascii() and dateline.isupper() and "(" not in dateline:
+            return False
+        simplified = dateline.replace("電", "电").replace("訊", "讯")
+        return any(map(simplified.__contains__, self._separators))
 
     def _tail(self, text: str, start: int, end: int) -> list[Span]:
         spans = []
@@ -80,12 +90,16 @@ class Furniture:
         """The length of the last piece of furniture, or 0."""
         window = text[max(start, end - _WINDOW) : end]
         if "声明" in window and (disclaimer := pattern("disclaimer").search(window)):
-            return len(window) - len(window[: disclaimer.start()].removesuffix("【").removesuffix("["))
+            return len(disclaimer[0])
         sentence = punctuation.last_sentence(window)
         size = _furniture_in(sentence)
-        if not size and sentence.isascii() and (line := window.rpartition("\n")[2]) != sentence:
-            # Full stops in "Copyright 2019 Acme Inc. Used by permission." do not end the credit.
-            size = len(line) if len(line) < 120 and line.startswith(("©", "Copyright 2")) else 0
+        if "\n" in window:
+            above, _, line = window.rpartition("\n")
+            if size == len(line.lstrip()) and _is_form(above.rstrip().rpartition("\n")[2], line):
+                size = 0
+            # The full stops in "© 2019 Acme Inc. Used by permission." do not end the credit.
+            if len(line) < 120 and line.startswith(("©", "Copyright 2")):
+                size = len(line)
         return size or (punctuation.unpunctuated_end(text, start, end) if self._strict else 0)
 
 
@@ -106,6 +120,15 @@ def _furniture_in(sentence: str) -> int:
     return 0
 
 
+def _is_form(other: str, line: str) -> bool:
+    """Beside "Title: Dune", the line "Author: Frank Herbert" is a field of a notice and no credit."""
+    other = other.strip()
+    if not _FIELD.fullmatch(other) or not pattern("fields").match(line.lstrip()):
+        return False
+    return not _furniture_in(other) and not pattern("dates").search(other)
+
+
 def _after_space(text: str, start: int) -> int:
-    space = _SPACE.match(text, start)
-    return space.end() if space else start
+    while text[start : start + 1].isspace():
+        start += 1
+    return start

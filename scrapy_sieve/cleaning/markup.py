@@ -12,7 +12,7 @@ _ATTRIBUTES = r"""\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*|\s[^<>]*"""
 _TOKEN = re.compile(
     rf"<(?P<closing>/?)(?P<name>{_NAME})(?P<attributes>{_ATTRIBUTES}|/|)>"
     r"|<(?P<comment>!--)|<(?:!doctype|!DOCTYPE|\?xml)[^<>]*>"
-    r"|(?P<entity>&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});)"
+    r"|&(?P<entity>(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});)"
 )
 _ASSIGNMENT = re.compile(r"""\s[\w:-]+=["'\w/#]""")
 _CLOSERS = {name: re.compile(rf"</{name}\s*>", re.IGNORECASE) for name in ("script", "style", "template")}

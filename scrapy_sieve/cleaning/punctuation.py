@@ -9,6 +9,7 @@ FULL_STOPS = tuple("。！？.!?")
 _CLOSERS = "”’\"'」』"
 # The marks in 3.5, 1,200, 9:30 and example.com are no punctuation.
 _MARK = r"(?:[。！？，；：、…．｡।؟،]|[!?;]|[.,:](?![0-9A-Za-z/]))"
+BARE_LINE = re.compile(rf"(?:(?!{_MARK}).)+\n")
 _ANY_MARK = re.compile(_MARK)
 _THROUGH_LAST_MARK = re.compile(rf".*{_MARK}[{_CLOSERS})）\]】》]*", re.DOTALL)
 _PARAGRAPH = re.compile(r"\S[^\n]*\s*")

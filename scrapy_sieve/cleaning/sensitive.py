@@ -41,10 +41,14 @@ class SensitiveWords:
         hits = hits.longest(self._category_of[hits.phrases])
         counts: dict[int, Counter[tuple[int, int]]] = {}
         categories = self._category_of[hits.phrases].tolist()
-        for text, category, phrase in zip(hits.texts.tolist(), categories, hits.phrases.tolist(), strict=True):
+        for text, category, phrase in zip(
+            hits.texts.tolist(), categories, hits.phrases.tolist(), strict=True
+        ):
             counts.setdefault(text, Counter())[category, phrase] += 1
         sizes = np.diff(words.bounds).tolist()
-        return [self._judge(counts[text], size) if text in counts else None for text, size in enumerate(sizes)]
+        return [
+            self._judge(counts[text], size) if text in counts else None for text, size in enumerate(sizes)
+        ]
 
     def _judge(self, counts: Counter[tuple[int, int]], size: int) -> Finding:
         totals: Counter[int] = Counter()
@@ -66,4 +70,6 @@ class SensitiveWords:
             scores[name] = round(value, 4)
             if limit is not None:
                 scores[f"{name}_limit"] = limit
-        return Finding(any(limit is not None and value > limit for _, value, limit in measured), scores, found)
+        return Finding(
+            any(limit is not None and value > limit for _, value, limit in measured), scores, found
+        )

@@ -28,10 +28,15 @@ class View:
         self._pieces = pieces
         self._runs: list[_Run] = []
         parts: list[str] = []
-        length, recent = 0, ""
+        length, recent, inline = 0, "", False
         for number, piece in enumerate(pieces):
             runs = _runs_of(piece)
-            if recent and _starts_paragraph(recent, "".join(run[0] for run in runs)):
+            # After a link or a bold word in mid-sentence, the sentence goes on.
+            goes_on = inline and recent[-1].isalnum()
+            if not (visible := "".join(run[0] for run in runs)):
+                continue
+            inline = bool(recent) and _continues(recent, visible)
+            if not (inline or goes_on or visible.startswith("\n")):
                 runs.insert(0, ("\n", 0, 0, False))
             for shown, start, end, removable in runs:
                 if removable:
@@ -79,8 +84,6 @@ def _runs_of(piece: str) -> list[tuple[str, int, int, bool]]:
     return [run for run in runs if run[0]]
 
 
-def _starts_paragraph(before: str, after: str) -> bool:
+def _continues(before: str, after: str) -> bool:
     """`getall()` gives paragraphs, but also the pieces of one around each link or bold word."""
-    if not after or before.endswith("\n") or after.startswith("\n"):
-        return False
-    return not _MID_SENTENCE.match(f"{after[:3]}\0{before[::-1]}")
+    return _MID_SENTENCE.match(f"{after[:3]}\0{before[::-1]}") is not None

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MAX_PAGE_LENGTH = 10_000_000
+MAX_TAGS = 200_000
 
 
 class Extracted(NamedTuple):
@@ -20,10 +21,11 @@ def extract(html: str, url: str) -> Extracted:
     from lxml.etree import LxmlError
 
     from .page import read_page
+    from .parsing import parse
 
-    if len(html) > MAX_PAGE_LENGTH:
+    if len(html) > MAX_PAGE_LENGTH or html.count("<") > MAX_TAGS:
         return Extracted(problem="too_large")
     try:
-        return read_page(html, url)
+        return read_page(parse(html), url)
     except (LxmlError, ValueError):
         return Extracted(problem="unreadable")

@@ -1,18 +1,23 @@
 """Chooses the box that holds the article, and the lines in it that belong."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from ..text.wordlists import packaged_pattern
 from .layout import Box, Layout, Line
 
-PUNCTUATION = re.compile(r"[，。！？；、।،]|[,.!?;](?:[\s\"”’]|$)")
-_PARAGRAPHS = frozenset(["p", "li", "ul", "ol", "blockquote", "pre", "td", "tr", "tbody", "h2", "h3", "h4"])
-_DECAY = 0.6  # what a box passes on to its parent, so that prose counts most where it stands together
+_SMALL_PRINT = packaged_pattern(__file__, "small-print.txt")
+_SUBHEADINGS = ("h2", "h3", "h4")
+_PARAGRAPHS = frozenset(["p", "li", "ul", "ol", "blockquote", "pre", "td", "tr", "tbody", *_SUBHEADINGS])
 _ASIDE_WEIGHT = 0.15
+_SMALL_PRINT_WEIGHT = 0.05
 _NAMED_BONUS = 1.4
 _WORTH_WIDENING = 0.3
+_PAST_A_LINK = 0.94
+_FARTHEST = 0.25
+# Sizes in UTF-8 bytes.
+_AMPLE_PROSE = 4000
 _HEADLINE_SIZE = 15
 _TEASER_SIZE = 700
 
@@ -29,11 +34,18 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
     """None if the page has no prose."""
     lines = layout.lines
     prose = [_prose_in(line) for line in lines]
-    links = [n for n, line in enumerate(lines) if line.is_link and line.size >= _HEADLINE_SIZE]
-    for number in _teasers(lines, [n for n in links if lines[n] is not title], prose, title):
+    links = [n for n, line in enumerate(lines) if _is_headline_link(line) and line is not title]
+    for number in _teasers(lines, links, prose, title):
         prose[number] = 0
     depths = _aside_depths(layout, title)
-    values = [value * _ASIDE_WEIGHT**depth for value, depth in zip(prose, depths, strict=True)]
+    nearness = _nearness(lines, title, depths)
+    values = [value and value * nearness[n] * _ASIDE_WEIGHT ** depths[n] for n, value in enumerate(prose)]
+    # Small print is sought only where it could outweigh the article, since the search is slow.
+    if sum(values) < _AMPLE_PROSE:
+        for number, line in enumerate(lines):
+            if prose[number] and is_small_print(line):
+                values[number] *= _SMALL_PRINT_WEIGHT
+                prose[number] *= _SMALL_PRINT_WEIGHT
     core = _densest_box(layout, values)
     if core is None:
         return None
@@ -42,39 +54,78 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
     for number in range(core.first, core.end):
         by_depth[depths[number]] += values[number]
     depth = max(by_depth, key=by_depth.__getitem__)
-    gains = (prose[n] - line.linked if depths[n] <= depth else 0 for n, line in enumerate(lines))
+    # Widening must not fetch back what lies far from the headline.
+    near = max(nearness[core.first : core.end])
+    gains = (
+        prose[n] * min(1, nearness[n] / near) - line.linked if depths[n] <= depth else 0
+        for n, line in enumerate(lines)
+    )
     box = _widened(core, [0, *accumulate(gains)])
     chosen = [lines[n] for n in range(box.first, box.end) if depths[n] <= depth and lines[n] is not title]
-    return Body(
-        [line for line in chosen if not line.is_link], box, depth > 0, [lines[n] for n in links if not depths[n]]
-    )
+    return Body(_without_link_lists(chosen), box, depth > 0, [lines[n] for n in links if not depths[n]])
 
 
 def _prose_in(line: Line) -> float:
-    if line.linked > 0.6 * line.size or line.box.tag == "h1":
+    if line.linked > 0.6 * line.size or line.is_headline:
         return 0
     unlinked = line.size - line.linked
-    return unlinked if line.size > 200 or PUNCTUATION.search(line.text) else 0.2 * unlinked
+    if line.size > 200 or line.is_sentence:
+        return unlinked
+    return unlinked * (0.5 if line.box.tag == "p" else 0.2)
+
+
+def _is_headline_link(line: Line) -> bool:
+    return line.is_link and (line.size >= _HEADLINE_SIZE or line.box.tag in _SUBHEADINGS)
+
+
+def _without_link_lists(lines: list[Line]) -> list[Line]:
+    """A link on a line of its own stays if it spells out an address, or is a subheading over prose."""
+    return [
+        line
+        for line, following in zip(lines, [*lines[1:], None], strict=False)
+        if not line.is_link
+        or line.text.startswith(("http://", "https://"))
+        or (line.box.tag in _SUBHEADINGS and following and not following.is_link and following.is_sentence)
+    ]
+
+
+def is_small_print(line: Line) -> bool:
+    return line.size < _TEASER_SIZE and _SMALL_PRINT.search(line.text) is not None
+
+
+def _nearness(lines: list[Line], title: Line | None, depths: list[int]) -> list[float]:
+    """An article follows its headline: each list of links on the way makes a line less likely to be it."""
+    if title is None:
+        return [1.0] * len(lines)
+    weights, weight, below = [], _FARTHEST, False
+    for line, depth in zip(lines, depths, strict=True):
+        if line is title:
+            weight, below = 1.0, True
+        elif below and line.is_link and not depth:
+            weight = max(_FARTHEST, weight * _PAST_A_LINK)
+        weights.append(weight)
+    return weights
 
 
 def _teasers(lines: list[Line], links: list[int], prose: list[float], title: Line | None) -> list[int]:
-    """The lines of blurbs: three or more in a row, each under a linked headline."""
-    found: list[int] = []
-    row: list[range] = []
+    """The lines of blurbs: three or more, each under a linked headline, and all laid out alike."""
+    alike: dict[tuple[object, ...], list[int]] = defaultdict(list)
+    crowded: Counter[tuple[object, ...]] = Counter()
     for link, following in pairwise([*links, len(lines)]):
-        span = range(link + 1, following)
-        sentences = [n for n in span if prose[n] > 0.5 * lines[n].size]
-        if not sentences and len(span) < 3:
+        sentences = [n for n in range(link + 1, following) if prose[n] > 0.5 * lines[n].size]
+        if not sentences or sentences[0] > link + 3 or any(line is title for line in lines[link : link + 4]):
             continue
-        holds_title = any(lines[n] is title for n in span)
-        if len(sentences) <= 2 and sum(prose[n] for n in span) < _TEASER_SIZE and not holds_title:
-            row.append(span)
-            continue
-        if len(row) >= 2 and not holds_title and sentences and prose[sentences[0]] < _TEASER_SIZE:
-            row.append(range(link + 1, sentences[0] + 1))  # the last blurb runs on into the page's footer
-        found += [n for blurb in row for n in blurb] if len(row) >= 3 else []
-        row = []
-    return found + ([n for blurb in row for n in blurb] if len(row) >= 3 else [])
+        look = (_path(lines[link].box), _path(lines[sentences[0]].box))
+        if prose[sentences[0]] < _TEASER_SIZE:
+            alike[look].append(sentences[0])
+        crowded[look] += len(sentences) > 1
+    # Only the last blurb runs on, into the footer. Links among an article's paragraphs have more after them.
+    return [n for look, blurbs in alike.items() if len(blurbs) >= 3 and crowded[look] <= 1 for n in blurbs]
+
+
+def _path(box: Box) -> tuple[str, ...]:
+    parent = box.parent or box
+    return box.tag, parent.tag, (parent.parent or parent).tag
 
 
 def _aside_depths(layout: Layout, title: Line | None) -> list[int]:
@@ -99,12 +150,19 @@ def _densest_box(layout: Layout, values: list[float]) -> Box | None:
     best, best_score = None, 0.0
     for box in layout.boxes:
         if box.parent:
-            whole = box.tag in _PARAGRAPHS or box.end - box.first == 1
-            box.parent.score += box.score * (1 if whole else _DECAY)
+            box.parent.score += box.score * _share_passed_on(box)
         score = box.score * (_NAMED_BONUS if box.named_body else 1)
         if score > best_score:
             best, best_score = box, score
     return best
+
+
+def _share_passed_on(box: Box) -> float:
+    """Less than all, so that prose counts most where it stands together."""
+    if box.tag in _PARAGRAPHS:
+        return 1.0
+    serves_as_paragraph = box.end - box.first == 1 and box.tag != "article" and not box.named_body
+    return 0.8 if serves_as_paragraph else 0.6
 
 
 def _widened(box: Box, sums: list[float]) -> Box:

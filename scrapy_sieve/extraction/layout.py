@@ -11,6 +11,9 @@ from ..text.wordlists import packaged_lines, packaged_pattern
 _UNSEEN, _BOXES, _ASIDES = (frozenset(line.split()) for line in packaged_lines(__file__, "tags.txt"))
 _ASIDE_NAME = packaged_pattern(__file__, "aside-names.txt")
 _BODY_NAME = packaged_pattern(__file__, "body-names.txt")
+_LONGEST_LINK = 700  # in bytes; a longer one is a link that was never closed
+_SHORTEST_HEADLINE = 20
+_PUNCTUATION = re.compile(r"[，。！？；、।،]|[,.!?;](?:[\s\"”’]|$)")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # Readers' comments are prose too, and can be far longer than the article.
 _COMMENTS = re.compile(r"comment(?!ary)|disqus|\brepl(?:y|ies)|pinglun|\bcmt")
@@ -40,10 +43,21 @@ class Line:
     """In UTF-8 bytes, which weigh Chinese and English about fairly."""
     linked: int
     box: Box
+    opens_with_headline: bool
+
+    @property
+    def is_sentence(self) -> bool:
+        return _PUNCTUATION.search(self.text) is not None
 
     @property
     def is_link(self) -> bool:
-        return self.linked > 0.8 * self.size
+        """A link, perhaps with a date or a label beside it."""
+        return self.linked > 0.6 * self.size and (self.linked > 0.8 * self.size or not self.is_sentence)
+
+    @property
+    def is_headline(self) -> bool:
+        """An `h1` that was never closed holds the whole article."""
+        return self.box.tag == "h1" and self.size < 400 and self.box.end - self.box.first <= 2
 
 
 @dataclass(slots=True)
@@ -53,7 +67,7 @@ class Layout:
     """Those that hold text, each after all the boxes inside it."""
 
 
-def lay_out(root: etree._Element) -> Layout:
+def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
     layout = Layout()
     lines = layout.lines
     box = Box("page", None, 0)
@@ -65,7 +79,9 @@ def lay_out(root: etree._Element) -> Layout:
         raw = "".join(parts)
         if text := raw.strip() if preformatted else " ".join(raw.split()):
             in_links = len(" ".join("".join(linked).split()).encode()) if linked else 0
-            lines.append(Line(text, len(text.encode()), in_links, box))
+            in_links *= in_links < _LONGEST_LINK
+            opens = in_links >= _SHORTEST_HEADLINE and text.startswith(linked[0].strip())
+            lines.append(Line(text, len(text.encode()), in_links, box, opens))
         parts.clear()
         linked.clear()
 
@@ -74,7 +90,7 @@ def lay_out(root: etree._Element) -> Layout:
     for event, element in walk:
         if event == "start":
             tag, text = element.tag, element.text
-            if tag in _UNSEEN or _is_hidden(element, tag):
+            if tag in _UNSEEN or (not show_hidden and _is_hidden(element)):
                 walk.skip_subtree()
                 tag, text = "", None
             elif tag in _BOXES:
@@ -110,9 +126,9 @@ def lay_out(root: etree._Element) -> Layout:
     return layout
 
 
-def _is_hidden(element: etree._Element, tag: object) -> bool:
+def _is_hidden(element: etree._Element) -> bool:
     style = element.get("style")
-    return style is not None and tag not in ("html", "body") and _HIDDEN.search(style) is not None
+    return style is not None and _HIDDEN.search(style) is not None
 
 
 @lru_cache(maxsize=4096)

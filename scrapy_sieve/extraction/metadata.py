@@ -12,7 +12,9 @@ from lxml import etree
 
 from .layout import Line
 
-_DATE_NAME = re.compile(r"publi|pub_?-?(?:date|time)|^(?:dc\.|dcterms\.)?(?:date|issued|created)$|release_date")
+_DATE_NAME = re.compile(
+    r"publi|pub_?-?(?:date|time)|^(?:dc\.|dcterms\.)?(?:date|issued|created)$|release_date"
+)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
@@ -27,6 +29,8 @@ _DATE_FORMS = [
     )
 ]
 _SITE_SUFFIX = re.compile(r" [-–—·»] |[|_｜]|--|(?<=[一-鿿])-(?=[一-鿿])")
+_TAG = re.compile(r"</?[a-z]+ ?/?>")
+_FULL_STOPS = ("。", ".")
 _HEADINGS = ("h1", "h2", "h3")
 _LONGEST_TITLE = 300
 
@@ -37,6 +41,7 @@ class Declared(NamedTuple):
     titles: list[str]
     dates: list[str]
     article_body: str
+    first_time: str
 
 
 def read_declared(root: etree._Element) -> Declared:
@@ -55,15 +60,20 @@ def read_declared(root: etree._Element) -> Declared:
                 dates += _texts(thing, "datePublished")
                 titles += map(unescape, _texts(thing, "headline"))
                 body = max([body, *_texts(thing, "articleBody")], key=len)
-    tidy = (" ".join(title[:_LONGEST_TITLE].split()) for title in titles[:5] + window_titles[:1])
-    return Declared([title for title in tidy if title], dates, body)
+    tidy = (
+        " ".join(_TAG.sub("", title[:_LONGEST_TITLE]).split()) for title in titles[:5] + window_titles[:1]
+    )
+    first_time = next((time.get("datetime", "") for time in root.iter("time")), "")
+    return Declared([title for title in tidy if title], dates, body, first_time)
 
 
 def _linked_data(source: str) -> Iterator[dict[str, Any]]:
     with suppress(ValueError, RecursionError):
         data = json.loads(source, strict=False)
         things = data.get("@graph", data) if isinstance(data, dict) else data
-        yield from (thing for thing in (things if isinstance(things, list) else [things]) if type(thing) is dict)
+        yield from (
+            thing for thing in (things if isinstance(things, list) else [things]) if type(thing) is dict
+        )
 
 
 def _texts(thing: dict[str, Any], key: str) -> list[str]:
@@ -74,20 +84,13 @@ def _texts(thing: dict[str, Any], key: str) -> list[str]:
 
 def title_line(lines: list[Line], declared: Declared) -> Line | None:
     """The line that shows the headline: one that a declared title holds, or else the first `h1`."""
-    headlines = [_without_site(title) for title in declared.titles]
-    echoes = [
-        line
-        for line in lines
-        if line.size < 3 * _LONGEST_TITLE
-        and any(
-            len(line.text) >= 0.7 * len(headline) and line.text in title
-            for title, headline in zip(declared.titles, headlines, strict=True)
-        )
-    ]
+    titles = "\n".join(declared.titles)
+    shortest = 0.7 * min((len(_without_site(title)) for title in declared.titles), default=0)
+    echoes = [line for line in lines if len(line.text) >= shortest and line.text in titles]
     headings = [line for line in echoes if line.box.tag in _HEADINGS]
-    firsts = [line for line in lines if line.box.tag == "h1" and not line.is_link]
+    firsts = [line for line in lines if line.is_headline and not line.is_link]
     # A flash may be its own title, and a line that ends in a full stop is the article.
-    plain = [line for line in echoes if not line.is_link and not line.text.endswith(("。", "."))]
+    plain = [line for line in echoes if not line.is_link and not line.text.endswith(_FULL_STOPS)]
     if headings:
         return min(headings, key=lambda line: (line.is_link, line.box.tag))
     return max(firsts[:3], key=lambda line: line.size) if firsts else next(iter(plain), None)
@@ -105,12 +108,10 @@ def _without_site(title: str) -> str:
     return parts[0] if 2 * len(parts[0]) >= len(longest) else longest
 
 
-def date_of(root: etree._Element, declared: Declared, near_title: list[Line], url: str) -> str | None:
+def date_of(declared: Declared, near_title: list[Line], url: str) -> str | None:
     """The day of publication, as YYYY-MM-DD. Dates in the article's own sentences are not taken for it."""
-    shown = [line.text for line in near_title if line.size < 200 and not line.text.endswith(("。", "."))]
-    first_time = next(root.iter("time"), None)
-    stamped = [] if first_time is None else [first_time.get("datetime", "")]
-    return next(filter(None, map(_read_date, [*declared.dates, *shown, url, *stamped])), None)
+    shown = [line.text for line in near_title if line.size < 200 and not line.text.endswith(_FULL_STOPS)]
+    return next(filter(None, map(_read_date, [*declared.dates, *shown, url, declared.first_time])), None)
 
 
 def _read_date(text: str) -> str | None:

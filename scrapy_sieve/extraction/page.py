@@ -1,81 +1,78 @@
-"""From HTML to an article, or to the reason that there is none."""
-
-import re
+"""From a page's tree to its article, or to the finding that it has none."""
 
 from lxml import etree
 
 from . import Extracted
-from .body import PUNCTUATION, Body, find_body
-from .layout import Line, lay_out
-from .metadata import date_of, read_declared, title_line, title_of
+from .body import Body, find_body, is_small_print
+from .layout import Layout, Line, lay_out
+from .metadata import Declared, date_of, read_declared, title_line, title_of
+from .parsing import parse
 
-_MAX_TAGS = 200_000
-# The parser compares each attribute of a tag with all before it.
-_ATTRIBUTE_FLOOD = re.compile(rb"""<[a-zA-Z][^\s<>]{0,40}(?:\s+[^\s<>="']+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s<>"']*))?){1000}""")
-# Browsers read on after these, and real pages depend on it.
-_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+_MANY_LINKS = 15
 # Sizes in UTF-8 bytes.
 _SHORTEST = 24
 _SURELY_ARTICLE = 500
 _SECTION_NAME = 22
+_LONGER_THAN_A_MOTTO = 120
 
 
-def read_page(html: str, url: str) -> Extracted:
-    source = _EARLY_END.sub(b"", html.encode(errors="ignore").replace(b"\0", b""))
-    if source.count(b"<") > _MAX_TAGS or _ATTRIBUTE_FLOOD.search(source):
-        return Extracted(problem="too_large")
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(source, parser) if source.strip() else None
-    if root is None:
-        return Extracted(problem="no_article")
-    if parser.error_log.filter_from_fatals():
-        root = _flattened(source, parser)
+def read_page(root: etree._Element, url: str) -> Extracted:
     declared = read_declared(root)
-    layout = lay_out(root)
-    headline = title_line(layout.lines, declared)
+    found = _read_layout(lay_out(root), declared, url)
+    if found.text is None:  # a script may be meant to reveal the article
+        found = _read_layout(lay_out(root, show_hidden=True), declared, url)
+    length = len(found.text or "")
+    if length < _SURELY_ARTICLE and len(declared.article_body) > 2 * length:  # or to draw it
+        lines = lay_out(parse(declared.article_body.replace("\n", "<br>"))).lines
+        found = found._replace(text=_joined(lines) or found.text)
+    return found if found.text else Extracted(found.title, problem="no_article")
+
+
+def _read_layout(layout: Layout, declared: Declared, url: str) -> Extracted:
+    lines = layout.lines
+    headline = title_line(lines, declared)
     body = find_body(layout, headline)
-    text = _joined(body.lines) if body and _is_article(body, headline, bool(declared.dates)) else ""
-    if len(text) < _SURELY_ARTICLE and len(declared.article_body) > 2 * len(text):
-        text = _from_fragment(declared.article_body, parser)  # the page is drawn by a script
-    title = title_of(headline, declared)
-    if not text:
-        return Extracted(title, problem="no_article")
     start = body.box.first if body else 0
-    top = next((number for number, line in enumerate(layout.lines) if line is headline), start)
-    near_title = layout.lines[top + 1 : top + 8] + layout.lines[max(0, start - 5) : start + 2]
-    return Extracted(title, date_of(root, declared, near_title, url), text)
+    top = next((number for number, line in enumerate(lines) if line is headline), start)
+    date = date_of(declared, lines[top + 1 : top + 8] + lines[max(0, start - 5) : start + 2], url)
+    text = (
+        _joined(body.lines)
+        if body and _is_article(body, headline, date is not None, bool(declared.dates))
+        else None
+    )
+    return Extracted(title_of(headline, declared), date, text)
 
 
-def _flattened(source: bytes, parser: etree.HTMLParser) -> etree._Element:
-    """The parser gives up at a depth of some thousands. Paragraphs and links alone never nest so deep."""
-    kept = rb"(?:p|h[1-6]|a|script|style|title|meta|time)\b"
-    inline = re.sub(rb"(?i)</?(?:span|font|b|i|u|em|strong)\b[^<>]*>", b"", source)
-    flat = re.sub(rb"(?i)</?(?!%s)[a-z][^<>]*>" % kept, b"<br>", inline)
-    return etree.fromstring(b"<html>" + flat, parser)
+def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -> bool:
+    """A short text can be a news flash, but also the motto or the footer of an index page.
 
-
-def _from_fragment(fragment: str, parser: etree.HTMLParser) -> str:
-    root = etree.fromstring(f"<div>{fragment}".replace("\n", "<br>").encode(), parser)
-    return _joined(lay_out(root).lines)
-
-
-def _is_article(body: Body, headline: Line | None, dated: bool) -> bool:
-    """A short text can be a news flash, but also the motto or the footer of an index page."""
-    size = sum(line.size for line in body.lines)
-    sentences = sum(line.size for line in body.lines if PUNCTUATION.search(line.text))
-    among_links = len(body.headline_links) >= 3 and sum(line.size for line in body.headline_links) > sentences
-    if sentences >= _SURELY_ARTICLE:
-        return True
-    if size < _SHORTEST or (body.in_aside and (among_links or not headline)):
-        return False
-    if not among_links:
-        return sentences > 0 or headline is not None or size >= _SURELY_ARTICLE
+    `dated` says that a date stands anywhere on the page, and `stamped` that its metadata gives one.
+    """
     headed = headline is not None and headline.size >= _SECTION_NAME
-    return sentences >= _SHORTEST and (dated or headed or _is_marked_as_article(body))
-
-
-def _is_marked_as_article(body: Body) -> bool:
-    return any(box and (box.named_body or box.tag == "article") for box in (body.box, body.box.parent))
+    marked = any(box and (box.named_body or box.tag == "article") for box in (body.box, body.box.parent))
+    lines = body.lines
+    if sum(line.opens_with_headline for line in lines) >= max(3, 0.7 * len(lines)):
+        return headed and dated  # a round-up has both; a list of headlines with their blurbs has not
+    if sum(line.size for line in lines) < 4 * _SURELY_ARTICLE:
+        lines = [line for line in lines if not is_small_print(line)]
+    size = sum(line.size for line in lines)
+    prose = sum(line.size for line in lines if line.is_sentence)
+    if size < _SHORTEST:
+        return False
+    if prose >= _SURELY_ARTICLE and not body.in_aside:
+        return True
+    links = body.headline_links
+    if len(links) < 3 or sum(line.size for line in links) < prose:
+        if body.in_aside:
+            return headed or prose >= _SURELY_ARTICLE
+        return prose > 0 or headed or marked or size >= _SURELY_ARTICLE
+    if body.in_aside:
+        return prose >= 4 * _SURELY_ARTICLE or (prose > 0 and headed and dated)
+    if marked or stamped or (headed and dated):
+        return headed or prose >= _SHORTEST
+    if headline and not headed:  # the name of a section
+        return False
+    return len(links) < _MANY_LINKS and prose >= (_SHORTEST if headed else _LONGER_THAN_A_MOTTO)
 
 
 def _joined(lines: list[Line]) -> str:
