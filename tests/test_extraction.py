@@ -150,10 +150,9 @@ def test_huge_page_is_refused():
 
 
 def test_tag_soup_gives_a_text_or_a_problem():
-    parts = (
-        "<p> </p> <a href=/> </a> <h1> <td> <pre> <title> <o:p> <!-- &#0; &#xD800; <br> \ud800 \x01".split()
-    )
+    tags = ["<p>", "</p>", "<a href=/>", "</a>", "<h1>", "<td>", "<pre>", "<title>", "<o:p>", "<!--", "<br>"]
+    parts = [*tags, "&#0;", "&#xD800;", "\ud800", "\x01", BLURB, TITLE]
     choose = random.Random(0)
     for _ in range(500):
-        found = extract("".join(choose.choices([*parts, "<a href=/>", BLURB, TITLE], k=12)), URL)
+        found = extract("".join(choose.choices(parts, k=12)), URL)
         assert (found.text is None) == (found.problem == "no_article")

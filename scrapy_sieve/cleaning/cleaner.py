@@ -54,7 +54,7 @@ class Cleaner:
             cut += [" ".join(plain[start:end].split()) for start, end in spans]
             pieces = view.without(spans) if view else [plain := remove(plain, spans)]
             # Only in these cases can one round of cuts uncover more to cut.
-            if not (view or controls or self._strict):
+            if not (view or controls or self._strict or "\n" in plain):
                 break
         if view and self._remove_controls and may_hold_controls(plain):  # written as entities
             plain = without_controls(plain, [])

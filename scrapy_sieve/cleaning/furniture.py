@@ -13,12 +13,13 @@ from .view import Span
 _WINDOW = 300  # no single piece of furniture is longer
 _SHORTEST_BODY = 10
 _TITLE_LINE = re.compile(r"[^\n。.]{1,100}\n\s*")
+_VARIANTS = str.maketrans("電訊｜丨", "电讯||")
 _FIELD = re.compile(r"\w[\w ]{1,11}[:：][^，。]{1,40}")
 _CREDIT_START = re.compile(r"(?<=[)）\]】”])\s*(?=\S)|(?=[(（\[【])")
 
 
 class Furniture:
-    """Peels pieces off both ends of a text. Each step reads a bounded stretch, so the middle costs nothing."""
+    """Peels pieces off both ends of a text. Each step reads a bounded stretch, never the middle."""
 
     def __init__(self, config: Config) -> None:
         self._strict = config.punctuation == "strict"
@@ -70,8 +71,8 @@ class Furniture:
         # Under a title, "NAME — " is as likely to open an entry of a list.
         if under_title and dateline[0].isascii() and dateline.isupper() and "(" not in dateline:
             return False
-        simplified = dateline.replace("電", "电").replace("訊", "讯")
-        return any(map(simplified.__contains__, self._separators))
+        plain = dateline.translate(_VARIANTS)
+        return any(map(plain.__contains__, self._separators))
 
     def _tail(self, text: str, start: int, end: int) -> list[Span]:
         spans = []

@@ -25,7 +25,7 @@ class CleaningSettings:
     min_length: int = setting(
         10, "Drop a text with fewer characters after cleaning, markup aside. 0 drops none.", minimum=0
     )
-    sensitive_words: dict[str, Any] = setting(
+    sensitive_words: dict[str, Any] = setting(  # noqa: RUF009
         {},
         "Word lists by category. Each is a file, a list of words, or a dict of `words`, `files`, "
         "`weight`, `max_share` and `max_count`.",

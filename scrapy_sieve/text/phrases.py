@@ -1,18 +1,18 @@
 """Finds listed words and phrases in analysed texts."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick, Implementation
 
-from .analysis import Words
-from .arrays import Flags, Positions
-from .characters import LETTER
-from .folding import fold_all
+from .analysis import Words, unit_borders
+from .arrays import Flags, Hashes, Positions, ranges
+from .characters import LETTER, SPACE
+from .folding import Folded, fold_all
+from .hashing import SpanHasher
 
-_SMALL_LIST = 1000  # up to here a full transition table is quick to build, and quicker to search
+_MOST_BITS = 24
+_BEGINS_ONE, _IS_ONE = np.uint8(1), np.uint8(2)
 
 
 class Hits(NamedTuple):
@@ -47,20 +47,52 @@ class PhraseFinder:
     """
 
     def __init__(self, phrases: Sequence[str], *, inside_chinese_words: bool = False) -> None:
-        folded = fold_all(phrases).text.split("\n")[:-1]
-        if len(folded) != len(phrases):  # a phrase holds a line break
-            folded = fold_all([" ".join(phrase.split()) for phrase in phrases]).texts()
-        self._numbers = np.array([number for number, phrase in enumerate(folded) if phrase], np.intp)
-        kind = Implementation.DFA if len(folded) <= _SMALL_LIST else Implementation.ContiguousNFA
-        self._automaton = AhoCorasick(filter(None, folded), store_patterns=False, implementation=kind)
+        folded = fold_all([" ".join(phrase.split()) for phrase in phrases])
+        starts, lengths = folded.bounds[:-1], np.diff(folded.bounds) - 1
+        hash_spans = SpanHasher(folded.codes)
+        hashes = hash_spans(starts, starts + lengths)
+        self._numbers = hashes.argsort(kind="stable")
+        self._hashes = hashes[self._numbers]
+        self._lengths: list[int] = sorted(set(lengths.tolist()) - {0})
+        # A table of the phrases and of their beginnings rules out nearly every place at once.
+        bits = min(_MOST_BITS, max(16, (32 * len(phrases)).bit_length()))
+        self._shift = np.uint64(64 - bits)
+        self._table = np.zeros(1 << bits, np.uint8)
+        for length in self._lengths:
+            longer = starts[lengths > length]
+            self._table[self._slots(hash_spans(longer, longer + length))] = _BEGINS_ONE
+        self._table[self._slots(hashes)] |= _IS_ONE
         self._inside_chinese_words = inside_chinese_words
 
     def find(self, words: Words) -> Hits:
-        found = self._automaton.find_matches_as_indexes(words.folded.text, overlapping=True)
-        patterns, starts, ends = np.fromiter(chain.from_iterable(found), np.intp).reshape(-1, 3).T
-        whole = self._on_border(words, starts) & self._on_border(words, ends)
+        """The hits, in the order of their starts."""
+        phrases, starts, ends = self._occurrences(words.folded)
+        whole = (self._on_border(words, starts) & self._on_border(words, ends)).nonzero()[0]
+        whole = whole[starts[whole].argsort(kind="stable")]
         texts = words.folded.bounds.searchsorted(starts[whole], "right") - 1
-        return Hits(texts, self._numbers[patterns[whole]], starts[whole], ends[whole])
+        return Hits(texts, phrases[whole], starts[whole], ends[whole])
+
+    def _occurrences(self, folded: Folded) -> tuple[Positions, Positions, Positions]:
+        hash_spans = SpanHasher(folded.codes)
+        starts = (unit_borders(folded) & (folded.kinds != SPACE)).nonzero()[0]
+        found = [(starts[:0], starts[:0], starts[:0])]
+        for length in self._lengths:
+            starts = starts[: starts.searchsorted(len(folded.codes) - length)]
+            hashes = hash_spans(starts, starts + length)
+            entries = self._table.take(self._slots(hashes))
+            if len(likely := (entries >= _IS_ONE).nonzero()[0]):
+                firsts = self._hashes.searchsorted(hashes[likely])
+                counts = self._hashes.searchsorted(hashes[likely], "right") - firsts
+                at = starts[likely].repeat(counts)
+                found.append((self._numbers[ranges(firsts, counts)], at, at + length))
+            starts = starts.take((entries & _BEGINS_ONE).view(bool).nonzero()[0])
+            if not len(starts):
+                break
+        phrases, starts, ends = map(np.concatenate, zip(*found, strict=True))
+        return phrases, starts, ends
+
+    def _slots(self, hashes: Hashes) -> Positions:
+        return (hashes >> self._shift).view(np.int64)
 
     def _on_border(self, words: Words, places: Positions) -> Flags:
         # Place 0 looks back at the newline that closes the batch.

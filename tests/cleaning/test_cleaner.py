@@ -69,6 +69,10 @@ def test_cleaning_twice_equals_cleaning_once(clean, mode):
             assert b"\0" not in once.plain.encode()
 
 
+def test_credit_that_a_cut_under_the_title_uncovers_goes_too(clean):
+    assert clean(f"{ZH[:-1]}\n本报讯 来源：海风网").text == ZH[:-1]
+
+
 def test_control_characters_go_and_are_named(clean):
     cleaned = clean("\ufeffThe\0 pi\u200ber\x1b op\xadened\ud800.\fIt is\tlong.\u202e\U000e0041\0")
     assert cleaned.text == "The pier opened.\nIt is\tlong."

@@ -24,6 +24,9 @@ EN = "The new pier at Port Alder opened on March 5, and traffic should grow by 1
                 "海風社臺北3月5日電 ",
                 "来源：海风网\n",
                 "原标题：",
+                "海风网｜",
+                "青岚（海风社）— ",
+                "本报青岚3月5日讯 记者张三报道：",
             )
         ),
         *(
@@ -66,6 +69,8 @@ def test_dateline_is_cut_and_reported(clean, prefix, body):
                 "\n分享到微信朋友圈",
                 "点击关注我们！",
                 "扫码关注",
+                "转发分享",
+                "\n本文来源：海风网 责任编辑：李四_NB123\n【打印】【关闭】",
                 "未经授权，不得转载。",
                 "免责声明：本文仅代表作者观点。如有侵权，请联系删除。",
                 "本文不构成投资建议，股市有风险。",
@@ -82,6 +87,9 @@ def test_dateline_is_cut_and_reported(clean, prefix, body):
                 "\n© 2024 Seawire Inc. All rights reserved.",
                 "\nCopyright 2024 The Seawire. All rights reserved.",
                 "\nSource: Seawire",
+                "\nAnn Lee in Alder contributed to this report.",
+                "\nLike this article? Share it with your friends!",
+                "\nClick here to subscribe",
                 "\nSign up for our daily newsletter.",
             )
         ),
