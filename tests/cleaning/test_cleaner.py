@@ -70,7 +70,7 @@ def test_cleaning_twice_equals_cleaning_once(clean, mode):
 
 
 def test_credit_that_a_cut_under_the_title_uncovers_goes_too(clean):
-    assert clean(f"{ZH[:-1]}\n本报讯 来源：海风网").text == ZH[:-1]
+    assert clean(f"{ZH[:-1]}\n本报讯 来源：海风网", min_length=0).text == ZH[:-1]
 
 
 def test_control_characters_go_and_are_named(clean):
