@@ -25,3 +25,8 @@ def run(main: Callable[[Path], None]) -> None:
     parser = argparse.ArgumentParser(description=main.__doc__)
     parser.add_argument("data", type=Path, help="the folder of labelled sets")
     main(parser.parse_args().data)
+
+
+def is_held_out(row_number: int) -> bool:
+    """Every third row of a stream is kept from fitting and tuning the verifier."""
+    return row_number % 3 == 0

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .passage import PLACE_MASK, Passage
+from .passage import PLACE_MASK, Passage, Span
 
 _NEAR = 30  # units by which a match may skip ahead and still be the same passage going on
 _LEAST_JUMP = 6  # the size that a match elsewhere needs, so as not to be chance
+_LEAST_ANCHOR = 12  # the size of shared text that shows two sentences to be the same one
+_LONGEST_EDIT = 10  # units
 _TRIED_PLACES = 3
 _STRIDE = 512
 
@@ -29,6 +31,8 @@ class Edit(NamedTuple):
     end: int
     old_start: int
     old_end: int
+    enclosed: bool = False
+    """Whether shared text stands on both sides, rather than a clause's edge on one."""
 
 
 def align(new: Passage, old: Passage) -> list[Block]:
@@ -75,26 +79,31 @@ def _common_length(new: Passage, start: int, old: Passage, place: int) -> int:
     return most
 
 
-def edits(blocks: list[Block], new: Passage, old: Passage, longest: int) -> Iterator[Edit]:
+def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:
     """The short changes beside shared blocks: between two of them, or between one and its clause's edge."""
     joined = set()
     for number, block in enumerate(blocks):
-        old_end = block.end + block.shift
+        old_end, is_anchor = block.end + block.shift, _size(block, new) >= min(_LEAST_ANCHOR, new.size // 2)
         # The changed words may happen to stand elsewhere in the old text, so look one block further.
         for ahead, later in enumerate(blocks[number + 1 : number + 3], number + 1):
-            if later.start - block.end <= longest and 0 <= later.start + later.shift - old_end <= longest:
+            if later.start - block.end <= _LONGEST_EDIT and 0 <= later.start + later.shift - old_end <= _LONGEST_EDIT:
                 joined.add(ahead)
-                yield Edit(block.end, later.start, old_end, later.start + later.shift)
+                if _size(block, new) + _size(later, new) >= _LEAST_ANCHOR:
+                    yield Edit(block.end, later.start, old_end, later.start + later.shift, enclosed=True)
                 break
         else:
             tail = Edit(block.end, new.clause_end(block.end), old_end, old.clause_end(old_end))
-            yield from _if_short(tail, longest)
-        if number not in joined:
+            yield from _if_short(tail) if is_anchor else ()
+        if is_anchor and number not in joined:
             old_start = block.start + block.shift
             head = Edit(new.clause_start(block.start), block.start, old.clause_start(old_start), old_start)
-            yield from _if_short(head, longest)
+            yield from _if_short(head)
 
 
-def _if_short(edit: Edit, longest: int) -> Iterator[Edit]:
-    if 0 < max(edit.end - edit.start, edit.old_end - edit.old_start) <= longest:
+def _size(block: Block, new: Passage) -> int:
+    return Span(new, block.start, block.end).size()
+
+
+def _if_short(edit: Edit) -> Iterator[Edit]:
+    if 0 < max(edit.end - edit.start, edit.old_end - edit.old_start) <= _LONGEST_EDIT:
         yield edit

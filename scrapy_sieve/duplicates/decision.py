@@ -1,77 +1,122 @@
-"""Decides from the evidence whether a new text says anything that the old one does not."""
+"""Decides from the evidence whether a new text says anything that the old one does not.
+
+A small logistic model scores how much is shared; any one objection then overrules it.
+"""
 
 import json
 import math
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from .evidence import Evidence
-from .wording import Change
+from .wording import Change, contradiction
 
 MODELS_FILE = Path(__file__).with_name("data") / "models.json"
 _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8"))
-_FLASH = 80  # in size
-_LEAST_OVERLAP = 0.4
+_HOPELESS = -4.0  # a logit too low to be worth measuring further
+
+_LEAST_OVERLAP = 0.45
 _LEAST_COVERAGE = 0.4
+_NEW_LEAD = 2.0  # in rare words
+_NEW_PARAGRAPHS = 0.2
+_FLASH = 60  # in size
+_FLASH_COVERAGE = 0.9
+_NEAR_COPY = 0.9
+_SHORTENED = 0.75
+
+Features = Iterator[tuple[str, float]]
 
 
-def repost_features(pair: Evidence) -> dict[str, float]:
-    return {
-        "containment": pair.containment,
-        "coverage": pair.coverage,
-        "new_figures": math.log1p(len(pair.figures.added)),
-        "newest_sentence": math.log1p(max((s.novelty for s in pair.sentences), default=0)),
-        "growth": math.log(max(1, pair.length_ratio)),
-    }
+def repost_features(pair: Evidence) -> Features:
+    """Signs of copying come first, and then the signs of news, which cost more to measure."""
+    yield "containment", pair.containment
+    yield "coverage", pair.coverage
+    yield "growth", math.log(max(1, pair.length_ratio))
+    yield "new_figures", math.log1p(len(pair.figures.added))
 
 
-def summary_features(pair: Evidence) -> dict[str, float]:
-    return {
-        "close_coverage": pair.close_coverage,
-        "pair_coverage": pair.pair_coverage,
-        "lead_coverage": pair.lead_coverage,
-        "new_names": math.log1p(len(pair.new_names)),
-        "new_figures": math.log1p(len(pair.figures.added)),
-        "same_figures": math.log1p(pair.figures.confirmed),
-        "newest_sentence": max((s.novel_share for s in pair.sentences), default=0),
-        "length_ratio": math.log(pair.length_ratio),
-        "glyphs": float(pair.new.is_mostly_glyphs),
-    }
+def summary_features(pair: Evidence) -> Features:
+    glyphs = pair.new.is_mostly_glyphs
+    yield "glyphs", glyphs
+    yield "glyph_coverage", pair.unit_coverage if glyphs else 0
+    yield "close_coverage", pair.close_coverage
+    yield "key_recall", pair.anywhere.key_recall
+    yield "novelty", math.log1p(pair.novelty)
+    yield "own_reporting", pair.has_own_reporting
+    yield "new_names", math.log1p(len(pair.new_names))
+    yield "new_figures", math.log1p(len(pair.figures.added))
 
 
 def repost_objection(pair: Evidence) -> str | None:
     if pair.overlap < _LEAST_OVERLAP:
         return "most of its wording is its own"
-    return _changed_fact(pair)
+    return _changed_fact(pair) or _added_news(pair)
 
 
 def summary_objection(pair: Evidence) -> str | None:
     if pair.coverage < _LEAST_COVERAGE:
         return "most of its words are its own"
-    return _changed_fact(pair)
+    if objection := _changed_fact(pair):
+        return objection
+    return _added_news(pair) if pair.overlap >= _LEAST_OVERLAP else None
 
 
 def _changed_fact(pair: Evidence) -> str | None:
-    for old, new in pair.figures.swapped:
-        return f"a figure changed: {old} → {new}"
-    for swap in pair.swaps:
-        if swap.kind in (Change.OUTCOME, Change.NAME):
-            return f"the {swap.kind.value} changed: {swap.old} → {swap.new}"
+    if pair.adds_must_keep_word:
+        return "it adds a must-keep word"
+    if pair.figures.swapped:
+        return "a figure changed: {} → {}".format(*pair.figures.swapped[0])
+    if pair.new.size < _FLASH and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
+        return "it is a flash with words of its own"
+    swaps = Counter(pair.swaps)
+    for (kind, old, new), uses in swaps.items():
+        # Whoever rewords a copy changes many words. One changed word was changed for its meaning.
+        is_lone = pair.rewordings <= 1 + (uses > 1)
+        if (
+            kind in (Change.OUTCOME, Change.NAME)
+            or (kind is Change.MENTION and (is_lone or (kind, new, old) in swaps))
+            or (kind is Change.WORD and is_lone and pair.overlap >= _NEAR_COPY)
+        ):
+            return f"{kind.value} changed: {old} → {new}"
+    # A shorter text may reverse the outcome in a sentence of its own, where no edit shows it.
+    if pair.length_ratio < _SHORTENED and (outcomes := contradiction(pair.new, pair.old)):
+        return "an outcome changed: {} → {}".format(*outcomes)
+    return None
+
+
+def _added_news(pair: Evidence) -> str | None:
+    # A lead that is new is news; a footer that is new is not.
+    if pair.additions.lead_novelty() >= _NEW_LEAD:
+        return "it has a new lead"
+    if pair.additions.paragraph_share() >= _NEW_PARAGRAPHS:
+        return "it adds paragraphs"
+    if development := pair.additions.development(pair.old):
+        return f"it reports a development: {development}"
     return None
 
 
 def repost_score(pair: Evidence) -> float:
     if pair.is_verbatim:
         return 1.0
-    return 0.0 if repost_objection(pair) else _probability("repost", repost_features(pair))
+    if pair.overlap < _LEAST_OVERLAP:
+        return 0.0
+    score = _probability(_MODELS["repost"], repost_features(pair), last_in_favour="coverage")
+    return score if score and not repost_objection(pair) else 0.0
 
 
 def summary_score(pair: Evidence) -> float:
     if pair.is_verbatim:
         return 1.0
-    return 0.0 if summary_objection(pair) else _probability("summary", summary_features(pair))
+    score = _probability(_MODELS["summary"], summary_features(pair), last_in_favour="key_recall")
+    return score if score and not summary_objection(pair) else 0.0
 
 
-def _probability(model: str, features: dict[str, float]) -> float:
-    weights = _MODELS[model]
-    logit = weights["bias"] + sum(weights[name] * amount for name, amount in features.items())
-    return min(0.999, round(1 / (1 + math.exp(min(50, -logit))), 3))
+def _probability(weights: dict[str, float], features: Features, last_in_favour: str) -> float:
+    logit, can_rise = weights["bias"], True
+    for name, amount in features:
+        logit += weights[name] * amount
+        can_rise &= name != last_in_favour
+        if logit < _HOPELESS and not can_rise:
+            return 0.0
+    return min(0.999, round(1 / (1 + math.exp(-logit)), 3))

@@ -70,14 +70,16 @@ def value(spelling: str) -> float:
     if len(whole) > 2 and not whole.strip(_HAN_DIGITS):  # 二〇二三
         return float("".join(str(int(_WORDS[digit])) for digit in whole))
     terms: list[float] = []
+    follows_number = False
     for piece in _PIECE.findall(whole):
         if scale := _SCALES.get(piece):
-            smaller = 0.0
+            smaller = terms.pop() if follows_number else 0.0
             while terms and terms[-1] < scale:
                 smaller += terms.pop()
             terms.append((smaller or float(piece == "十")) * scale)
         else:
             terms.append(_WORDS[piece] if piece in _WORDS else float(piece))
+        follows_number = not scale
     return round(sum(terms), 9)
 
 
@@ -104,9 +106,11 @@ def agrees(new: Figure, new_text: str, old: Figure, old_text: str) -> bool:
         return True
     if not 0.7 * old_amount < amount < 1.3 * old_amount:
         return False
-    return _rounds(new, new_text, old_amount, _is_hedged(new, new_text)) or _rounds(
-        old, old_text, amount, False
-    )
+    if _rounds(new, new_text, old_amount, _is_hedged(new, new_text)):
+        return True
+    # An exact figure after a plain round one is a new count.
+    was_rough = _is_hedged(old, old_text) or not old.spelling[-1].isdigit()
+    return was_rough and _rounds(old, old_text, amount, False)
 
 
 def _rounds(figure: Figure, text: str, exact: float, hedged: bool) -> bool:
@@ -121,7 +125,7 @@ def _rounds(figure: Figure, text: str, exact: float, hedged: bool) -> bool:
     is_year = 1900 < amount < 2100 and figure.spelling.isdigit()
     if is_year or not (is_scaled or amount >= 1000 or step >= 1 > _last_place(exact) or step < 1):
         return False
-    return error <= 0.04 * exact and error < (step if is_scaled else 0.51 * step)
+    return error <= 0.04 * exact and error < (step if is_scaled else step / 2)
 
 
 def _last_place(amount: float) -> float:

@@ -1,7 +1,7 @@
 """Judges a batch against a history, article by article, and stores what is new."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from ..config.duplicates import DuplicateSettings
 from ..stores.history import History
 from ..stores.records import Drop, Entry
 from ..text.analysis import Analyser
+from ..text.arrays import Codes
 from ..text.cache import digest
 from ..text.must_keep import MustKeepWords
 from ..verdict import Reason
@@ -22,12 +23,17 @@ from .finding import Finding, Ruling
 from .fingerprints import Fingerprinter
 from .indexing import index_entries
 from .nomination import Nominator
+from .passage import Passage
 from .shelf import Shelf
 from .simhash import BITS
 from .stages import LEAST_KNOWN_SHARE, Candidate, candidates
 
 MOST_VERIFIED = 3  # candidates an article
 _BOILERPLATE_HOLDERS = 3
+_MOST_VARIANTS = 3
+_LEAST_KINSHIP = 0.4  # in overlap, as is the next
+_SAME_VARIANT = 0.8
+_OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant
 _SAME_TEXT = Ruling(Reason.REPOST, "stage1", {"repost": 1.0, "stage1_distance": 0, "overlap": 1.0})
 
 
@@ -119,6 +125,8 @@ class _Round:
         self._shelf = Shelf(history, finder.index, batch, finder.analyser)
         self._known = self._shelf.entries_like_batch()
         self._added: dict[int, Entry] = {}
+        self._changed: dict[int, Entry] = {}
+        self._variants: set[int] = set()
         self._outdated: list[int] = []
         self._now = int(time.time())
 
@@ -156,8 +164,8 @@ class _Round:
         if self._added:
             ids = range(first_id, first_id + len(self._batch))
             packed = self._batch.packed_texts
-            texts = {id_: packed[id_ - first_id] for id_, entry in self._added.items() if not entry.drop}
-            history.add(self._added, texts, ids.stop)
+            texts = {id_: packed[id_ - first_id] for id_, entry in self._added.items() if not entry.drop or id_ in self._variants}
+            history.add(self._added | self._changed, texts, ids.stop)
             index_entries(history, self._finder.index, ids, self._added, self._batch.fingerprints)
 
     def _candidates(self, numbers: range) -> dict[int, list[Candidate]]:
@@ -203,7 +211,7 @@ class _Round:
                 if id_ in self._in_flight:
                     awaited = id_
                 else:
-                    copy = id_, ruling
+                    copy = id_, ruling, finding.evidence.old is not self._shelf.passage(id_)
                     if not self._thorough:
                         break
         if copy:
@@ -262,7 +270,21 @@ class _Round:
             new, old = shelf.passage(shelf.first_id + number), shelf.passage(candidate.id)
             added = self._finder.adds_must_keep_word(new.source, old.source)
             pair = Evidence(new, old, recurring, adds_must_keep_word=added)
-            yield candidate.id, Finding.of(candidate, shelf.entries[candidate.id].url, pair, enough)
+            finding = Finding.of(candidate, shelf.entries[candidate.id].url, pair, enough)
+            yield candidate.id, finding
+            if candidate.for_stage1 and pair.overlap > _LEAST_KINSHIP and not finding.ruling(self._config) and not added:
+                yield from ((candidate.id, found) for found in self._variant_findings(candidate, new, recurring))
+
+    def _variant_findings(self, candidate: Candidate, new: Passage, recurring: Callable[[], Codes]) -> Iterator[Finding]:
+        """A repost of an edited repost may be far from the article that was kept, yet is no more news."""
+        shelf, source = self._shelf, self._shelf.entries[candidate.id]
+        shelf.fetch_entries(source.variants)
+        for id_ in source.variants:
+            entry = shelf.entries.get(id_)
+            if entry and entry.drop and entry.drop.settings == self._finder.settings:
+                pair = Evidence(new, shelf.passage(id_), recurring)
+                if pair.overlap >= _SAME_VARIANT and pair.length_ratio >= _SAME_VARIANT:
+                    yield Finding.of(candidate._replace(for_stage2=False), source.url, pair, 0)
 
     def _copy_of(self, source: int, ruling: Ruling) -> Outcome:
         entry = self._shelf.entries[source]
@@ -277,13 +299,18 @@ class _Round:
             self._shelf.text(source),
         )
 
-    def _drop(self, number: int, source: int, ruling: Ruling, *, protected: bool) -> Outcome:
+    def _drop(self, number: int, source: int, ruling: Ruling, via_variant: bool, *, protected: bool) -> Outcome:
         outcome = self._copy_of(source, ruling)
         if protected:
             return self._keep(number, outcome)
         if self._batch.urls[number]:
             drop = Drop(source, self._finder.settings, ruling.reason.value, ruling.stage, ruling.scores)
-            self._add(number, self._shelf.entries[source].story, drop)
+            kept = self._shelf.entries[source]
+            id_ = self._add(number, kept.story, drop)
+            if ruling.reason is Reason.REPOST and ruling.scores["overlap"] < _OWN_TEXT and not via_variant:
+                self._variants.add(id_)
+                variants = [*kept.variants, id_][-_MOST_VARIANTS:]
+                self._changed[source] = self._shelf.entries[source] = kept._replace(variants=variants)
         return outcome
 
     def _keep(self, number: int, outcome: Outcome) -> Outcome:
@@ -295,7 +322,7 @@ class _Round:
 
     def _add(self, number: int, story: str, drop: Drop | None) -> int:
         id_, entry_digest = self._shelf.first_id + number, self._batch.digests[number]
-        entry = Entry(entry_digest, self._batch.urls[number], story, self._now, self._run, drop)
+        entry = Entry(entry_digest, self._batch.urls[number], story, self._now, self._run, (), drop)
         self._added[id_] = self._shelf.entries[id_] = entry
         if entry.url:
             self._outdated += self._known.get(entry_digest, ())

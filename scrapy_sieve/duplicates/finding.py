@@ -39,6 +39,7 @@ class Scores(NamedTuple):
 class Finding:
     url: str | None
     """Of the earlier article."""
+    candidate: Candidate
     scores: Scores
     evidence: Evidence
 
@@ -47,7 +48,7 @@ class Finding:
         """A repost score of `enough` settles the pair, so that stage 2 need not score it."""
         repost = repost_score(pair) if candidate.for_stage1 else 0.0
         summary = summary_score(pair) if candidate.for_stage2 and not 0 < repost >= enough else 0.0
-        return cls(url, Scores(candidate.stage1_distance, candidate.stage2_distance, repost, summary), pair)
+        return cls(url, candidate, Scores(candidate.stage1_distance, candidate.stage2_distance, repost, summary), pair)
 
     def ruling(self, config: Config) -> Ruling | None:
         scores, stage = self.scores, self.scores.stage(config)

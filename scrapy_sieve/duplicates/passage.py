@@ -1,6 +1,8 @@
 """One text in the form in which it is compared: a row of units, which are glyphs, words and figures."""
 
-from collections.abc import Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +14,8 @@ from ..text.characters import GLYPH, PAUSE, STOP
 from ..text.hashing import mix
 from .fingerprints import clause_hashes
 
-NO_BREAK, CLAUSE_BREAK, SENTENCE_BREAK = range(3)
+CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
+_QUICK_TO_SEARCH = 20_000  # units
 _LOW_BITS = np.uint64(22)
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
 
@@ -48,9 +51,9 @@ class _Batch:
         self.glyphs = folded.kinds.take(units.starts) == GLYPH
         self.capitals = folded.capitals.take(units.starts)
         self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
-        for kind, strength in ((PAUSE, CLAUSE_BREAK), (STOP, SENTENCE_BREAK)):
-            self.breaks[units.starts.searchsorted((folded.kinds == kind).nonzero()[0])] = strength
-        self.breaks[0] = SENTENCE_BREAK
+        for strength, marks in enumerate((folded.kinds == PAUSE, folded.kinds == STOP, folded.codes == ord("\n")), 1):
+            self.breaks[units.starts.searchsorted(marks.nonzero()[0])] = strength
+        self.breaks[0] = PARAGRAPH_BREAK
         # About as much is said in two glyphs as in one word.
         self.sizes = bounds_of(2 - self.glyphs.view(np.uint8))
         self.pairs = mix(mix(units.stems[:-1]) + units.stems[1:])
@@ -87,11 +90,30 @@ class Passage:
 
     def spelling(self, start: int, end: int) -> str:
         """The folded text of some units."""
-        return self.text[self.starts[start] : self.ends[end - 1]] if start < end else ""
+        return self.text[self.starts.data[start] : self.ends.data[end - 1]] if start < end else ""
+
+    def mentions(self, word: str) -> bool:
+        """Whether the folded word stands anywhere in the text."""
+        if word.isascii():
+            return word in self._latin_words
+        return word in self.text if self.length < _QUICK_TO_SEARCH else all(
+            word[at : at + 2] in self._character_pairs for at in range(len(word) - 1)
+        )
+
+    @cached_property
+    def _latin_words(self) -> set[str]:
+        return set(re.findall(r"[a-z]+", self.text))
+
+    @cached_property
+    def _character_pairs(self) -> set[str]:
+        return set(map(str.__add__, self.text, self.text[1:]))
 
     def units_at(self, characters: Sequence[int] | Positions) -> Positions:
         """The first unit at or after each character."""
         return self.starts.searchsorted(characters)
+
+    def unit_at(self, character: int) -> int:
+        return bisect_left(self.starts.data, character)
 
     def clause_start(self, unit: int, strength: int = CLAUSE_BREAK) -> int:
         return self._break_marks[strength].rfind(1, 0, unit + 1)
@@ -102,7 +124,7 @@ class Passage:
 
     @cached_property
     def _break_marks(self) -> dict[int, bytes]:
-        return {strength: (self.breaks >= strength).tobytes() for strength in (CLAUSE_BREAK, SENTENCE_BREAK)}
+        return {strength: (self.breaks >= strength).tobytes() for strength in (CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK)}
 
     @cached_property
     def outline(self) -> Outline:
@@ -116,12 +138,37 @@ class Passage:
         bounds[:-1] = self.starts.searchsorted(self.outline.starts)
         return bounds
 
-    def words_touching(self, start: int, end: int) -> range:
-        first, last = self.word_bounds.searchsorted((start + 1, end)).tolist()
-        return range(first - 1, last)
+    def distinct_words(self, words: Flags) -> list[str]:
+        bounds = self.word_bounds.data
+        return list(dict.fromkeys(self.spelling(bounds[n], bounds[n + 1]) for n in words.nonzero()[0].tolist()))
 
     def words_in(self, units: Flags) -> Flags:
         return units.take(self.word_bounds[:-1], mode="clip")
+
+
+class Span(NamedTuple):
+    """Some units of a passage."""
+
+    passage: Passage
+    start: int
+    end: int
+
+    def spelling(self) -> str:
+        return self.passage.spelling(self.start, self.end)
+
+    def size(self) -> int:
+        sizes = self.passage.sizes.data
+        size: int = sizes[self.end] - sizes[self.start]
+        return size
+
+    def widened(self, units: int) -> "Span":
+        return Span(self.passage, max(0, self.start - units), min(self.passage.length, self.end + units))
+
+    def words(self) -> Iterator[tuple[int, "Span"]]:
+        """The numbers and spans of the words that this span touches."""
+        bounds = self.passage.word_bounds.data
+        for number in range(max(0, bisect_right(bounds, self.start) - 1), bisect_left(bounds, self.end)):
+            yield number, Span(self.passage, bounds[number], bounds[number + 1])
 
 
 def passages(analyser: Analyser, texts: Sequence[str]) -> list[Passage]:

@@ -3,34 +3,38 @@
 import re
 from collections import defaultdict
 from enum import Enum
-from functools import lru_cache
 
+from ..text.arrays import Flags
+from ..text.lexicon import COMMON_WEIGHT
 from ..text.tags import tag_mask
 from ..text.wordlists import packaged_lines, packaged_pattern
-from .alignment import Edit
-from .passage import SENTENCE_BREAK, Passage
+from .passage import SENTENCE_BREAK, Passage, Span
 
 _NEGATION = packaged_pattern(__file__, "negations.txt")
 _NEGATING_PREFIX = re.compile(r"un|in|im|il|ir|dis|non")
 _LATIN_WORD = re.compile(r"[a-z]+")
 _ENDINGS = ("s", "es", "d", "ed", "ing")
 NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz", "eng"))
-_CONTENT_TAGS = tag_mask(("n", "v", "a", "eng", "j", "b"))
-_RARE_WEIGHT = 160
-_LONGEST_FLIP = 8  # in size; in a longer rewording an opposite word is likely to be about something else
+_NOUN_TAGS, _ANY_TAGS = tag_mask(("n",)), tag_mask(("",))
+_CONTENT_TAGS = tag_mask(("n", "v", "a", "eng", "j", "b", "t"))
+_TELLING_WEIGHT = 72  # a capital at the start of a sentence marks a name only on a word this rare
+_SHORTEST_LEAD, _LONGEST_LEAD = 15, 80  # units
+_LONGEST_FLIP = 6  # in size; in a longer rewording an opposite word is likely to be about something else
+_MOST_BESIDE_NEGATION = 4  # in size, as "did" and "approve" are in "did not approve"
 
 
 class Change(Enum):
-    OUTCOME = "outcome"
-    NAME = "name"
-    WORD = "word"
-    SYNONYM = "synonym"
+    OUTCOME = "an outcome"
+    NAME = "a name"
+    MENTION = "a role"  # one name for another, where both texts know both
+    WORD = "a word"
+    SYNONYM = "a synonym"
 
 
-def _senses(name: str) -> dict[str, set[tuple[int, int]]]:
+def _senses(*names: str) -> dict[str, set[tuple[int, int]]]:
     """For each word of a list, in all its forms: the lines that have it, and on which side of a bar."""
     senses = defaultdict(set)
-    for number, line in enumerate(packaged_lines(__file__, name)):
+    for number, line in enumerate(line for name in names for line in packaged_lines(__file__, name)):
         for side, words in enumerate(line.split("|")):
             for word in words.split():
                 stems = (word, word.removesuffix("e"), word + word[-1]) if word.isascii() else ()
@@ -39,123 +43,172 @@ def _senses(name: str) -> dict[str, set[tuple[int, int]]]:
     return dict(senses)
 
 
-_OUTCOMES, _SYNONYMS = _senses("outcomes.txt"), _senses("synonyms.txt")
+_OUTCOMES, _SYNONYMS = _senses("outcomes.txt", "contrasts.txt"), _senses("synonyms.txt")
+_DECISIVE = {word for word in _senses("outcomes.txt") if len(word) > (3 if word.isascii() else 1)}
 
 
-def classify(edit: Edit, new: Passage, old: Passage) -> Change | None:
-    size = max(
-        new.sizes[edit.end] - new.sizes[edit.start], old.sizes[edit.old_end] - old.sizes[edit.old_start]
-    )
-    ours, theirs = new.spelling(edit.start, edit.end), old.spelling(edit.old_start, edit.old_end)
-    terms, old_terms = _terms(new, edit.start, edit.end), _terms(old, edit.old_start, edit.old_end)
-    if size <= _LONGEST_FLIP and _reverses(edit, new, old, terms - old_terms, old_terms - terms):
-        return Change.OUTCOME
-    if not ours or not theirs or _abbreviates(ours, theirs) or _abbreviates(theirs, ours):
+def classify(new: Span, old: Span, *, enclosed: bool) -> Change | None:
+    """What it means that `new` stands where `old` stood. None if it is mere rewording."""
+    ours, theirs = new.spelling(), old.spelling()
+    size, old_size = new.size(), old.size()
+    is_small = max(size, old_size) <= _LONGEST_FLIP and (enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION)
+    if not (is_small or (ours and theirs)):
         return None
-    if _senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS):
+    terms, old_terms = _terms(new), _terms(old)
+    if is_small and _is_opposite(terms - old_terms, old_terms - terms) != _is_negated(new, old):
+        return Change.OUTCOME
+    # A name in another script is a translation, and 某 stands for a withheld one.
+    if not (ours and theirs) or ours.isascii() != theirs.isascii() or "某" in ours + theirs:
+        return None
+    if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or _is_misspelling(ours, theirs):
+        return None
+    if max(size, old_size) <= _LONGEST_FLIP and _senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS):
         return Change.SYNONYM
-    if _is_new_name(new, edit.start, edit.end, old, theirs) and _holds_name(
-        old, edit.old_start, edit.old_end
-    ):
-        return Change.NAME
+    if change := _name_change(new, old, enclosed):
+        return change
+    if not is_small or _respells(ours, theirs):
+        return None
     if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
         return Change.SYNONYM
-    tags, weights = new.outline.tags, new.outline.weights
-    has_content = any(
-        _CONTENT_TAGS[tags[word]] and weights[word] for word in new.words_touching(edit.start, edit.end)
-    )
-    return Change.WORD if has_content and size <= _LONGEST_FLIP and not _respells(ours, theirs) else None
+    # Verbs that share a glyph tend to mean the same (担心, 担忧), and nouns not to (排球, 篮球).
+    shares_glyph = not ours.isascii() and (min(size, old_size) == 1 or bool(set(ours) & set(theirs)))
+    if shares_glyph and not (_has_own_word(new, old, _NOUN_TAGS) or _has_own_word(old, new, _NOUN_TAGS)):
+        return None
+    tags = _ANY_TAGS if shares_glyph else _CONTENT_TAGS
+    return Change.WORD if _has_own_word(new, old, tags) and _has_own_word(old, new, tags) else None
 
 
-def _terms(passage: Passage, start: int, end: int) -> frozenset[str]:
-    """The words of some units, and every run of up to three glyphs that overlaps them."""
-    if start == end:
-        return frozenset()
-    first, last = passage.starts[start], passage.ends[end - 1]
-    return _terms_of(
-        passage.text[max(0, first - 1) : first], passage.text[first:last], passage.text[last : last + 1]
-    )
+def contradiction(new: Passage, old: Passage) -> tuple[str, str] | None:
+    """Outcomes of the two leads that exclude each other, where neither text has the other's at all."""
+    ours = [word for word in _lead_outcomes(new) if not old.mentions(word)]
+    if not ours:
+        return None
+    theirs = _lead_outcomes(old)
+    agreed = _senses_of(frozenset(theirs), _OUTCOMES) & _senses_of(frozenset(_lead_outcomes(new)), _OUTCOMES)
+    for word in ours:
+        for old_word in theirs:
+            is_open = not (_OUTCOMES[word] | _OUTCOMES[old_word]) & agreed
+            if is_open and _is_opposite(frozenset([word]), frozenset([old_word])) and not new.mentions(old_word):
+                return old_word, word
+    return None
 
 
-@lru_cache(maxsize=4096)
-def _terms_of(before: str, text: str, after: str) -> frozenset[str]:
+def _lead_outcomes(passage: Passage) -> list[str]:
+    end = min(_LONGEST_LEAD, passage.clause_end(min(passage.length, _SHORTEST_LEAD), SENTENCE_BREAK))
+    return sorted(_terms(Span(passage, 0, end)) & _DECISIVE)
+
+
+def _terms(span: Span) -> frozenset[str]:
+    """The words of a span, and every run of up to three glyphs that overlaps it."""
+    text = span.spelling()
     if text.isascii():
         return frozenset(_LATIN_WORD.findall(text))
-    wide = before + text + after
-    return frozenset(
-        (*text, *(wide[at : at + length] for length in (2, 3) for at in range(len(wide) - length + 1)))
-    )
+    first = int(span.passage.starts[span.start])
+    wide = span.passage.text[max(0, first - 1) : first + len(text) + 1]
+    return frozenset((*text, *(wide[at : at + length] for length in (2, 3) for at in range(len(wide) - length + 1))))
 
 
 def _senses_of(terms: frozenset[str], senses: dict[str, set[tuple[int, int]]]) -> set[tuple[int, int]]:
-    return {sense for term in terms if term in senses for sense in senses[term]}
+    return {sense for term in senses.keys() & terms for sense in senses[term]}
 
 
-def _reverses(
-    edit: Edit, new: Passage, old: Passage, terms: frozenset[str], old_terms: frozenset[str]
-) -> bool:
+def _is_opposite(terms: frozenset[str], old_terms: frozenset[str]) -> bool:
     ours, theirs = _senses_of(terms, _OUTCOMES), _senses_of(old_terms, _OUTCOMES)
-    opposed = not ours & theirs and bool({line for line, _ in ours} & {line for line, _ in theirs})
-    prefixed = any(
-        len(short) > 3
-        and long.endswith(short)
-        and _NEGATING_PREFIX.fullmatch(long, 0, len(long) - len(short))
-        for a in terms
-        if a.isascii()
-        for b in old_terms
-        for long, short in ((a, b), (b, a))
+    if not ours & theirs and {line for line, _ in ours} & {line for line, _ in theirs}:
+        return True
+    return any(
+        long.endswith(short) and _NEGATING_PREFIX.fullmatch(long, 0, len(long) - len(short))
+        for word in terms
+        if len(word) > 3
+        for old_word in old_terms
+        if len(old_word) > 3
+        for long, short in ((word, old_word), (old_word, word))
     )
-    negated = _negations(new, edit.start, edit.end) != _negations(old, edit.old_start, edit.old_end)
-    # "Did not approve" for "rejected" reverses twice.
-    return (opposed or prefixed) != negated
 
 
-def _negations(passage: Passage, start: int, end: int) -> bool:
-    """Whether the units, with their neighbours, hold an odd number of negations."""
-    around = passage.spelling(max(0, start - 1), min(passage.length, end + 1))
-    return len(_NEGATION.findall(around)) % 2 == 1
+def _is_negated(new: Span, old: Span) -> bool:
+    """Whether one span has a negation that the other lacks, and little else."""
+    ours, theirs = (_NEGATION.findall(span.widened(1).spelling()) for span in (new, old))
+    if len(ours) % 2 == len(theirs) % 2:
+        return False
+    negations, negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)
+    if negations[0].isascii():
+        return True
+    others = set(negated.spelling()) - set(negations[0])
+    return len(others - set(plain.spelling())) <= 2 and len(set(plain.spelling()) - others) <= 2
 
 
 def _abbreviates(short: str, long: str) -> bool:
     """住建部 for 住房城乡建设部, "Corp" for "Corporation", "EU" for "European Union"."""
     if short.isascii():
-        letters, initials = (
-            "".join(_LATIN_WORD.findall(short)),
-            "".join(w[0] for w in _LATIN_WORD.findall(long)),
-        )
-        if letters == initials:
+        words, long_words = _LATIN_WORD.findall(short), _LATIN_WORD.findall(long)
+        if "".join(words) == "".join(word[0] for word in long_words) or set(words) <= set(long_words):
             return True
-        if not (len(short) < len(long) and short[0] == long[0]):
-            return set(short.split()) <= set(long.split())
+        if short[0] != long[0] or len(words) != len(long_words) or len(long) - len(short) < 3:
+            return False
     rest = iter(long)
     return all(character in rest for character in short if character.isalnum())
 
 
+def _is_misspelling(ours: str, theirs: str) -> bool:
+    """A letter or a space more or less. Another letter is too often another name: Iran, Iraq."""
+    short, long = sorted(("".join(filter(str.isalnum, text)) for text in (ours, theirs)), key=len)
+    rest = iter(long)
+    return short == long or (len(short) == len(long) - 1 >= 6 and all(letter in rest for letter in short))
+
+
 def _respells(ours: str, theirs: str) -> bool:
-    """Another form of the same word: "plans" for "planned", "colour" for "color"."""
-    if not ours.isascii():
-        return sorted(ours) == sorted(theirs)
-    return ours[:4] == theirs[:4] or any(map(str.isdigit, ours + theirs))
+    """Another form of the same word, as "plans" is of "planned"; or a figure, which is compared elsewhere."""
+    if any(map(str.isdigit, ours + theirs)):
+        return True
+    return ours.isascii() and ours[:4] == theirs[:4]
 
 
-def _is_new_name(new: Passage, start: int, end: int, old: Passage, replaced: str) -> bool:
-    for word in new.words_touching(start, end):
-        first, last = new.word_bounds[word : word + 2].tolist()
-        if is_name(new, word) and new.spelling(first, last) not in replaced:
-            return True
-    return False
+def _name_change(new: Span, old: Span, enclosed: bool) -> Change | None:
+    """A name was swapped if it came and another went. Headlines only shuffle the names of their story."""
+    # A name does not run across a clause's end.
+    names = [] if new.passage.clause_end(new.start + 1) < new.end - 1 else _names(new)
+    if not names:
+        return None
+    came = [name for name in names if not old.passage.mentions(name)]
+    if not (came or enclosed):
+        return None
+    old_names = _names(old)
+    went = [name for name in old_names if not new.passage.mentions(name)]
+    fill = min(_fill(names, new), _fill(old_names, old))
+    if came and went and fill >= 0.4 and (enclosed or _is_alike(new, old)):
+        return Change.NAME
+    if enclosed and fill >= 0.9 and min(new.size(), old.size()) > 1:
+        return Change.NAME if came else Change.MENTION
+    return None
 
 
-def _holds_name(passage: Passage, start: int, end: int) -> bool:
-    return any(is_name(passage, word) for word in passage.words_touching(start, end))
+def _fill(names: list[str], span: Span) -> float:
+    """How much of a span is names."""
+    return sum(map(len, names)) / sum(map(str.isalnum, span.spelling()))
 
 
-def is_name(passage: Passage, word: int) -> bool:
-    first, last = passage.word_bounds[word : word + 2].tolist()
-    weight = passage.outline.weights[word]
-    if first == last or not weight:
+def _is_alike(new: Span, old: Span) -> bool:
+    return max(new.size(), old.size()) <= 2 * min(new.size(), old.size()) + 2
+
+
+def _names(span: Span) -> list[str]:
+    return [word.spelling() for number, word in span.words() if _is_name(number, word)]
+
+
+def _is_name(number: int, word: Span) -> bool:
+    passage = word.passage
+    weight = passage.outline.weights[number]
+    if word.start == word.end or not weight:
         return False
-    if passage.glyphs[first]:
-        return bool(NAME_TAGS[passage.outline.tags[word]])
-    opens_sentence = passage.breaks[first] == SENTENCE_BREAK
-    return bool(passage.capitals[first] and (not opens_sentence or weight >= _RARE_WEIGHT / 2))
+    if passage.glyphs[word.start]:
+        return bool(NAME_TAGS[passage.outline.tags[number]]) and word.end - word.start > 1 and weight >= COMMON_WEIGHT
+    opens_sentence = passage.breaks[word.start] >= SENTENCE_BREAK
+    return bool(passage.capitals[word.start] and (not opens_sentence or weight >= _TELLING_WEIGHT))
+
+
+def _has_own_word(span: Span, other: Span, tags: Flags) -> bool:
+    """Whether the span has a word with one of the tags that is nowhere in the other text."""
+    outline = span.passage.outline
+    words = (word for number, word in span.words() if tags[outline.tags[number]] and outline.weights[number])
+    return any(word.size() > 1 and not other.passage.mentions(word.spelling()) for word in words)

@@ -1,6 +1,7 @@
 """What is stored of each article, and how it is written as bytes."""
 
 import threading
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,13 +23,15 @@ class Drop(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A URL and a text together. Only an entry that was kept has its text stored."""
+    """A URL and a text together. The text itself is stored if it was kept, or is a variant."""
 
     digest: str
     url: str | None
     story: str
     time: int
     run: str | None = None
+    variants: Sequence[int] = ()
+    """The ids of the latest copies that were dropped although they had some text of their own."""
     drop: Drop | None = None
 
 

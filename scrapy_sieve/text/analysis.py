@@ -13,12 +13,10 @@ from .characters import DIGIT, GLYPH, LETTER
 from .dictionaries import Dictionaries
 from .folding import Folded, ends_clause, fold_all
 from .hashing import SpanHasher
-from .lexicon import WEIGHT_PER_IDF, Lexicon
+from .lexicon import RARE_WEIGHT, WEIGHT_PER_IDF, Lexicon
 from .segmenters import Segmenter, load_segmenter
 from .tags import TAG_NUMBER
-from .vocabulary import RARE_IDF
 
-_RARE_WEIGHT = round(RARE_IDF * WEIGHT_PER_IDF)
 _FIGURE_WEIGHT = 3 * WEIGHT_PER_IDF
 _GLYPH_WEIGHT = 2 * WEIGHT_PER_IDF
 
@@ -112,7 +110,7 @@ class Analyser:
         kinds = folded.kinds[starts[unknown]]
         single = ends[unknown] - starts[unknown] == 1
         weights[unknown] = np.where(
-            kinds == DIGIT, _FIGURE_WEIGHT, np.where(single, _GLYPH_WEIGHT, _RARE_WEIGHT)
+            kinds == DIGIT, _FIGURE_WEIGHT, np.where(single, _GLYPH_WEIGHT, RARE_WEIGHT)
         )
         tags[unknown] = np.where(
             kinds == DIGIT,

@@ -37,3 +37,12 @@ def run_bounds(values: NDArray[Any]) -> Positions:
     changes = np.ones(len(values) + 1, bool)
     changes[1:-1] = values[1:] != values[:-1]
     return changes.nonzero()[0]
+
+
+def members(values: NDArray[Any], pool: NDArray[Any]) -> Flags:
+    """np.isin, without its fixed costs."""
+    if not len(pool):
+        return np.zeros(len(values), bool)
+    pool = np.sort(pool)
+    found: Flags = pool.take(pool.searchsorted(values), mode="clip") == values
+    return found

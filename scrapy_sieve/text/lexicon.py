@@ -13,8 +13,11 @@ from .dictionaries import Dictionaries
 from .folding import fold_all
 from .hashing import SpanHasher
 from .tags import tag_number
+from .vocabulary import RARE_IDF, vocabulary
 
 WEIGHT_PER_IDF = 16  # weights are IDFs in sixteenths, so that all sums are exact
+RARE_WEIGHT = round(RARE_IDF * WEIGHT_PER_IDF)
+COMMON_WEIGHT = 3 * WEIGHT_PER_IDF  # a word in one article of twenty
 _SLOT_BITS = 21
 _FACT_BITS = np.uint64(24)  # a slot holds the word's hash above a byte each of ending, tag and weight
 
@@ -63,8 +66,6 @@ def _sources() -> list[object]:
 
 
 def _build(dictionaries: Dictionaries) -> Hashes:
-    from .vocabulary import vocabulary
-
     words = vocabulary(dictionaries)
     folded = fold_all(list(words))
     hashes = SpanHasher(folded.codes)(folded.bounds[:-1], folded.bounds[1:] - 1)

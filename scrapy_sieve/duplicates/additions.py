@@ -1,0 +1,75 @@
+"""The whole sentences that a new text adds to an old one, and where they stand."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..text.arrays import Flags, Positions, bounds_of
+from ..text.lexicon import RARE_WEIGHT
+from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage
+from .patterns import ScriptPatterns
+
+_UPDATE, _EVENT = ScriptPatterns("updates.txt"), ScriptPatterns("events.txt")
+_FULL_STOP = re.compile(r"""[%"”)']{0,2}(?:。|\.(?!\.))""")
+_SHORTEST = 10  # in size
+_NOVEL_SHARE = 0.4
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    novelty: float
+    """The weight of its words that the old text lacks, counted in rare words."""
+
+
+class Additions:
+    """Sentences that are mostly new and end in a full stop, which headlines and menus do not."""
+
+    def __init__(self, new: Passage, copied: Flags, weights: Positions, novel_weights: Positions) -> None:
+        self._new, self._copied = new, copied
+        bounds = (new.breaks >= SENTENCE_BREAK).nonzero()[0]
+        words = new.word_bounds.searchsorted(bounds)
+        totals = (bounds, new.sizes[bounds], bounds_of(copied)[bounds], bounds_of(weights)[words], bounds_of(novel_weights)[words])
+        self.sentences: list[Sentence] = []
+        self._first_copied = new.length
+        for start, (length, size, copied_units, weight, novel) in zip(bounds.tolist(), np.diff(totals).T.tolist(), strict=False):
+            if size < _SHORTEST:
+                continue
+            if 2 * copied_units >= length:
+                self._first_copied = min(self._first_copied, start)
+            elif novel > _NOVEL_SHARE * weight and _FULL_STOP.match(new.text, new.ends.data[start + length - 1]):
+                self.sentences.append(Sentence(start, start + length, novel / RARE_WEIGHT))
+
+    def lead_novelty(self) -> float:
+        """What is added ahead of the copied text. In Chinese with no line break that may be a run-in headline."""
+        new, lead = self._new, [sentence for sentence in self.sentences if sentence.start < self._first_copied]
+        if lead and new.is_mostly_glyphs and new.clause_end(lead[0].end, PARAGRAPH_BREAK) > self._first_copied:
+            return 0.0
+        return sum(sentence.novelty for sentence in lead)
+
+    def paragraph_share(self) -> float:
+        """How much of the new text is added paragraphs."""
+        new = self._new
+        spans, end = [], 0
+        for sentence in self.sentences:
+            if sentence.start >= end:
+                end = new.clause_end(sentence.end, PARAGRAPH_BREAK)
+                spans.append((new.clause_start(sentence.start, PARAGRAPH_BREAK), end))
+        return sum(end - start for start, end in spans if 2 * self._copied[start:end].sum() < end - start) / new.length
+
+    def development(self, old: Passage) -> str | None:
+        """An added sentence that calls itself an update, or reports a turn that the old text does not."""
+        new = self._new
+        for sentence in self.sentences:
+            text = new.spelling(sentence.start, sentence.end)
+            events = (match[0] for match in _EVENT.of(new).finditer(text))
+            verbs = (event.split()[-1] if event.isascii() else event[-2:] for event in events)
+            if _UPDATE.of(new).match(text) or not all(map(old.mentions, verbs)):
+                return text
+        return None
+
+
+def opens_with_own_paragraph(new: Passage, copied: Flags) -> bool:
+    end = new.clause_end(1, PARAGRAPH_BREAK)
+    return bool(2 * copied[:end].sum() < end and _FULL_STOP.match(new.text, new.ends.data[end - 1]))

@@ -1,0 +1,77 @@
+"""Finds the bylines, captions, counters, adverts and disclaimers around a text's own words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..text.arrays import Codes, Flags, bounds_of, members
+from .alignment import Block
+from .passage import CLAUSE_BREAK, PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span
+from .patterns import ScriptPatterns
+
+_CREDIT, _DATELINE, _NOTICE = map(ScriptPatterns, ("credits.txt", "datelines.txt", "notices.txt"))
+_CREDIT_REACH = 12  # in size
+_LOOKAHEAD = 20  # characters
+_LONGEST_NOTICE = 130  # units
+
+
+def furniture(passage: Passage, blocks: list[Block], copied: Flags) -> Flags:
+    """By unit. Copied clauses are not searched, since nothing in them can be taken for news."""
+    marked = np.zeros(passage.length, bool)
+    reach = _CREDIT_REACH if passage.is_mostly_glyphs else _CREDIT_REACH // 2
+    for start, end in _uncopied_clauses(passage, blocks):
+        for cue in _cues(_CREDIT, passage, start, end):
+            low, high = _around(cue, CLAUSE_BREAK, reach)
+            marked[low:high] = True
+        for cue in _cues(_DATELINE, passage, start, end):
+            marked[_around(cue, CLAUSE_BREAK, reach)[0] : cue.end] = True
+        for cue in _cues(_NOTICE, passage, start, end):
+            low, high = _around(cue, PARAGRAPH_BREAK, _LONGEST_NOTICE)
+            # A paragraph that is partly the story is not a notice for holding one.
+            if high - low >= min(_LONGEST_NOTICE, passage.length) or 4 * copied[low:high].sum() > high - low:
+                low, high = _around(cue, SENTENCE_BREAK, _LONGEST_NOTICE // 2)
+            marked[low:high] = True
+    return marked
+
+
+def boilerplate(passage: Passage, recurring_clauses: Codes, copied: Flags) -> Flags:
+    """By word: clauses that recur across the store, and the copied short ones in a sentence full of them."""
+    recurs = members(passage.outline.clause_keys, recurring_clauses)
+    sentences = passage.word_bounds.searchsorted((passage.breaks >= SENTENCE_BREAK).nonzero()[0])
+    lengths = sentences[1:] - sentences[:-1]
+    mostly = 2 * np.diff(bounds_of(recurs)[sentences]) >= lengths
+    found: Flags = recurs | (mostly.repeat(lengths) & passage.words_in(copied))
+    return found
+
+
+def _cues(patterns: ScriptPatterns, passage: Passage, start: int, end: int) -> Iterator[Span]:
+    first, last = passage.starts.data[start], passage.ends.data[end - 1]
+    for match in patterns.of(passage).finditer(passage.text, max(0, first - 2), last + _LOOKAHEAD):
+        if (opening := passage.unit_at(match.start())) >= end:
+            return
+        yield Span(passage, opening, passage.unit_at(match.end()))
+
+
+def _around(cue: Span, strength: int, reach: int) -> tuple[int, int]:
+    passage = cue.passage
+    low, high = passage.clause_start(cue.start, strength), passage.clause_end(cue.end, strength)
+    return max(low, cue.start - reach), min(high, cue.end + reach)
+
+
+def is_in_credit(span: Span) -> bool:
+    return bool(_CREDIT.of(span.passage).search(span.widened(3).spelling()))
+
+
+def _uncopied_clauses(passage: Passage, copied: list[Block]) -> Iterator[tuple[int, int]]:
+    """Joined where they touch."""
+    start = end = 0
+    gap_starts, gap_ends = [0, *(block.end for block in copied)], [*(block.start for block in copied), passage.length]
+    for gap_start, gap_end in zip(gap_starts, gap_ends, strict=True):
+        if gap_start < gap_end > end:
+            if (low := passage.clause_start(gap_start)) > end:
+                if start < end:
+                    yield start, end
+                start = low
+            end = passage.clause_end(gap_end)
+    if start < end:
+        yield start, end
