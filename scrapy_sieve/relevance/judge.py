@@ -11,12 +11,12 @@ from .learner import SAMPLE_SIZE, Learner
 from .profiles import Profile
 from .sample import Sample
 from .state import dump_learners, load_learners
-from .tables import Tables
+from .tables import Tables, seed_lift
 from .terms import TERM
 from .topic import Topic
 
 _BORDER = 0.5
-_UNLEARNT_SEED_WEIGHT = 2.0
+_UNLEARNT_SEED_WEIGHT = 1.5
 _MOST_FROM_TABLES = 4.0  # so that the user's own words can always overrule them
 _FEWEST_KNOWN_WORDS = 3
 _WORDS_SHOWN = 6
@@ -72,7 +72,7 @@ class Judge:
         learner = self._learners.get(profile.language)
         tables = self._given.get(profile.language) or (learner.tables if learner else None)
         pull = profile.pull
-        seed_move = max(pull, 0) * (tables.seed_weight if tables else _UNLEARNT_SEED_WEIGHT)
+        seed_move = seed_lift(pull) * (tables.seed_weight if tables else _UNLEARNT_SEED_WEIGHT)
         total = seed_move + sum(profile.hints.values())
         seed_density = sum(profile.seeds.values())
         words = {seed: seed_move * density / seed_density for seed, density in profile.seeds.items()}

@@ -30,6 +30,7 @@ _BLOCK = 16
 _BY_BLOCK = np.array([LANGUAGES.index(name) for name in _SCRIPTS.values()]).repeat(
     np.diff([*_SCRIPTS, 0x10000]) // _BLOCK
 )
+_NON_LATIN_WEIGHT = 10  # texts in every script quote Latin words, but seldom the other way round
 _KANA_WEIGHT = 4  # Japanese is often more than half Chinese characters
 _UNKNOWN_WEIGHT = 3  # English has few unknown words, while a third of French looks English
 
@@ -41,6 +42,7 @@ def languages(words: Words, titles: Words) -> list[str]:
     foreign = unknown * _UNKNOWN_WEIGHT > english + _UNKNOWN_WEIGHT
     votes[:, _ENGLISH] = (english + unknown) * ~foreign
     votes[:, _LATIN] = (english + unknown) * foreign
+    votes[:, _LATIN + 1 :] *= _NON_LATIN_WEIGHT
     votes[:, _JAPANESE] *= _KANA_WEIGHT
     return [LANGUAGES[number] for number in votes.argmax(axis=1).tolist()]
 

@@ -1,16 +1,20 @@
 """Learns one language's tables from a stream, and again whenever enough is new."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..config import Config
 from .profiles import Profile
 from .sample import Sample
 from .tables import Tables
+from .topic import WordTables
 
 SAMPLE_SIZE = 3000
-_FEWEST_TEXTS = 40
-_LEAST_PULL = 4.0
-_RENEWAL = 0.3
+_CORPUS_SAMPLE_SIZE = 20_000
+_FEWEST_TEXTS = 20
+_LEAST_PULL = 2.0
+_RENEWAL = 0.3  # the share of the sample that must be new before learning again
 
 
 @dataclass
@@ -23,11 +27,10 @@ class Learner:
 
     def watch(self, profile: Profile, config: Config) -> bool:
         """Whether the text changed anything."""
-        pull = profile.pull
-        if not self.sample.offer(profile, pull):
+        if not self.sample.offer(profile):
             return False
         self.texts_due -= 1
-        self.pull_due -= abs(pull)
+        self.pull_due -= abs(profile.pull)
         # The pull rises quickly when a crawl reaches the topic's own section.
         if self.texts_due <= 0 or self.pull_due <= 0:
             self.learn(config)
@@ -42,3 +45,16 @@ class Learner:
             from .learning import learn_tables  # scipy is slow to import
 
             self.tables = learn_tables(self.sample, config)
+
+
+def learn_topic(profiles: Iterable[Profile], config: Config) -> dict[str, WordTables]:
+    """Tables for each language in which a whole corpus has enough to learn from."""
+    learners: defaultdict[str, Learner] = defaultdict(lambda: Learner(Sample(_CORPUS_SAMPLE_SIZE)))
+    for profile in profiles:
+        learners[profile.language].sample.offer(profile)
+    learnt = {}
+    for language, learner in sorted(learners.items()):
+        learner.learn(config)
+        if learner.tables:
+            learnt[language] = learner.tables.spelt(learner.sample.spellings())
+    return learnt

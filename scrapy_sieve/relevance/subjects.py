@@ -1,7 +1,7 @@
 """Guesses which texts are on the topic, by grouping them by subject and counting seeds in each group.
 
-Half of the articles on a topic have no seed word, and some on other topics have one. The share of
-a whole group that has them is a much surer sign than any one text's.
+Nearly half of the articles on a topic have no seed word, and some on other topics have one. How
+dense the seeds are in a text's whole group is a much surer sign.
 """
 
 import numpy as np
@@ -10,47 +10,63 @@ from scipy.sparse import csr_array
 
 Floats = NDArray[np.floating]
 
-P = dict(runs=3,rounds=6,beta=150,anchor=6,cut=.2,steep=3,kmin=8,kmax=24,kk=1.2,lo=.2,hi=.36,low=.025,per=12,prior=1,df=2,
-  sm=.05,bonus=1.5,cost=1.3,gain=5,mid=0,size=3000)
+_GROUP_COUNTS = (8, 12, 16)  # one grouping each; their results are averaged
+_TEXTS_A_GROUP = 12
+_ROUNDS = 7
+_SHARPNESS = 170  # how firmly a text joins the group that it is closest to
+_ANCHOR = 4  # how firmly seeds hold a text in the first group
+_AGAINST = 3  # how many texts with seeds one text with unrelated words cancels
 
 
 def chances_on_topic(texts: csr_array, pulls: Floats, weights: Floats) -> Floats:
-    """For each row of word values, how likely it is to be on the topic."""
-    dense = np.maximum(pulls, 0)
-    count = int(np.clip(P['kk'] / np.average(dense, weights=weights), P['kmin'], P['kmax']))
-    count = min(count, max(3, len(pulls) // P['per']))
-    members = _group(texts, pulls, weights, count)
+    """How likely each text is to be on the topic. `texts` has a row of unit length for each."""
+    signs = np.where(pulls < 0, -_AGAINST, pulls)
+    density, standing = np.zeros(len(pulls)), np.zeros(len(pulls))
+    for run, count in enumerate(_GROUP_COUNTS):
+        members = _group(texts, pulls, weights, min(count, max(4 + run, len(pulls) // _TEXTS_A_GROUP)))
+        # A text's worth of the average keeps a tiny group from standing out by chance.
+        totals = (weights * signs) @ members + np.average(signs, weights=weights)
+        densities = np.maximum(totals / (weights @ members + 1), 1e-9)
+        density += members @ densities / len(_GROUP_COUNTS)
+        standing += members @ densities / densities.max() / len(_GROUP_COUNTS)
+    counted = np.where(pulls < 0, 0, weights)
+    odds = (standing / _least_standing(standing, np.sqrt(density * standing), counted)) ** 4
+    chances: Floats = odds / (1 + odds)
+    return chances
 
-    def group_means(values: Floats) -> Floats:
-        totals = np.einsum("trg,t->rg", members, weights * values) + P['prior']*np.average(values, weights=weights)
-        return totals / (np.einsum("trg,t->rg", members, weights) + P['prior'])
 
-    def by_text(values: Floats) -> Floats:
-        return np.einsum("trg,rg->t", members, values) / P['runs']
+def _least_standing(standing: Floats, seededness: Floats, weights: Floats) -> float:
+    """The share of the best group's seed density that a group on the topic needs.
 
-    density = np.maximum(group_means(dense - 3 * (pulls < 0)), 0)
-    relative = by_text(density / (density.max(axis=1, keepdims=True) + 1e-9))
-    usual = np.quantile(by_text(group_means((pulls > 0) * 1.0)), 0.5, weights=weights, method="inverted_cdf")
-    cut = np.exp(np.interp(usual, [P['lo'], P['hi']], np.log([P['cut'], P['low']])))
-    odds = (relative / cut) ** P['steep']
-    return odds / (1 + odds)
+    The figures were tuned on corpora that were from 1.5% to 100% on topic.
+    """
+
+    def quantile(values: Floats, share: float) -> float:
+        return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+
+    # A common topic spreads over several groups, and the seeds suit some of them less than others.
+    least = float(np.interp(quantile(seededness, 0.5), [0.01, 0.06], [0.27, 0.06]))
+    # Broad seeds turn up everywhere, so more of them is asked for.
+    least += 2 * quantile(standing, 0.2)
+    # If even the lower third is well seeded, the corpus is on topic, and only a barren group is not.
+    lower_third = quantile(seededness, 1 / 3)
+    return float(np.interp(lower_third, [0.06, 0.09], [least, lower_third / 4]))
 
 
 def _group(texts: csr_array, pulls: Floats, weights: Floats, count: int) -> Floats:
-    """Soft spherical k-means, several runs at once: membership by text, run and group."""
-    shape = (len(pulls), P['runs'], count)
-    starts = np.random.RandomState(0).randint(1, count, shape[:2])
-    members = np.eye(count, dtype=np.float32)[starts] * (1 - np.abs(pulls))[:, None, None].astype(np.float32)
-    members[:, :, 0] = np.maximum(pulls, 0)[:, None]
-    members[:, :, 1] += np.maximum(-pulls, 0)[:, None]
-    own = (texts * texts).sum(axis=1)[:, None]
-    for _ in range(P['rounds']):
-        shares = members.reshape(len(pulls), -1) * weights[:, None].astype(np.float32)
+    """Soft spherical k-means: how far each text belongs to each group."""
+    # The first group starts from the seeds, the second with the unrelated words, the others at random.
+    starts = np.random.RandomState(count).randint(1, count, len(pulls))
+    members = (np.eye(count)[starts] * (1 - np.abs(pulls))[:, None]).astype(np.float32)
+    members[:, 0] = np.maximum(pulls, 0)
+    members[:, 1] += np.maximum(-pulls, 0)
+    for _ in range(_ROUNDS):
+        shares = members * weights[:, None].astype(np.float32)
         centres = texts.T @ shares
         lengths = np.sqrt(np.einsum("wg,wg->g", centres, centres)) + np.float32(1e-6)
         # A text's own part in a centre is left out, or it would never leave the group it started in.
-        closeness = ((texts @ centres - own * shares) * (P['beta'] / lengths)).reshape(shape)
-        closeness[:, :, 0] += P['anchor'] * (pulls[:, None] - 0.2)
-        members = np.exp(np.maximum(closeness - closeness.max(axis=2, keepdims=True), -30))
-        members /= members.sum(axis=2, keepdims=True)
+        closeness = (texts @ centres - shares) * (_SHARPNESS / lengths)
+        closeness[:, 0] += _ANCHOR * (pulls - 0.2)
+        members = np.exp(np.maximum(closeness - closeness.max(axis=1, keepdims=True), -30))
+        members /= members.sum(axis=1, keepdims=True)
     return members

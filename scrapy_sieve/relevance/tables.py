@@ -1,5 +1,6 @@
 """The related and unrelated tables of one language, in the form that scores texts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,11 @@ from ..text.analysis import Analyser
 from ..text.arrays import Codes
 from .terms import Terms, term_ids
 from .topic import WordTables
+
+
+def seed_lift(pull: float) -> float:
+    """What seeds add to a text's score, by unit of seed weight. Enough of them outweigh any table."""
+    return pull / math.sqrt(1 - pull + 1e-9) if pull > 0 else 0.0
 
 
 class Tables(NamedTuple):

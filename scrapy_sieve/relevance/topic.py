@@ -60,7 +60,9 @@ class _TopicFile:
 
     def read(self) -> dict[str, Any]:
         try:
-            content = json.loads(read_text(self._path, "SIEVE_TOPIC"), object_pairs_hook=self._without_repeats)
+            content = json.loads(
+                read_text(self._path, "SIEVE_TOPIC"), object_pairs_hook=self._without_repeats
+            )
         except json.JSONDecodeError as error:
             self._refuse(f"line {error.lineno} is not valid JSON: {error.msg}: column {error.colno}")
         except RecursionError:
