@@ -3,20 +3,16 @@
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from .crawl.extractor import Extractor
 from .crawl.focus import Focus
-from .crawl.items import text_of
 from .crawl.origin import Origin, current_origin
 from .errors import SettingError
 from .pipeline import SievePipeline
 from .project import crawl_config
-
-HELD_REQUESTS = 1000
 
 
 class SieveMiddleware:
@@ -57,51 +53,15 @@ class SieveMiddleware:
         if response is None:  # the output of an errback
             current_origin.set(None)
         else:
-            result = self._completed(response, result)
+            if self._extractor.is_on(response):
+                result = self._extractor.fill(response, result)
             if self._focus:
-                result = self._steered(self._focus, response, result)
+                result = self._focus.steer(response, result)
+        origin = current_origin.get()
         async for output in result:
+            if origin and output is not None and not isinstance(output, Request):
+                origin.items_due += 1
             yield output
-
-    async def _completed(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        origin, page = current_origin.get(), None
-        async for output in result:
-            if output is not None and not isinstance(output, Request):
-                if self._extractor.wants(output, response):
-                    page = page or await self._extractor.extract(response)
-                    output = self._extractor.filled(output, page, response.url)
-                if origin:
-                    origin.items_due += 1
-            yield output
-
-    async def _steered(
-        self, focus: Focus, response: Response, result: AsyncIterator[Any]
-    ) -> AsyncIterator[Any]:
-        """Holds the links back until the page's article, which may come after them, is known."""
-        texts: list[str] = []
-        held: list[Request] = []
-        failure = None
-        try:
-            async for output in result:
-                if isinstance(output, Request):
-                    held.append(output)
-                else:
-                    texts += self._texts(output) if len(texts) < 2 else []
-                    yield output
-                if len(held) >= HELD_REQUESTS:
-                    for request in await focus.steer(response, texts, held):
-                        yield request
-                    held = []
-        except Exception as error:
-            failure = error  # the links that a callback gave before it failed still count
-        for request in await focus.steer(response, texts, held) if held else []:
-            yield request
-        if failure:
-            raise failure
-
-    def _texts(self, item: Any) -> list[str]:
-        text = text_of(ItemAdapter(item).get(self.config.text_field)) if ItemAdapter.is_item(item) else ""
-        return [text] if text else []
 
     async def _rate(self, texts: list[str]) -> list[float] | None:
         pipeline = self.crawler.get_item_pipeline(SievePipeline)

@@ -18,7 +18,7 @@ from scrapy.utils.project import data_path, get_project_settings
 from .config import Config
 from .errors import SettingError
 
-_LOOKING_COMMANDS = {"scrapy.commands.check", "scrapy.commands.parse"}
+_LOOKING_COMMANDS = {f"scrapy.commands.{name}" for name in ("check", "fetch", "parse", "shell")}
 
 
 def crawl_config(crawler: Crawler) -> Config:

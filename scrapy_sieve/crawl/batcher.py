@@ -23,7 +23,8 @@ QUEUE_ARTICLES = 4 * BATCH_ARTICLES
 # A batch costs far less per article than single calls. The pause that lets one gather grows with the
 # traffic, so that an article on its own hardly waits.
 PAUSE_PER_ARTICLE = 0.003
-LONGEST_PAUSE = 0.05
+LONGEST_PAUSE = 0.08
+ENOUGH_ARTICLES = 64
 SHORTEST_RETRY = 0.02
 LONGEST_RETRY = 1.0
 FLUSH_SECONDS = 1.0
@@ -63,6 +64,7 @@ class Batcher:
         self._confirmed: list[Claim] = []
         self._released: list[Claim] = []
         self._work = asyncio.Event()
+        self._enough = asyncio.Event()
         self._progress = asyncio.Event()
         self._closing = False
         self._task = asyncio.create_task(self._run())
@@ -100,18 +102,19 @@ class Batcher:
 
     def _ask(self, question: _Question) -> None:
         self._queue.append(question)
+        if len(self._queue) >= ENOUGH_ARTICLES:
+            self._enough.set()
         self._work.set()
 
     async def _run(self) -> None:
         flush_at = 0.0
         while not self._closing:
-            with suppress(asyncio.TimeoutError):  # an idle exchange renews the lease on our claims
-                await asyncio.wait_for(self._work.wait(), FLUSH_SECONDS)
+            await _wait(self._work, FLUSH_SECONDS)  # an idle exchange renews the lease on our claims
             if flush := time.monotonic() >= flush_at:
                 flush_at = time.monotonic() + FLUSH_SECONDS
             judged = await self._exchange(flush)
-            if len(self._queue) < BATCH_ARTICLES // 4:
-                await asyncio.sleep(min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
+            if judged:
+                await _wait(self._enough, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
         await self._exchange(flush=True)
 
     async def _exchange(self, flush: bool) -> int:
@@ -142,6 +145,8 @@ class Batcher:
         while self._queue and len(batch) < BATCH_ARTICLES and characters < BATCH_CHARACTERS:
             batch.append(self._queue.popleft())
             characters += len(text_of(batch[-1].article.text))
+        if len(self._queue) < ENOUGH_ARTICLES:
+            self._enough.clear()
         if self._queue:
             self._work.set()
         return batch
@@ -166,6 +171,12 @@ class Batcher:
             self._stats.inc_value("sieve/waited")
         delay = min(SHORTEST_RETRY + (time.monotonic() - question.waiting_since) / 2, LONGEST_RETRY)
         asyncio.get_running_loop().call_later(delay, self._ask, question)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    if not event.is_set():
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(event.wait(), seconds)
 
 
 def _unchecked(article: Article) -> Verdict:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
@@ -28,17 +29,27 @@ class Extractor:
         self._queue = asyncio.Semaphore(QUEUE_PAGES)
         self._retrying = asyncio.Lock()
 
-    def wants(self, item: Any, response: Response) -> bool:
-        meta = response.request.meta if response.request else {}
-        field = self._config.text_field
-        return bool(
-            meta.get("sieve_extract", self._config.extract)
-            and ItemAdapter.is_item(item)
-            and takes(item, field)
-            and _is_blank(ItemAdapter(item).get(field))
-        )
+    def is_on(self, response: Response) -> bool:
+        return bool(response.meta.get("sieve_extract", self._config.extract))
 
-    async def extract(self, response: Response) -> Extracted:
+    async def fill(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        page = None
+        async for output in outputs:
+            if self._lacks_text(output):
+                page = page or await self._extract(response)
+                output = self._filled(output, page, response.url)
+            yield output
+
+    def close(self) -> None:
+        executor, self._executor = self._executor, None
+        if executor:
+            executor.shutdown(wait=False)
+
+    def _lacks_text(self, item: Any) -> bool:
+        field = self._config.text_field
+        return ItemAdapter.is_item(item) and takes(item, field) and _is_blank(ItemAdapter(item).get(field))
+
+    async def _extract(self, response: Response) -> Extracted:
         if isinstance(response, HtmlResponse):
             page = await self._survived(response)
         else:
@@ -48,7 +59,7 @@ class Extractor:
             logger.debug("No article extracted from %s: %s", shown(response.url), page.problem)
         return page
 
-    def filled(self, item: Any, page: Extracted, url: str) -> Any:
+    def _filled(self, item: Any, page: Extracted, url: str) -> Any:
         """What the spider found itself is left alone, and so is an item whose page has no article."""
         if not page.text:
             return item
@@ -67,11 +78,6 @@ class Extractor:
                 if takes(item, name) and _is_blank(fields.get(name))
             },
         )
-
-    def close(self) -> None:
-        executor, self._executor = self._executor, None
-        if executor:
-            executor.shutdown(wait=False)
 
     async def _survived(self, response: HtmlResponse) -> Extracted:
         try:

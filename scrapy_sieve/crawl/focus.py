@@ -1,18 +1,22 @@
 """Steers a crawl towards its topic, by the priority of each link."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.statscollectors import StatsCollector
 from w3lib.url import safe_url_string
 
 from ..config import Config
+from .items import text_of
 
 Rate = Callable[[list[str]], Awaitable[list[float] | None]]
 
 BORDER = 0.5
+HELD_REQUESTS = 1000
 # Few, since a paused crawl keeps a queue on disk for each priority.
 PRIORITY_STEPS = 10
 PAGE_CHARACTERS = 5000
@@ -24,10 +28,38 @@ STREAK = "sieve_off_topic_pages"
 class Focus:
     def __init__(self, config: Config, stats: StatsCollector, rate: Rate) -> None:
         self._patience = config.max_off_topic_pages
+        self._text_field = config.text_field
         self._stats = stats
         self._rate = rate
 
-    async def steer(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
+    async def steer(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """Holds the links back until the page's article, which may come after them, is known."""
+        texts: list[str] = []
+        held: list[Request] = []
+        failure = None
+        try:
+            async for output in outputs:
+                if isinstance(output, Request):
+                    held.append(output)
+                else:
+                    if len(texts) < 2 and (text := self._text(output)):
+                        texts.append(text)
+                    yield output
+                if len(held) >= HELD_REQUESTS:
+                    for request in await self._ranked(response, texts, held):
+                        yield request
+                    held = []
+        except Exception as error:
+            failure = error  # the links that a callback gave before it failed still count
+        for request in await self._ranked(response, texts, held) if held else []:
+            yield request
+        if failure:
+            raise failure
+
+    def _text(self, item: Any) -> str:
+        return text_of(ItemAdapter(item).get(self._text_field)) if ItemAdapter.is_item(item) else ""
+
+    async def _ranked(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
         """The requests worth making, with new priorities. `texts` are those of the response's items."""
         anchors = _anchors(response)
         article = _article(texts, anchors)
@@ -36,8 +68,8 @@ class Focus:
         ratings = dict(zip(rated, await self._rate(rated) or [], strict=False))
         # An index page says nothing of the topic: it neither extends nor ends a run of off-topic pages.
         page = ratings.get(article, BORDER)
-        streak = response.meta.get(STREAK, 0) if response.request else 0
-        if page != BORDER:
+        streak = response.meta.get(STREAK, 0)
+        if page != BORDER and STREAK in response.meta:  # a start page is where any topic begins
             streak = streak + 1 if page < BORDER else 0
         exhausted = self._patience is not None and streak >= self._patience and page < BORDER
         worthwhile = []

@@ -1,6 +1,5 @@
 """Reading and writing the fields of any item type."""
 
-import copy
 import dataclasses
 from collections.abc import Mapping
 from functools import cache
@@ -37,17 +36,12 @@ def takes(item: Any, name: str) -> bool:
 
 def with_fields(item: Any, values: Mapping[str, object]) -> Any:
     """The item with these values. A frozen item, or one whose class lacks a field, is copied."""
-    missing = tuple(name for name in values if not takes(item, name))
-    if missing:
-        item = _recast(item, _widened(type(item), missing))
-    adapter = ItemAdapter(item)
-    for name, value in values.items():
-        try:
-            adapter[name] = value
-        except (AttributeError, TypeError, ValueError):  # each library has its own error for "frozen"
-            item = copy.copy(item)
-            object.__setattr__(item, name, value)
-            adapter = ItemAdapter(item)
+    if missing := tuple(name for name in values if not takes(item, name)):
+        return _copy(item, _widened(item.__class__, missing), values)
+    try:
+        ItemAdapter(item).update(values)
+    except (AttributeError, TypeError, ValueError):  # each library has its own error for "frozen"
+        return _copy(item, type(item), values)
     return item
 
 
@@ -70,14 +64,14 @@ def _widened(base: type, names: tuple[str, ...]) -> type:
     return type(name, (base,), {"__annotations__": dict.fromkeys(names, Any), **dict.fromkeys(names)})
 
 
-def _recast(item: Any, wider: Any) -> Any:
-    """The item as an instance of the wider class, without running its validation again."""
-    values = dict(ItemAdapter(item))
-    if isinstance(item, Item):
-        return wider(values)
-    if hasattr(wider, "model_construct"):
-        return wider.model_construct(**dict(item))
-    recast = object.__new__(wider)
+def _copy(item: Any, kind: Any, changes: Mapping[str, object]) -> Any:
+    """The changed item as an instance of `kind`, made without running its validation again."""
+    values = {**ItemAdapter(item), **changes}
+    if isinstance(item, Mapping):
+        return kind(values)
+    if hasattr(kind, "model_construct"):
+        return kind.model_construct(**{**dict(item), **changes})
+    copy = object.__new__(kind)
     for name, value in {**getattr(item, "__dict__", {}), **values}.items():
-        object.__setattr__(recast, name, value)
-    return recast
+        object.__setattr__(copy, name, value)
+    return copy

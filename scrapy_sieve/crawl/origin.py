@@ -6,13 +6,15 @@ variable ties the two together even if another component replaces the item. It k
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from secrets import token_hex
+from itertools import count
+
+_numbers = count()
 
 
 @dataclass
 class Origin:
     url: str
-    token: str = field(default_factory=lambda: token_hex(8))
+    token: str = field(default_factory=lambda: str(next(_numbers)))
     items_due: int = 0
     """Items of the response that have yet to reach the sieve."""
 

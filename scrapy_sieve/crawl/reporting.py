@@ -22,7 +22,8 @@ def describe(verdict: Verdict) -> str:
     line = f"{verdict.reason} {shown(verdict.url)}"
     if verdict.matched_url:
         line += f" of {shown(verdict.matched_url)}"
-    scores = " ".join(f"{name}={value:.3g}" for name, value in verdict.scores.items())
+    measured = {name: value for name, value in verdict.scores.items() if not name.endswith("_limit")}
+    scores = " ".join(f"{name}={round(value, 3):g}" for name, value in measured.items())
     grounds = ": ".join(filter(None, [verdict.stage, scores]))
     return f"{line} ({grounds})" if grounds else line
 

@@ -90,7 +90,9 @@ async def test_articles_are_remembered_only_if_their_feed_was_stored(
 
 @pytest.mark.parametrize(("format", "safe_early"), [("jsonl", True), ("csv", True), ("json", False)])
 @in_reactor
-async def test_nothing_is_durable_before_it_is_in_the_feed(crawl, story, monkeypatch, format, safe_early):
+async def test_nothing_is_durable_before_it_is_in_the_feed(
+    crawl, site, story, monkeypatch, format, safe_early
+):
     monkeypatch.setattr(batcher, "FLUSH_SECONDS", 0.02)
     settle, confirmations, sightings = Sieve.settle, [], []
 
@@ -106,7 +108,8 @@ async def test_nothing_is_durable_before_it_is_in_the_feed(crawl, story, monkeyp
 
     monkeypatch.setattr(Sieve, "settle", watched)
     items = [{"url": f"http://a.example/{turn}", "text": story(turn), "turn": turn} for turn in range(5)]
-    await crawl(start=items, ITEM_PIPELINES=later(spread), FEEDS={"out": {"format": format}})
+    site.publish("page")
+    await crawl(lambda response: items, ITEM_PIPELINES=later(spread), FEEDS={"out": {"format": format}})
     assert all(written >= confirmed for confirmed, written in sightings)
     assert (sightings[0][0] < 5) == safe_early and sightings[-1] == (5, 5)
 

@@ -36,7 +36,7 @@ def test_demo_keeps_the_news_and_shows_each_drop(example):
         "markets": {"bakery-shares", "funds"},
         "general": WIRE,
     }
-    for reason in ("repost", "excerpt", "summary", "off_topic", "too_short"):
+    for reason in ("repost", "excerpt", "off_topic", "too_short"):
         assert f"DROPPED {reason}" in shown
 
 

@@ -120,7 +120,7 @@ async def test_path_ends_after_so_many_off_topic_articles_in_a_row(focused, site
 
 @in_reactor
 async def test_index_pages_and_relevant_anchors_do_not_strand_the_crawl(focused, site):
-    chain(site, "", "", "")
+    chain(site, "Cake.", "", "")
     site.pages["/3"] = page("Cake recipes for spring", [("/4", "Cake recipes for spring")])
     site.pages["/4"] = page("Cake.", [("/5", "Comet"), ("/6", "Next")])
     site.pages["/5"] = site.pages["/6"] = page()

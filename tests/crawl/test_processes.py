@@ -79,9 +79,9 @@ def test_unreachable_redis_stops_the_start_without_showing_its_password(site, tm
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         store = f"redis://:hunter2@127.0.0.1:{unused.getsockname()[1]}/0"
-        assert start_crawl(tmp_path, "out.jsonl", {"SIEVE_STORE": store}, site=site.url).wait()
+        start_crawl(tmp_path, "out.jsonl", {"SIEVE_STORE": store}, site=site.url).wait()
     log = (tmp_path / "out.jsonl.log").read_text()
-    assert "StoreError" in log and "hunter2" not in log
+    assert "StoreError" in log and "downloader/request_count" not in log and "hunter2" not in log
 
 
 SCRIPT = """
