@@ -31,22 +31,22 @@ SETS = ("zh", "en")
 # Seeds for every topic in the sets, none of which took part in tuning.
 HELD_OUT_SEEDS = {
     "zh": {
-        "finance": "证监会,股东,大盘,利润",
-        "health": "病人,血压,感染,营养",
-        "travel": "导游,线路,黄金周,风景",
-        "jobs": "应聘,用人单位,老板,同事",
-        "military": "武器,部队,演习,国防",
-        "culture": "小说,皇帝,文学,传统",
-        "education": "学生,考试,大学,录取",
-        "technology": "网站,芯片,运营商,微软",
-        "sport": "联赛,球员,进球,决赛",
+        "finance": "股价,投资,融资,交易所",
+        "health": "保健,医院,减肥,症状",
+        "travel": "旅行,景点,出境游,航班",
+        "jobs": "简历,就业,人才,薪酬",
+        "military": "空军,军事,作战,潜艇",
+        "culture": "作家,历史,哲学,诗人",
+        "education": "高校,考研,教师,志愿",
+        "technology": "电脑,网络,用户,电信",
+        "sport": "足球,冠军,球队,赛季",
     },
     "en": {
-        "business": "earnings,stock market,takeover,inflation",
-        "sport": "player,cup,goal,tournament",
-        "tech": "broadband,website,digital,Microsoft",
-        "politics": "government,election,Labour,MP",
-        "entertainment": "movie,album,singer,Oscar",
+        "business": "firm,growth,prices,stock",
+        "sport": "win,team,league,champion",
+        "tech": "technology,PC,online,phone",
+        "politics": "minister,Tory,vote,parliament",
+        "entertainment": "film,band,actress,festival",
     },
 }
 
@@ -143,7 +143,7 @@ def _mostly_on_topic(data: Path, seeds: dict[str, dict[str, str]]) -> None:
 
 def _ablation(data: Path, seeds: dict[str, dict[str, str]]) -> None:
     def any_seed(name: str, topic: str) -> tuple[list[bool], list[bool]]:
-        texts = _texts(data, name, Config(seed_words=seeds[name][topic]))
+        texts = _texts(data, name, Config(seed_words=tuple(seeds[name][topic].split(","))))
         return [bool(text.profile.seeds) for text in texts], [text.topic == topic for text in texts]
 
     def line(label: str, edit: TableEdit | None = None, **settings: Any) -> list[str]:
@@ -180,14 +180,14 @@ def _trials(
     """For each topic and draw: which texts were kept, and which are on the topic."""
     trials = []
     for topic, words in seeds.items():
-        config = Config(seed_words=words, **settings)
+        config = Config(seed_words=tuple(words.split(",")), **settings)
         for draw in range(draws):
             texts = pick(_texts(data, name, config), topic, random.Random(draw))
             tables = learn_topic((text.profile for text in texts), config) if learn else {}
             tables = {language: edit(each) if edit else each for language, each in tables.items()}
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder, "topic.json")).write_bytes(Topic(tables=tables).to_json())
-                judge = Judge(replace(config, topic=path), _analyser())
+                judge = Judge(replace(config, topic=str(path)), _analyser())
             trials.append(([judge.judge(t.profile).keep for t in texts], [t.topic == topic for t in texts]))
     return trials
 

@@ -64,4 +64,4 @@ class SampleLikeness:
         places = self._ids.searchsorted(batch.terms["id"]) % len(self._ids)
         shared = batch.terms["value"] * self._weights[places] * (self._ids[places] == batch.terms["id"])
         likeness = np.bincount(owners(batch.bounds), shared, len(batch.bounds) - 1)
-        return likeness - likeness.clip(-_CHANCE_LIKENESS, _CHANCE_LIKENESS)
+        return np.subtract(likeness, likeness.clip(-_CHANCE_LIKENESS, _CHANCE_LIKENESS), dtype=np.float64)

@@ -80,13 +80,13 @@ class Judge:
         if tables:
             moves = tables.moves(np.frombuffer(profile.terms, TERM))
             total += max(-_MOST_FROM_TABLES, min(_MOST_FROM_TABLES, float(moves.sum())))
-            informed = pull < 0 or np.count_nonzero(moves) >= _FEWEST_KNOWN_WORDS
+            informed = pull < 0 or int(np.count_nonzero(moves)) >= _FEWEST_KNOWN_WORDS
             spellings = profile.spellings.split(" ")
-            for term in np.abs(moves).argsort(kind="stable")[-_WORDS_SHOWN:].tolist():
+            for term in np.abs(moves).argsort()[-_WORDS_SHOWN:].tolist():
                 words[spellings[term]] = words.get(spellings[term], 0) + moves.item(term)
         else:
             informed = pull < 0
             total = total if informed else max(total, seed_move)
         strongest = sorted(words.items(), key=lambda entry: -abs(entry[1]))[:_WORDS_SHOWN]
         score = round(0.5 + 0.5 * math.tanh(total / 2), 4)
-        return score, bool(informed), {word: round(move, 2) for word, move in strongest if move}
+        return score, informed, {word: round(move, 2) for word, move in strongest if move}

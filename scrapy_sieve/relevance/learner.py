@@ -14,7 +14,8 @@ SAMPLE_SIZE = 3000
 _CORPUS_SAMPLE_SIZE = 20_000
 _FEWEST_TEXTS = 20
 _LEAST_PULL = 2.0
-_RENEWAL = 0.3  # the share of the sample that must be new before learning again
+# The share of the sample that must be new before learning again. A large sample changes little.
+_FIRST_RENEWAL, _LAST_RENEWAL = 0.25, 0.9
 
 
 @dataclass
@@ -39,8 +40,9 @@ class Learner:
     def learn(self, config: Config) -> None:
         count = len(self.sample.examples)
         pull = sum(example.pull for example in self.sample.examples if example.pull > 0)
-        self.texts_due = max(_FEWEST_TEXTS - count, count * _RENEWAL)
-        self.pull_due = max(_LEAST_PULL - pull, pull * _RENEWAL, 1)
+        renewal = _FIRST_RENEWAL + (_LAST_RENEWAL - _FIRST_RENEWAL) * count / SAMPLE_SIZE
+        self.texts_due = max(_FEWEST_TEXTS - count, count * renewal)
+        self.pull_due = max(_LEAST_PULL - pull, pull * renewal, 1)
         if count >= _FEWEST_TEXTS and pull >= _LEAST_PULL:
             from .learning import learn_tables  # scipy is slow to import
 

@@ -16,7 +16,7 @@ _FEWEST_ON_TOPIC, _FEWEST_OFF_TOPIC = 3, 5
 _SMOOTHING = 0.05  # about half of one use
 _SPREAD = 5.0  # log-odds between the usual text on the topic and the usual one off it
 _SEED_WEIGHT = 1.5
-_COST_OF_A_LOSS = 1.5  # of a text on the topic, against that of keeping one that is off it
+_COST_OF_A_LOSS = 1.3  # of a text on the topic, against that of keeping one that is off it
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,9 @@ class _Matrix:
     def by_word(self, values: Floats | None = None) -> Floats:
         return np.bincount(self.columns, values).astype(float)
 
-    def unit_rows(self) -> csr_array:
-        """The texts for grouping, where a word that all of them use says little."""
-        values = self.values * np.log1p(self.height / self.by_word()).take(self.columns)
-        values /= np.sqrt(self.by_text(values * values)).take(self.rows)
+    def sparse(self) -> csr_array:
         bounds = self.rows.searchsorted(np.arange(self.height + 1))
-        return csr_array((values.astype(np.float32), self.columns, bounds), (self.height, len(self.ids)))
+        return csr_array((self.values.astype(np.float32), self.columns, bounds), (self.height, len(self.ids)))
 
 
 def learn_tables(sample: Sample, config: Config) -> Tables | None:
@@ -60,7 +57,7 @@ def learn_tables(sample: Sample, config: Config) -> Tables | None:
     matrix, pulls = _Matrix.of(examples), np.array([example.pull for example in examples])
     if not len(matrix.ids):
         return None
-    chances = chances_on_topic(matrix.unit_rows(), pulls, weights)
+    chances = chances_on_topic(matrix.sparse(), pulls, weights)
     if (chances > 0.5).sum() < _FEWEST_ON_TOPIC or (chances < 0.5).sum() < _FEWEST_OFF_TOPIC:
         return None
     on, off = weights * chances, weights * (1 - chances)

@@ -79,8 +79,9 @@ class _TopicFile:
     def _without_repeats(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         for name, value in pairs:
-            if entries.setdefault(name, value) != value:
+            if name in entries and entries[name] != value:
                 self._refuse(f"{name!r} stands twice, with different values")
+            entries[name] = value
         return entries
 
     def _tables(self, value: object, language: str) -> WordTables:

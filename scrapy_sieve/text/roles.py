@@ -32,9 +32,8 @@ def tag_roles(words: Words, opens_clause: Flags) -> Bytes:
     # 的 or an article makes a noun of a verb, and an auxiliary a verb of a noun.
     named = _is(own, "verb") & _is(before, "linker determiner")
     prompted = _is(own, "noun") & _is(before, "auxiliary")
-    verb = (_is(own, "verb") & ~named) | prompted
+    verb = ((_is(own, "verb") & ~named) | prompted) & ~_is(after, "linker")
     state = _is(own, "adjective") & _is(before, "adverb noun") & closes_clause
-    predicate = (verb & ~_is(after, "linker")) | state
     head = (_is(own, "noun pronoun") & ~prompted) | named
     head &= ~_is(after, "noun linker place") & ~_is(before, "joiner")
 
@@ -48,7 +47,7 @@ def tag_roles(words: Words, opens_clause: Flags) -> Bytes:
     roles = np.full(len(own), OTHER, np.uint8)
     roles[head & ~oblique & ~closes_clause] = SUBJECT
     roles[head & governed & ~leads_on] = OBJECT
-    roles[predicate] = PREDICATE
+    roles[verb | state] = PREDICATE
     return roles
 
 

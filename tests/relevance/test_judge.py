@@ -1,0 +1,161 @@
+import random
+
+import pytest
+
+from scrapy_sieve import Config, Reason, Sieve
+from scrapy_sieve.relevance import judge, state_key
+from tests.relevance.subjects import article, corpus
+
+SEEDS = {"english": "coach,referee", "chinese": "教练,裁判"}
+
+
+@pytest.fixture
+def trained(reader):
+    sport = reader(seed_words=SEEDS["english"])
+    sport.read(corpus(300))
+    return sport
+
+
+def fresh(subject, language="english", **options):
+    return article(random.Random(99), subject, language, **options)
+
+
+@pytest.mark.parametrize("language", SEEDS)
+def test_seeds_alone_teach_the_topic(reader, language):
+    pairs = corpus(400, language)
+    results = reader(seed_words=SEEDS[language]).read(pairs)
+    assert [result.keep for result in results[150:]] == [subject == "sport" for subject, _ in pairs[150:]]
+    assert all(result.keep for result, (subject, _) in zip(results, pairs, strict=True) if subject == "sport")
+
+
+def test_article_on_the_topic_needs_no_seed(trained):
+    assert trained.one(fresh("sport", without=("coach", "referee"))).keep
+
+
+def test_one_stray_seed_does_not_keep_an_article(trained):
+    assert not trained.one(
+        " ".join(text for _, text in corpus(8, subjects=["money"], seed=5)) + " Coach."
+    ).keep
+
+
+def test_everything_is_kept_while_too_little_is_known(reader):
+    results = reader(seed_words=SEEDS["english"], relevance_threshold=0.99).read(corpus(15))
+    assert all(result.keep and "relevance_limit" not in result.scores for result in results)
+
+
+def test_everything_is_kept_if_no_seed_ever_occurs(reader):
+    assert all(result.keep for result in reader(seed_words="volcano").read(corpus(200)))
+
+
+@pytest.mark.parametrize("subjects", [["sport"], ["sport"] * 9 + ["money"]])
+def test_crawl_that_is_mostly_on_topic_keeps_its_seedless_half(reader, subjects):
+    pairs = corpus(400, subjects=subjects)
+    results = reader(seed_words="coach").read(pairs)
+    assert all(result.keep for result, (subject, _) in zip(results, pairs, strict=True) if subject == "sport")
+
+
+def test_crawl_that_goes_section_by_section_keeps_the_topic_when_it_comes(reader):
+    pairs = sorted(corpus(600))
+    results = reader(seed_words=SEEDS["english"]).read([*pairs, ("money", fresh("money"))])
+    assert all(
+        result.keep for result, (subject, _) in zip(results, pairs, strict=False) if subject == "sport"
+    )
+    assert not results[-1].keep
+
+
+def test_language_that_the_seeds_do_not_speak_is_kept(trained):
+    russian = "Сборная выиграла матч после серии пенальти, и тренер похвалил вратаря."
+    french = "Le gouvernement prévoit une hausse du budget, selon plusieurs banques interrogées hier."
+    results = trained.read([*corpus(200, "chinese"), ("", russian), ("", french)])
+    assert all(result.keep and "relevance_limit" not in result.scores for result in results)
+
+
+def test_text_of_unknown_words_is_kept(trained):
+    assert trained.one("The volcano erupted and lava reached the village.").keep
+
+
+def test_result_names_the_words_that_moved_it(trained):
+    result = trained.one("The striker took a penalty while the bank raised its dividend.")
+    assert result.words["striker"] > 0 > result.words["dividend"]
+    assert result.scores["relevance_limit"] == 0.5
+
+
+def test_threshold_can_be_set(reader):
+    lax = reader(seed_words=SEEDS["english"], relevance_threshold=0)
+    assert all(result.keep for result in lax.read(corpus(200)))
+    assert lax.one(fresh("money")).scores["relevance_limit"] == 0
+
+
+def test_anchor_texts_are_rated_without_learning(reader, trained):
+    new = reader(seed_words=SEEDS["english"])
+    assert new.rate("New coach named") > new.rate("Contact us") == new.rate("") == 0.5
+    assert new.judge.dump() is None
+    assert trained.rate("Striker lifts trophy") > trained.rate("Contact us") > trained.rate("Bond dividend")
+
+
+def test_saved_state_carries_on_exactly(reader):
+    pairs = corpus(400)
+    whole, first = reader(seed_words=SEEDS["english"]), reader(seed_words=SEEDS["english"])
+    start = first.read(pairs[:170])
+    second = reader(seed_words=SEEDS["english"], saved=first.judge.dump())
+    assert start + second.read(pairs[170:]) == whole.read(pairs)
+
+
+def test_texts_met_again_teach_nothing(trained):
+    assert trained.judge.dump()
+    trained.read(corpus(300))
+    assert trained.judge.dump() is None
+
+
+def test_state_stops_growing(reader, monkeypatch):
+    monkeypatch.setattr(judge, "SAMPLE_SIZE", 100)
+    sport = reader(seed_words=SEEDS["english"])
+    sport.read(corpus(200))
+    early = len(sport.judge.dump())
+    sport.read(corpus(1500, seed=1))
+    assert len(sport.judge.dump()) < 1.1 * early
+    assert sport.one(fresh("sport")).keep and not sport.one(fresh("money")).keep
+
+
+def test_unreadable_state_is_reported_and_drops_nothing(reader, trained, caplog):
+    damaged = reader(seed_words=SEEDS["english"], saved=trained.judge.dump()[:-100])
+    assert damaged.one(fresh("money")).keep
+    assert "learnt afresh" in caplog.text
+
+
+def test_state_belongs_to_its_seeds_in_any_order(analyser):
+    def key(seeds, **settings):
+        return state_key(Config(seed_words=seeds, **settings), analyser)
+
+    assert key("a,b") == key("b,a") == key("a,b", relevance_threshold=0.2)
+    assert len({key("a,b"), key("a,c"), key("a,b", unrelated_words="d"), key("a,b", role_weight=1)}) == 4
+
+
+def test_next_run_starts_with_the_tables_in_the_store(tmp_path):
+    config = Config(seed_words=SEEDS["english"], store=tmp_path / "store", workers=0)
+    with Sieve(config) as sieve:
+        for number, (_, text) in enumerate(corpus(150)):
+            sieve.check(text, f"https://example.org/{number}")
+    with Sieve(config) as sieve:
+        assert sieve.check(fresh("money"), "https://example.org/new").reason is Reason.OFF_TOPIC
+
+
+@pytest.mark.parametrize(
+    "hints",
+    [
+        {"unrelated_words": ["orchard", "cider"]},
+        {"unrelated_samples": ["The apple harvest in the orchard was ripe, and each grower pressed cider."]},
+    ],
+)
+def test_hints_tell_a_seeds_two_meanings_apart(reader, topic_file, hints):
+    chance = random.Random(1)
+    subjects = chance.choices(["phones", "fruit"], k=300)
+    company = reader(topic=topic_file({"seed_words": ["apple"], **hints}))
+    results = company.read([(subject, article(chance, subject, extra=["apple"] * 2)) for subject in subjects])
+    assert [result.keep for result in results[100:]] == [subject == "phones" for subject in subjects[100:]]
+
+
+def test_unrelated_words_work_from_the_first_article(reader):
+    company = reader(seed_words="苹果", unrelated_words="果农,果园")
+    assert not company.one("今年苹果丰收，果农在果园里忙着采摘。").keep
+    assert company.one("苹果发布了新款手机，售价与去年持平。").keep
