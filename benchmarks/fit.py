@@ -1,10 +1,11 @@
-"""Fits the verifier's two logistic models and writes them into the package."""
+"""Fits the verifier's logistic models and writes them into the package."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -12,33 +13,48 @@ from sklearn.linear_model import LogisticRegression
 from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve.duplicates import decision
 from scrapy_sieve.duplicates.evidence import Evidence
+from scrapy_sieve.duplicates.finding import Finding
 
 from .common import is_held_out, print_table, rows, run
 
 STREAMS = ("zh-crawl", "en-crawl", "zh-summaries-first", "en-summaries-first")
-NEWS = ("original", "brief", "template", "update", "article-after-summary")
+NEWS = ("original", "brief", "lead", "template", "update", "article-after-summary")
 FOLDS = 5
 
 
 class Model(NamedTuple):
     copies: tuple[str, ...]
-    stage: str
+    judges: Callable[[Finding], bool]
     features: Callable[[Evidence], decision.Features]
     objection: Callable[[Evidence], str | None]
     caution: float
     """Taken off the bias, so that a score of 0.5 lies where losing news costs more than passing a copy."""
 
 
+def summary_model(name: str, caution: float) -> Model:
+    return Model(
+        ("summary", "rewritten-summary"),
+        lambda finding: finding.candidate.for_stage2 and decision.summary_model(finding.evidence) == name,
+        decision.summary_features,
+        decision.summary_objection,
+        caution,
+    )
+
+
 MODELS = {
     "repost": Model(
-        ("repost", "edited-repost", "excerpt"), "for_stage1", decision.repost_features, decision.repost_objection, 1.5
+        ("repost", "edited-repost", "excerpt"),
+        lambda finding: finding.candidate.for_stage1,
+        decision.repost_features,
+        decision.repost_objection,
+        1.2,
     ),
-    "summary": Model(
-        ("summary", "rewritten-summary"), "for_stage2", decision.summary_features, decision.summary_objection, 0.3
-    ),
+    "chinese_summary": summary_model("chinese_summary", -0.1),
+    "english_summary": summary_model("english_summary", -0.3),
 }
-# The labelled summaries never carry a byline, though real ones do. A small scale holds that weight down.
-SCALES = {"own_reporting": 0.07}
+# The labelled summaries never carry a byline and always have long sources, though real ones differ.
+# A small scale holds a weight down.
+SCALES = {"own_reporting": 0.12, "length_ratio": 0.08, "novelty": 0.3}
 
 
 class Example(NamedTuple):
@@ -50,13 +66,13 @@ def main(data: Path) -> None:
     """Fit on two thirds of the rows; `benchmarks.accuracy` scores the rest."""
     examples: dict[str, list[Example]] = {name: [] for name in MODELS}
     for stream in STREAMS:
-        labelled = rows(data, stream)
+        labelled = list(training_rows(data, stream))
         with Sieve(Config()) as sieve:
             inspected = sieve.inspect(Article(row["text"], row["url"]) for row in labelled)
-            for number, (row, (_, findings)) in enumerate(zip(labelled, inspected, strict=True)):
+            for row, (_, findings) in zip(labelled, inspected, strict=True):
                 for name, model in MODELS.items():
-                    if not is_held_out(number) and row["kind"] in NEWS + model.copies:
-                        pairs = (f.evidence for f in findings if getattr(f.candidate, model.stage))
+                    if row["kind"] in NEWS + model.copies:
+                        pairs = (f.evidence for f in findings if model.judges(f))
                         features = [dict(model.features(pair)) for pair in pairs if not model.objection(pair)]
                         examples[name].append(Example(f"{stream[:2]} {row['kind']}", features))
     fitted = {name: fit(examples[name], model) for name, model in MODELS.items()}
@@ -65,16 +81,31 @@ def main(data: Path) -> None:
         print_table([f"{name} model, {FOLDS}-fold", "dropped", "of"], cross_validated(examples[name], model))
 
 
+def training_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
+    """English briefs are all longer than the summaries, so some originals are cut shorter still."""
+    for number, row in enumerate(rows(data, stream)):
+        if is_held_out(number):
+            row["kind"] = None
+        if stream == "en-crawl" and row["kind"] == "original" and number % 4 == 0:
+            lead = re.match(r".{150,280}?[a-z]{3}\.(?= [A-Z])", row["text"])
+            if lead:
+                yield {"text": lead[0], "url": row["url"] + "/lead", "kind": "lead"}
+                row["kind"] = None
+        yield row
+
+
 def fit(examples: Iterable[Example], model: Model) -> dict[str, float]:
     """Of a copy's pairs only the closest is a copy; none of a new article's pairs is."""
     table, labels = [], []
     for kind, pairs in examples:
         is_copy = kind.split()[1] in model.copies
-        chosen = sorted(pairs, key=lambda p: p.get("coverage", p.get("close_coverage", 0)))[-1:] if is_copy else pairs
+        chosen = sorted(pairs, key=lambda features: next(iter(features.values())))[-1:] if is_copy else pairs
         table += chosen
         labels += [is_copy] * len(chosen)
     scales = np.array([SCALES.get(name, 1) for name in table[0]])
-    regression = LogisticRegression(C=50, max_iter=5000).fit(np.array([[*p.values()] for p in table]) * scales, labels)
+    regression = LogisticRegression(C=50, max_iter=5000).fit(
+        np.array([[*p.values()] for p in table]) * scales, labels
+    )
     weights = dict(zip(table[0], (regression.coef_[0] * scales).round(2).tolist(), strict=True))
     return {"bias": round(float(regression.intercept_[0]) - model.caution, 2), **weights}
 
@@ -84,8 +115,14 @@ def cross_validated(examples: list[Example], model: Model) -> list[tuple[str, in
     for fold in range(FOLDS):
         weights = fit((example for n, example in enumerate(examples) if n % FOLDS != fold), model)
         for kind, pairs in examples[fold::FOLDS]:
-            dropped[kind] += any(weights["bias"] + sum(weights[k] * x for k, x in p.items()) >= 0 for p in pairs)
-    return [(kind, dropped[kind], total) for kind, total in sorted(Counter(e.kind for e in examples).items())]
+            dropped[kind] += any(
+                weights["bias"] + sum(weights[k] * x for k, x in p.items()) >= 0 for p in pairs
+            )
+    return [
+        (kind, dropped[kind], total)
+        for kind, total in sorted(Counter(e.kind for e in examples).items())
+        if dropped[kind]
+    ]
 
 
 if __name__ == "__main__":

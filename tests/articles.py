@@ -50,7 +50,9 @@ def unrelated(count, seed=0, sentences=8):
 
     def sentence(chinese):
         if chinese:
-            return "，".join("".join(chance.choices(glyphs, k=chance.randint(9, 16))) for _ in range(2)) + "。"
+            return (
+                "，".join("".join(chance.choices(glyphs, k=chance.randint(9, 16))) for _ in range(2)) + "。"
+            )
         words = ("".join(chance.choices("bcdfghklmnprstvaeiou", k=chance.randint(4, 8))) for _ in range(12))
         return " ".join(words).capitalize() + ". "
 

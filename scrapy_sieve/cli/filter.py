@@ -1,6 +1,7 @@
 """`scrapy-sieve filter`: the sieve over files instead of a crawl."""
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -36,6 +37,8 @@ def run(options: argparse.Namespace) -> None:
     refuse_overwriting(options.inputs, [options.output, options.rejects])
     counts: Counter[tuple[bool, str]] = Counter()
     with Sieve(config) as sieve:
+        gc.freeze()
+        gc.set_threshold(20_000)  # a batch makes many short-lived objects, and next to no cycles
         with ExitStack() as files:
             kept = files.enter_context(replacing(options.output))
             rejects = files.enter_context(replacing(options.rejects)) if options.rejects else None

@@ -10,13 +10,13 @@ class DuplicateSettings:
     duplicates_enabled: bool = setting(True, "Look for reposts, excerpts and summaries.")
     summaries_enabled: bool = setting(True, "Run stage 2, which finds summaries.")
     stage1_distance: int = setting(
-        112,
+        100,
         "Most bits between two full-text simhashes for the pair to be verified as a repost or excerpt.",
         minimum=0,
         maximum=256,
     )
     stage2_distance: int = setting(
-        116,
+        122,
         "Most bits between a keyword simhash and a stored full-text one for the pair to be verified "
         "as a summary.",
         minimum=0,

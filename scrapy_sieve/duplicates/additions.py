@@ -1,11 +1,11 @@
 """The whole sentences that a new text adds to an old one, and where they stand."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from ..text.arrays import Flags, Positions, bounds_of
+from ..text.arrays import Flags, Positions
 from ..text.lexicon import RARE_WEIGHT
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage
 from .patterns import ScriptPatterns
@@ -26,25 +26,33 @@ class Sentence(NamedTuple):
 class Additions:
     """Sentences that are mostly new and end in a full stop, which headlines and menus do not."""
 
-    def __init__(self, new: Passage, copied: Flags, weights: Positions, novel_weights: Positions) -> None:
+    def __init__(self, new: Passage, copied: Flags, novel_weights: Callable[[], Positions]) -> None:
         self._new, self._copied = new, copied
-        bounds = (new.breaks >= SENTENCE_BREAK).nonzero()[0]
-        words = new.word_bounds.searchsorted(bounds)
-        totals = (bounds, new.sizes[bounds], bounds_of(copied)[bounds], bounds_of(weights)[words], bounds_of(novel_weights)[words])
         self.sentences: list[Sentence] = []
         self._first_copied = new.length
-        for start, (length, size, copied_units, weight, novel) in zip(bounds.tolist(), np.diff(totals).T.tolist(), strict=False):
-            if size < _SHORTEST:
+        marks, sizes = copied.tobytes(), new.sizes.data
+        for start, end in pairwise((new.breaks >= SENTENCE_BREAK).nonzero()[0].tolist()):
+            if sizes[end] - sizes[start] < _SHORTEST:
                 continue
-            if 2 * copied_units >= length:
+            if 2 * marks.count(1, start, end) >= end - start:
                 self._first_copied = min(self._first_copied, start)
-            elif novel > _NOVEL_SHARE * weight and _FULL_STOP.match(new.text, new.ends.data[start + length - 1]):
-                self.sentences.append(Sentence(start, start + length, novel / RARE_WEIGHT))
+            elif _FULL_STOP.match(new.text, new.ends.data[end - 1]):
+                words = slice(*new.word_bounds.searchsorted((start, end)))
+                novel = int(novel_weights()[words].sum())
+                if novel > _NOVEL_SHARE * int(new.outline.weights[words].sum()):
+                    self.sentences.append(Sentence(start, end, novel / RARE_WEIGHT))
 
     def lead_novelty(self) -> float:
         """What is added ahead of the copied text. In Chinese with no line break that may be a run-in headline."""
-        new, lead = self._new, [sentence for sentence in self.sentences if sentence.start < self._first_copied]
-        if lead and new.is_mostly_glyphs and new.clause_end(lead[0].end, PARAGRAPH_BREAK) > self._first_copied:
+        new, lead = (
+            self._new,
+            [sentence for sentence in self.sentences if sentence.start < self._first_copied],
+        )
+        if (
+            lead
+            and new.is_mostly_glyphs
+            and new.clause_end(lead[0].end, PARAGRAPH_BREAK) > self._first_copied
+        ):
             return 0.0
         return sum(sentence.novelty for sentence in lead)
 
@@ -56,7 +64,10 @@ class Additions:
             if sentence.start >= end:
                 end = new.clause_end(sentence.end, PARAGRAPH_BREAK)
                 spans.append((new.clause_start(sentence.start, PARAGRAPH_BREAK), end))
-        return sum(end - start for start, end in spans if 2 * self._copied[start:end].sum() < end - start) / new.length
+        return (
+            sum(end - start for start, end in spans if 2 * self._copied[start:end].sum() < end - start)
+            / new.length
+        )
 
     def development(self, old: Passage) -> str | None:
         """An added sentence that calls itself an update, or reports a turn that the old text does not."""

@@ -4,9 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from .passage import PLACE_MASK, Passage, Span
+from ..text.arrays import members
+from .passage import PLACE_MASK, Passage, Span, placed
 
 _NEAR = 30  # units by which a match may skip ahead and still be the same passage going on
 _LEAST_JUMP = 6  # the size that a match elsewhere needs, so as not to be chance
@@ -36,13 +35,14 @@ class Edit(NamedTuple):
 
 
 def align(new: Passage, old: Passage) -> list[Block]:
+    if (place := old.spellings.tobytes().find(new.spellings.tobytes())) % 8 == 0 and new.length:
+        return [Block(0, new.length, place // 8)]
     seed = 4 if new.is_mostly_glyphs else 3
     grams, old_grams = new.grams(seed), old.grams(seed)
     if not len(grams) or not len(old_grams):
-        same = new.length and np.array_equal(new.spellings, old.spellings)
-        return [Block(0, new.length, 0)] if same else []
-    index = np.sort(old_grams | np.arange(len(old_grams), dtype=np.uint64))
-    shared = (index.take(index.searchsorted(grams), mode="clip") ^ grams <= PLACE_MASK).tobytes()
+        return []
+    index = placed(old_grams)
+    shared = members(grams, old_grams).tobytes()
     places, hashes = index.data, grams.data
     blocks: list[Block] = []
     start = expected = 0
@@ -86,7 +86,10 @@ def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:
         old_end, is_anchor = block.end + block.shift, _size(block, new) >= min(_LEAST_ANCHOR, new.size // 2)
         # The changed words may happen to stand elsewhere in the old text, so look one block further.
         for ahead, later in enumerate(blocks[number + 1 : number + 3], number + 1):
-            if later.start - block.end <= _LONGEST_EDIT and 0 <= later.start + later.shift - old_end <= _LONGEST_EDIT:
+            if (
+                later.start - block.end <= _LONGEST_EDIT
+                and 0 <= later.start + later.shift - old_end <= _LONGEST_EDIT
+            ):
                 joined.add(ahead)
                 if _size(block, new) + _size(later, new) >= _LEAST_ANCHOR:
                     yield Edit(block.end, later.start, old_end, later.start + later.shift, enclosed=True)

@@ -27,7 +27,9 @@ class Coverage:
     def closest(cls, new: Passage, old: Passage, weights: Positions) -> "Coverage":
         """Against the stretch that fits best, so that a long old text gains nothing by its length."""
         step = max(_WINDOW, 4 * new.size) * old.length // max(1, old.size) // 2
-        stretches = (cls(new, old, start, start + 2 * step) for start in range(0, max(1, old.length - step), step))
+        stretches = (
+            cls(new, old, start, start + 2 * step) for start in range(0, max(1, old.length - step), step)
+        )
         return max(stretches, key=lambda stretch: int(weights @ stretch.found_words))
 
     @cached_property
@@ -50,7 +52,11 @@ class Coverage:
     def key_recall(self) -> float:
         """How much the new text has of the terms that the old one keeps coming back to."""
         new, old = self._new, self._old
-        ours, theirs = (new.pairs, old.pairs) if new.is_mostly_glyphs else (new.stems, old.stems[old.unit_weights > COMMON_WEIGHT])
+        ours, theirs = (
+            (new.pairs, old.pairs)
+            if new.is_mostly_glyphs
+            else (new.stems, old.stems[old.unit_weights > COMMON_WEIGHT])
+        )
         theirs = np.sort(theirs)
         bounds = run_bounds(theirs)
         uses = bounds[1:] - bounds[:-1]

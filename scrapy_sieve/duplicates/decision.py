@@ -9,19 +9,22 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..text.lexicon import RARE_WEIGHT
 from .evidence import Evidence
 from .wording import Change, contradiction
 
 MODELS_FILE = Path(__file__).with_name("data") / "models.json"
 _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8"))
-_HOPELESS = -4.0  # a logit too low to be worth measuring further
 
 _LEAST_OVERLAP = 0.45
-_LEAST_COVERAGE = 0.4
+_LEAST_COVERAGE = 0.5
 _NEW_LEAD = 2.0  # in rare words
 _NEW_PARAGRAPHS = 0.2
+_SHORT_ENOUGH = 0.15  # a source is no likelier for being longer still
 _FLASH = 60  # in size
+_FLASH_WEIGHT = 5 * RARE_WEIGHT  # of a text's own words, however much boilerplate it has
 _FLASH_COVERAGE = 0.9
+_MOSTLY_COPIED = 0.55
 _NEAR_COPY = 0.9
 _SHORTENED = 0.75
 
@@ -31,21 +34,22 @@ Features = Iterator[tuple[str, float]]
 def repost_features(pair: Evidence) -> Features:
     """Signs of copying come first, and then the signs of news, which cost more to measure."""
     yield "containment", pair.containment
-    yield "coverage", pair.coverage
-    yield "growth", math.log(max(1, pair.length_ratio))
+    yield "novelty", math.log1p(pair.novelty) if pair.containment < _NEAR_COPY else 0
     yield "new_figures", math.log1p(len(pair.figures.added))
 
 
 def summary_features(pair: Evidence) -> Features:
-    glyphs = pair.new.is_mostly_glyphs
-    yield "glyphs", glyphs
-    yield "glyph_coverage", pair.unit_coverage if glyphs else 0
-    yield "close_coverage", pair.close_coverage
+    yield "coverage", (pair.close_coverage + pair.unit_coverage) / 2
     yield "key_recall", pair.anywhere.key_recall
     yield "novelty", math.log1p(pair.novelty)
+    yield "length_ratio", math.log(max(1, pair.length_ratio / _SHORT_ENOUGH))
     yield "own_reporting", pair.has_own_reporting
     yield "new_names", math.log1p(len(pair.new_names))
     yield "new_figures", math.log1p(len(pair.figures.added))
+
+
+def summary_model(pair: Evidence) -> str:
+    return "chinese_summary" if pair.new.is_mostly_glyphs else "english_summary"
 
 
 def repost_objection(pair: Evidence) -> str | None:
@@ -59,19 +63,20 @@ def summary_objection(pair: Evidence) -> str | None:
         return "most of its words are its own"
     if objection := _changed_fact(pair):
         return objection
-    return _added_news(pair) if pair.overlap >= _LEAST_OVERLAP else None
+    return _added_news(pair) if pair.overlap >= _MOSTLY_COPIED else None
 
 
 def _changed_fact(pair: Evidence) -> str | None:
     if pair.adds_must_keep_word:
         return "it adds a must-keep word"
-    if pair.figures.swapped:
-        return "a figure changed: {} → {}".format(*pair.figures.swapped[0])
-    if pair.new.size < _FLASH and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
+    if figures := next(pair.figures.swapped(), None):
+        return "a figure changed: {} → {}".format(*figures)
+    is_flash = pair.new.size < _FLASH or pair.weights.sum() < _FLASH_WEIGHT
+    if is_flash and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
         return "it is a flash with words of its own"
     swaps = Counter(pair.swaps)
     for (kind, old, new), uses in swaps.items():
-        # Whoever rewords a copy changes many words. One changed word was changed for its meaning.
+        # A word that is the only one changed was changed for its meaning.
         is_lone = pair.rewordings <= 1 + (uses > 1)
         if (
             kind in (Change.OUTCOME, Change.NAME)
@@ -96,27 +101,32 @@ def _added_news(pair: Evidence) -> str | None:
     return None
 
 
-def repost_score(pair: Evidence) -> float:
+def repost_score(pair: Evidence, least: float) -> float:
+    """From 0 to 1. Measuring stops, and the score is 0, once it cannot reach `least`."""
     if pair.is_verbatim:
         return 1.0
     if pair.overlap < _LEAST_OVERLAP:
         return 0.0
-    score = _probability(_MODELS["repost"], repost_features(pair), last_in_favour="coverage")
+    score = _probability(_MODELS["repost"], repost_features(pair), least)
     return score if score and not repost_objection(pair) else 0.0
 
 
-def summary_score(pair: Evidence) -> float:
+def summary_score(pair: Evidence, least: float) -> float:
+    if pair.rough_coverage < _LEAST_COVERAGE:
+        return 0.0
     if pair.is_verbatim:
         return 1.0
-    score = _probability(_MODELS["summary"], summary_features(pair), last_in_favour="key_recall")
+    score = _probability(_MODELS[summary_model(pair)], summary_features(pair), least)
     return score if score and not summary_objection(pair) else 0.0
 
 
-def _probability(weights: dict[str, float], features: Features, last_in_favour: str) -> float:
-    logit, can_rise = weights["bias"], True
+def _probability(weights: dict[str, float], features: Features, least: float) -> float:
+    logit, score = weights["bias"], 0.0
+    in_favour = {name for name, weight in weights.items() if weight > 0} - {"bias"}
     for name, amount in features:
         logit += weights[name] * amount
-        can_rise &= name != last_in_favour
-        if logit < _HOPELESS and not can_rise:
+        in_favour.discard(name)
+        score = min(0.999, round(1 / (1 + math.exp(-logit)), 3))
+        if score < least and not in_favour:
             return 0.0
-    return min(0.999, round(1 / (1 + math.exp(-logit)), 3))
+    return score

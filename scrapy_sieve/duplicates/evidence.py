@@ -11,7 +11,7 @@ from ..text.lexicon import RARE_WEIGHT
 from .additions import Additions, opens_with_own_paragraph
 from .alignment import Block, Edit, align, edits
 from .coverage import Coverage
-from .figure_changes import FigureChanges, figure_changes
+from .figure_changes import FigureChanges
 from .furniture import boilerplate, furniture, is_in_credit
 from .passage import SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
@@ -19,6 +19,7 @@ from .wording import NAME_TAGS, Change, classify
 
 _REPORTING = ScriptPatterns("reporting.txt")
 _LEAST_OWN_SHARE = 1 / 8
+FEW_REWORDINGS = 2
 _LONGEST_TRADE = 4  # units
 
 
@@ -32,7 +33,12 @@ class Evidence:
     """Each measure is taken when first asked for, since most pairs are settled by a few."""
 
     def __init__(
-        self, new: Passage, old: Passage, recurring_clauses: Callable[[], Codes], *, adds_must_keep_word: bool = False
+        self,
+        new: Passage,
+        old: Passage,
+        recurring_clauses: Callable[[], Codes],
+        *,
+        adds_must_keep_word: bool = False,
     ) -> None:
         self.new, self.old, self.adds_must_keep_word = new, old, adds_must_keep_word
         self._recurring_clauses = recurring_clauses
@@ -71,7 +77,9 @@ class Evidence:
         """Like overlap, but by weight, without furniture and boilerplate, and with words traded for others."""
         held = self.copied.copy()
         for edit in self.edits:
-            if edit.enclosed and edit.end - edit.start <= min(_LONGEST_TRADE, 2 * (edit.old_end - edit.old_start)):
+            if edit.enclosed and edit.end - edit.start <= min(
+                _LONGEST_TRADE, 2 * (edit.old_end - edit.old_start)
+            ):
                 held[edit.start : edit.end] = True
         return _share(self.weights, self.new.words_in(held))
 
@@ -89,7 +97,9 @@ class Evidence:
         weights[self.new.words_in(self.furniture & ~self.copied)] = 0
         if len(recurring := self._recurring_clauses()):
             own: Positions = weights * ~boilerplate(self.new, recurring, self.copied)
-            if own.sum() > _LEAST_OWN_SHARE * weights.sum() or (own[0] and opens_with_own_paragraph(self.new, self.copied)):
+            if own.sum() > _LEAST_OWN_SHARE * weights.sum() or (
+                own[0] and opens_with_own_paragraph(self.new, self.copied)
+            ):
                 return own
         return weights
 
@@ -101,7 +111,16 @@ class Evidence:
 
     @cached_property
     def nearby(self) -> Coverage:
-        return self.anywhere if Coverage.is_one_stretch(self.old) else Coverage.closest(self.new, self.old, self.weights)
+        return (
+            self.anywhere
+            if Coverage.is_one_stretch(self.old)
+            else Coverage.closest(self.new, self.old, self.weights)
+        )
+
+    @property
+    def rough_coverage(self) -> float:
+        """Coverage before furniture and boilerplate are known, which needs no alignment."""
+        return _share(self.new.outline.weights.astype(np.intp), self.anywhere.found_words)
 
     @cached_property
     def coverage(self) -> float:
@@ -142,7 +161,7 @@ class Evidence:
 
     @cached_property
     def additions(self) -> Additions:
-        return Additions(self.new, self.copied, self.new.outline.weights.astype(np.intp), self.novel_weights)
+        return Additions(self.new, self.copied, lambda: self.novel_weights)
 
     @property
     def has_own_reporting(self) -> bool:
@@ -155,11 +174,10 @@ class Evidence:
     @cached_property
     def figures(self) -> FigureChanges:
         unsettled = ~self.copied
-        # A figure at the edge of a copied run may have lost a digit group, or come from elsewhere.
-        for block in self.blocks:
-            unsettled[block.start : block.start + 2 * (block.start > 0)] = True
-            unsettled[block.end - 2 * (block.end < self.new.length) : block.end] = True
-        return figure_changes(self.new, self.old, unsettled & ~self.furniture)
+        # A figure beside an edit may have lost its scale, and one inside it may be copied from elsewhere.
+        for edit in self.edits:
+            unsettled[max(0, edit.start - 1) : edit.end + 1] = True
+        return FigureChanges(self.new, self.old, unsettled & ~self.furniture)
 
     @cached_property
     def own_edits(self) -> list[Edit]:
@@ -173,7 +191,8 @@ class Evidence:
         swaps = []
         for edit in self.own_edits:
             new, old = Span(self.new, edit.start, edit.end), Span(self.old, edit.old_start, edit.old_end)
-            if (kind := classify(new, old, enclosed=edit.enclosed)) and not is_in_credit(old):
+            kind = classify(new, old, enclosed=edit.enclosed, is_rare=self.rewordings <= FEW_REWORDINGS)
+            if kind and not is_in_credit(old):
                 swaps.append(Swap(kind, old.spelling(), new.spelling()))
         return swaps
 

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..text.arrays import Flags
@@ -11,9 +12,11 @@ from .figures import Figure, agrees, figures, readings, value
 from .passage import Passage
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
-_CONTEXT = 6  # units looked at on each side
+_UNSETTLED = re.compile(b"\1(?:\0{0,8}\1)*")
+_MARGIN = 9  # units, enough to hold the rest of a date
+_CONTEXT = 6  # in size, on each side
 _SAME_PLACE = 4  # the size of shared context that makes two figures rivals
-_MOST_RIVALS = 12
+_MOST_RIVALS = 8
 _LONGEST_GROUP = 6
 
 
@@ -25,27 +28,88 @@ class Group(NamedTuple):
     end: int
 
 
-class FigureChanges(NamedTuple):
-    swapped: list[tuple[str, str]]
-    added: list[Group]
-    confirmed: int
-
-
-def figure_changes(new: Passage, old: Passage, unsettled: Flags) -> FigureChanges:
+class FigureChanges:
     """Only the figures that touch an unsettled unit can have changed."""
-    marks = unsettled.tobytes()
-    found = _groups(new, new.is_mostly_glyphs)
-    suspects = [group for group in found if marks.find(1, group.start, group.end) >= 0]
-    swapped, added = [], []
-    if suspects:
-        known = _OldFigures(old, _groups(old, new.is_mostly_glyphs))
-        for group in suspects:
-            is_known = all(known.holds(figure, new.text) for figure in group.figures)
-            if rival := known.rival(group, new, is_known):
-                swapped.append((old.spelling(rival.start, rival.end), new.spelling(group.start, group.end)))
-            elif not is_known and _is_definite(group):
-                added.append(group)
-    return FigureChanges(swapped, added, sum(map(_is_definite, found)) - len(swapped) - len(added))
+
+    def __init__(self, new: Passage, old: Passage, unsettled: Flags) -> None:
+        self._new, self._old, self._with_glyphs = new, old, new.is_mostly_glyphs
+        marks = unsettled.tobytes()
+        suspects = {
+            group.start: group
+            for stretch in _UNSETTLED.finditer(marks)
+            for group in self._groups(new, *stretch.span())
+            if marks.find(1, group.start, group.end) >= 0
+        }
+        self._suspects = [(group, all(map(self._is_in_old, group.figures))) for group in suspects.values()]
+        self.added = [
+            new.spelling(group.start, group.end)
+            for group, is_known in self._suspects
+            if not is_known and _is_definite(group)
+        ]
+
+    def swapped(self) -> Iterator[tuple[str, str]]:
+        """Each old figure with the new one that took its place."""
+        for group, is_known in self._suspects:
+            if rival := self._rival(group, is_known):
+                yield self._old.spelling(rival.start, rival.end), self._new.spelling(group.start, group.end)
+
+    def _groups(self, passage: Passage, start: int, end: int) -> list[Group]:
+        """The groups in and around some units."""
+        first = passage.starts.data[max(0, start - _MARGIN)]
+        last = passage.ends.data[min(passage.length, end + _MARGIN) - 1]
+        runs: list[list[Figure]] = []
+        for figure in figures(passage.text, first, last, with_glyphs=self._with_glyphs):
+            joined = runs and _JOINER.fullmatch(passage.text, runs[-1][-1].end, figure.start)
+            if joined and len(runs[-1]) < _LONGEST_GROUP:
+                runs[-1].append(figure)
+            else:
+                runs.append([figure])
+        return [Group(run, passage.unit_at(run[0].start), passage.unit_at(run[-1].end)) for run in runs]
+
+    def _is_in_old(self, figure: Figure) -> bool:
+        if self._old.has_token(figure.spelling):
+            return True
+        text, by_value, values = self._new.text, self._old_figures, self._old_values
+        if any(amount in by_value for amount in readings(figure, text)):
+            return True
+        middle = bisect_left(values, value(figure.spelling))
+        return any(
+            agrees(figure, text, by_value[v], self._old.text) for v in values[max(0, middle - 2) : middle + 2]
+        )
+
+    @cached_property
+    def _old_figures(self) -> dict[float, Figure]:
+        text = self._old.text
+        return {value(f.spelling): f for f in figures(text, 0, len(text), with_glyphs=self._with_glyphs)}
+
+    @cached_property
+    def _old_values(self) -> list[float]:
+        return sorted(self._old_figures)
+
+    def _rival(self, group: Group, is_known: bool) -> Group | None:
+        """The old figure that stands in this one's place and says otherwise."""
+        best, best_fit = None, (2 * _SAME_PLACE if is_known else _SAME_PLACE) - 0.5
+        for other in self._groups_with_same_neighbours(group):
+            fit = _shared_context(self._new, group, self._old, other)
+            if fit + 1 < best_fit:
+                continue
+            if _same(group, self._new.text, other, self._old.text):
+                best, best_fit = None, fit + 1
+            elif fit > best_fit:
+                best, best_fit = other, fit
+        return best
+
+    def _groups_with_same_neighbours(self, group: Group) -> Iterator[Group]:
+        new, old = self._new, self._old
+        if group.start >= 2:
+            for place in islice(old.places_of_pair(new.pairs.data[group.start - 2]), _MOST_RIVALS):
+                if (start := place + 2) < old.length:
+                    yield from (
+                        other for other in self._groups(old, start, start + 1) if other.start == start
+                    )
+        if group.end + 2 <= new.length:
+            for end in islice(old.places_of_pair(new.pairs.data[group.end]), _MOST_RIVALS):
+                yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
 
 
 def _is_definite(group: Group) -> bool:
@@ -53,73 +117,16 @@ def _is_definite(group: Group) -> bool:
     return any(figure.spelling[0].isdigit() or value(figure.spelling) > 12 for figure in group.figures)
 
 
-def _groups(passage: Passage, with_glyphs: bool) -> list[Group]:
-    runs: list[list[Figure]] = []
-    end = -9
-    for figure in figures(passage.text, with_glyphs=with_glyphs):
-        joined = figure.start - end < 7 and _JOINER.fullmatch(passage.text, end, figure.start)
-        if joined and len(runs[-1]) < _LONGEST_GROUP:
-            runs[-1].append(figure)
-        else:
-            runs.append([figure])
-        end = figure.end
-    units = passage.units_at([edge for run in runs for edge in (run[0].start, run[-1].end)]).tolist()
-    return [group for group in map(Group, runs, units[::2], units[1::2]) if group.start < group.end]
-
-
-class _OldFigures:
-    def __init__(self, passage: Passage, groups: list[Group]) -> None:
-        self._passage = passage
-        self._by_value = {value(figure.spelling): figure for group in groups for figure in group.figures}
-        self._values = sorted(self._by_value)
-        self._by_neighbours: defaultdict[bytes, list[Group]] = defaultdict(list)
-        for group in groups:
-            for key in _neighbours(passage, group):
-                self._by_neighbours[key].append(group)
-
-    def holds(self, figure: Figure, text: str) -> bool:
-        for amount in readings(figure, text):
-            if amount in self._by_value:
-                return True
-        middle = bisect_left(self._values, value(figure.spelling))
-        closest = (self._by_value[amount] for amount in self._values[max(0, middle - 2) : middle + 2])
-        return any(agrees(figure, text, other, self._passage.text) for other in closest)
-
-    def rival(self, group: Group, new: Passage, is_known: bool) -> Group | None:
-        """The old figure that stands in this one's place and says otherwise."""
-        best, best_fit = None, (2 * _SAME_PLACE if is_known else _SAME_PLACE) - 0.5
-        for key in _neighbours(new, group):
-            for other in self._by_neighbours.get(key, ())[:_MOST_RIVALS]:
-                fit = _shared_context(new, group, self._passage, other)
-                if self._same(group, new.text, other):
-                    if fit + 1 >= best_fit:
-                        best, best_fit = None, fit + 1
-                elif fit > best_fit:
-                    best, best_fit = other, fit
-        return best
-
-    def _same(self, group: Group, text: str, other: Group) -> bool:
-        old_text = self._passage.text
-        if _shape(group, text) == _shape(other, old_text):
-            return all(
-                agrees(a, text, b, old_text) for a, b in zip(group.figures, other.figures, strict=True)
-            )
-        # Another style of date: the shorter must be part of the longer.
-        matches = [[agrees(a, text, b, old_text) for b in other.figures] for a in group.figures]
-        return all(map(any, matches)) or all(map(any, zip(*matches, strict=True)))
+def _same(group: Group, text: str, other: Group, old_text: str) -> bool:
+    if _shape(group, text) == _shape(other, old_text):
+        return all(agrees(a, text, b, old_text) for a, b in zip(group.figures, other.figures, strict=True))
+    # Another style of date: the shorter must be part of the longer.
+    matches = [[agrees(a, text, b, old_text) for b in other.figures] for a in group.figures]
+    return all(map(any, matches)) or all(map(any, zip(*matches, strict=True)))
 
 
 def _shape(group: Group, text: str) -> list[str]:
-    return [
-        text[first.end : second.start]
-        for first, second in zip(group.figures, group.figures[1:], strict=False)
-    ]
-
-
-def _neighbours(passage: Passage, group: Group) -> Iterator[bytes]:
-    before = passage.stems.data[max(0, group.start - 2) : group.start].tobytes()
-    after = passage.stems.data[group.end : group.end + 2].tobytes()
-    return iter((b"<" + before, b">" + after))
+    return [text[first.end : second.start] for first, second in pairwise(group.figures)]
 
 
 def _shared_context(new: Passage, group: Group, old: Passage, other: Group) -> float:

@@ -55,10 +55,10 @@ class Figure(NamedTuple):
     spelling: str
 
 
-def figures(text: str, *, with_glyphs: bool) -> list[Figure]:
+def figures(text: str, start: int, end: int, *, with_glyphs: bool) -> list[Figure]:
     """The figures of a folded text. Months and weekdays count, so that dates compare."""
     pattern = _WITH_GLYPHS if with_glyphs else _WITH_WORDS
-    return [Figure(*match.span(), match[0]) for match in pattern.finditer(text)]
+    return [Figure(*match.span(), match[0]) for match in pattern.finditer(text, start, end)]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -128,6 +128,7 @@ def _rounds(figure: Figure, text: str, exact: float, hedged: bool) -> bool:
     return error <= 0.04 * exact and error < (step if is_scaled else step / 2)
 
 
+@lru_cache(maxsize=1 << 16)
 def _last_place(amount: float) -> float:
     """The place of the last digit that is not zero: 100 for 1,200."""
     digits, _, exponent = f"{amount:.12e}".partition("e")

@@ -28,7 +28,7 @@ from .shelf import Shelf
 from .simhash import BITS
 from .stages import LEAST_KNOWN_SHARE, Candidate, candidates
 
-MOST_VERIFIED = 3  # candidates an article
+MOST_VERIFIED = 2  # candidates an article
 _BOILERPLATE_HOLDERS = 3
 _MOST_VARIANTS = 3
 _LEAST_KINSHIP = 0.4  # in overlap, as is the next
@@ -120,6 +120,7 @@ class _Round:
         self._gates = (
             replace(finder.config, stage1_distance=BITS, stage2_distance=BITS) if thorough else finder.config
         )
+        self._shortcuts = None if thorough else finder.config
         self._siblings = {response: set(ids) for response, ids in siblings.items()}
         self._in_flight = history.in_flight()
         self._shelf = Shelf(history, finder.index, batch, finder.analyser)
@@ -164,7 +165,11 @@ class _Round:
         if self._added:
             ids = range(first_id, first_id + len(self._batch))
             packed = self._batch.packed_texts
-            texts = {id_: packed[id_ - first_id] for id_, entry in self._added.items() if not entry.drop or id_ in self._variants}
+            texts = {
+                id_: packed[id_ - first_id]
+                for id_, entry in self._added.items()
+                if not entry.drop or id_ in self._variants
+            }
             history.add(self._added | self._changed, texts, ids.stop)
             index_entries(history, self._finder.index, ids, self._added, self._batch.fingerprints)
 
@@ -265,17 +270,25 @@ class _Round:
     def _findings(self, number: int, rivals: list[Candidate]) -> Iterator[tuple[int, Finding]]:
         shelf = self._shelf
         recurring = partial(self._nominator.recurring_clauses, number, self._stored, _BOILERPLATE_HOLDERS)
-        enough = 2 if self._thorough else self._config.repost_strictness
         for candidate in rivals:
             new, old = shelf.passage(shelf.first_id + number), shelf.passage(candidate.id)
             added = self._finder.adds_must_keep_word(new.source, old.source)
             pair = Evidence(new, old, recurring, adds_must_keep_word=added)
-            finding = Finding.of(candidate, shelf.entries[candidate.id].url, pair, enough)
+            finding = Finding.of(candidate, shelf.entries[candidate.id].url, pair, self._shortcuts)
             yield candidate.id, finding
-            if candidate.for_stage1 and pair.overlap > _LEAST_KINSHIP and not finding.ruling(self._config) and not added:
-                yield from ((candidate.id, found) for found in self._variant_findings(candidate, new, recurring))
+            if (
+                candidate.for_stage1
+                and pair.overlap > _LEAST_KINSHIP
+                and not finding.ruling(self._config)
+                and not added
+            ):
+                yield from (
+                    (candidate.id, found) for found in self._variant_findings(candidate, new, recurring)
+                )
 
-    def _variant_findings(self, candidate: Candidate, new: Passage, recurring: Callable[[], Codes]) -> Iterator[Finding]:
+    def _variant_findings(
+        self, candidate: Candidate, new: Passage, recurring: Callable[[], Codes]
+    ) -> Iterator[Finding]:
         """A repost of an edited repost may be far from the article that was kept, yet is no more news."""
         shelf, source = self._shelf, self._shelf.entries[candidate.id]
         shelf.fetch_entries(source.variants)
@@ -284,7 +297,7 @@ class _Round:
             if entry and entry.drop and entry.drop.settings == self._finder.settings:
                 pair = Evidence(new, shelf.passage(id_), recurring)
                 if pair.overlap >= _SAME_VARIANT and pair.length_ratio >= _SAME_VARIANT:
-                    yield Finding.of(candidate._replace(for_stage2=False), source.url, pair, 0)
+                    yield Finding.of(candidate._replace(for_stage2=False), source.url, pair, self._shortcuts)
 
     def _copy_of(self, source: int, ruling: Ruling) -> Outcome:
         entry = self._shelf.entries[source]
@@ -299,7 +312,9 @@ class _Round:
             self._shelf.text(source),
         )
 
-    def _drop(self, number: int, source: int, ruling: Ruling, via_variant: bool, *, protected: bool) -> Outcome:
+    def _drop(
+        self, number: int, source: int, ruling: Ruling, via_variant: bool, *, protected: bool
+    ) -> Outcome:
         outcome = self._copy_of(source, ruling)
         if protected:
             return self._keep(number, outcome)

@@ -44,11 +44,19 @@ class Finding:
     evidence: Evidence
 
     @classmethod
-    def of(cls, candidate: Candidate, url: str | None, pair: Evidence, enough: float) -> "Finding":
-        """A repost score of `enough` settles the pair, so that stage 2 need not score it."""
-        repost = repost_score(pair) if candidate.for_stage1 else 0.0
-        summary = summary_score(pair) if candidate.for_stage2 and not 0 < repost >= enough else 0.0
-        return cls(url, candidate, Scores(candidate.stage1_distance, candidate.stage2_distance, repost, summary), pair)
+    def of(cls, candidate: Candidate, url: str | None, pair: Evidence, config: Config | None) -> "Finding":
+        """With a config, only the scores that would drop the new text under it are measured in full."""
+        repost = summary = 0.0
+        if candidate.for_stage1:
+            repost = repost_score(pair, config.repost_strictness if config else 0)
+        if candidate.for_stage2 and not (config and repost):
+            summary = summary_score(pair, config.summary_strictness if config else 0)
+        return cls(
+            url,
+            candidate,
+            Scores(candidate.stage1_distance, candidate.stage2_distance, repost, summary),
+            pair,
+        )
 
     def ruling(self, config: Config) -> Ruling | None:
         scores, stage = self.scores, self.scores.stage(config)

@@ -24,12 +24,16 @@ from ..text.cache import digest
 from ..text.hashing import mix
 from ..text.tags import TAG_NUMBER, tag_mask
 from .simhash import BITS, simhashes
+from .sketch import FIGURE_BYTES, WORD_BYTES, Probes, sketch_figures, sketch_words
 
-SKETCH_BITS = 1024
 PRINT = np.dtype(
-    [("simhash", np.uint8, BITS // 8), ("length", "<u4"), ("sketch", np.uint8, SKETCH_BITS // 8)]
+    [
+        ("simhash", np.uint8, BITS // 8),
+        ("length", "<u4"),
+        ("words", np.uint8, WORD_BYTES),
+        ("figures", np.uint8, FIGURE_BYTES),
+    ]
 )
-SKETCH_PROBES = 24
 MOST_TEXTS = 1 << 12  # in a batch, since a text's number is packed into sort keys
 _SHORTEST_CLAUSE = 5  # in words; shorter ones recur by chance
 _INDEXED_KEYWORDS = 9
@@ -59,9 +63,9 @@ class Keys(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Fingerprints:
     prints: "np.ndarray[tuple[int, ...], np.dtype[np.void]]"
-    """What is stored of each text: its full-text simhash, its length in words, and a bit for each word."""
-    sketch_probes: Positions
-    """For each text, the sketch bits of its top words; -1 where it has too few."""
+    """What is stored of each text: its full-text simhash, its length in words, and its two sketches."""
+    word_probes: Probes
+    figure_probes: Probes
     keyword_simhashes: Bytes
     keyword_counts: Positions
     known_shares: Shares
@@ -84,6 +88,7 @@ class Fingerprinter:
         sources = (
             "duplicates/fingerprints.py",
             "duplicates/simhash.py",
+            "duplicates/sketch.py",
             "text/analysis.py",
             "text/folding.py",
         )
@@ -95,13 +100,9 @@ class Fingerprinter:
         prints = np.zeros(count, PRINT)
         prints["simhash"], prints["length"] = simhashes(texts, hashes, scores, count), lengths
 
-        bits = (hashes >> np.uint64(10)).view(np.intp) & SKETCH_BITS - 1
-        sketches = np.zeros(count * SKETCH_BITS, bool)
-        sketches[texts * SKETCH_BITS + bits] = True
-        prints["sketch"] = np.packbits(sketches).reshape(count, SKETCH_BITS // 8)
-        top, top_counts = _top(texts, tags != TAG_NUMBER["m"], count, SKETCH_PROBES)
-        sketch_probes = np.full((count, SKETCH_PROBES), -1)
-        sketch_probes[np.arange(SKETCH_PROBES) < top_counts[:, None]] = bits[top]
+        spoken = tags != TAG_NUMBER["m"]
+        prints["words"], word_probes = sketch_words(texts[spoken], hashes[spoken], scores[spoken], count)
+        prints["figures"], figure_probes = sketch_figures(words)
 
         keywords, keyword_counts = _top(texts, self._keyword_tags.take(tags), count, self._keyword_count)
         keyword_simhashes = simhashes(texts[keywords], hashes[keywords], scores[keywords], count)
@@ -115,7 +116,13 @@ class Fingerprinter:
 
         known = np.diff(bounds_of(words.known | (words.tags == TAG_NUMBER["m"]))[words.bounds])
         return Fingerprints(
-            prints, sketch_probes, keyword_simhashes, keyword_counts, known / np.maximum(1, lengths), keys
+            prints,
+            word_probes,
+            figure_probes,
+            keyword_simhashes,
+            keyword_counts,
+            known / np.maximum(1, lengths),
+            keys,
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..text.arrays import Codes, Flags, bounds_of, members
+from ..text.arrays import Codes, Flags, bounds_of
 from .alignment import Block
 from .passage import CLAUSE_BREAK, PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
@@ -36,11 +36,16 @@ def furniture(passage: Passage, blocks: list[Block], copied: Flags) -> Flags:
 
 def boilerplate(passage: Passage, recurring_clauses: Codes, copied: Flags) -> Flags:
     """By word: clauses that recur across the store, and the copied short ones in a sentence full of them."""
-    recurs = members(passage.outline.clause_keys, recurring_clauses)
+    recurs = _among(passage.outline.clause_keys, recurring_clauses)
     sentences = passage.word_bounds.searchsorted((passage.breaks >= SENTENCE_BREAK).nonzero()[0])
     lengths = sentences[1:] - sentences[:-1]
     mostly = 2 * np.diff(bounds_of(recurs)[sentences]) >= lengths
     found: Flags = recurs | (mostly.repeat(lengths) & passage.words_in(copied))
+    return found
+
+
+def _among(keys: Codes, sorted_keys: Codes) -> Flags:
+    found: Flags = sorted_keys.take(sorted_keys.searchsorted(keys), mode="clip") == keys
     return found
 
 
@@ -65,7 +70,10 @@ def is_in_credit(span: Span) -> bool:
 def _uncopied_clauses(passage: Passage, copied: list[Block]) -> Iterator[tuple[int, int]]:
     """Joined where they touch."""
     start = end = 0
-    gap_starts, gap_ends = [0, *(block.end for block in copied)], [*(block.start for block in copied), passage.length]
+    gap_starts, gap_ends = (
+        [0, *(block.end for block in copied)],
+        [*(block.start for block in copied), passage.length],
+    )
     for gap_start, gap_end in zip(gap_starts, gap_ends, strict=True):
         if gap_start < gap_end > end:
             if (low := passage.clause_start(gap_start)) > end:

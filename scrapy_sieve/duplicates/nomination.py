@@ -43,6 +43,7 @@ class Nominator:
         self._new_counts[order] = before[:-1]
         self._new_counts -= self._new_starts
         self._new_counts[self._old_counts > MOST_HOLDERS] = 0
+        self._most_clause_holders = (self._old_counts + self._new_counts) * (keys.words > 0)
 
     def undecided(self) -> set[int]:
         """Articles with a key that is too common only if the articles before it in the batch are stored."""
@@ -74,9 +75,12 @@ class Nominator:
         )
 
     def recurring_clauses(self, number: int, stored: Flags, least: int) -> Codes:
-        """The keys of an article's clauses that at least so many earlier articles hold."""
+        """The keys of an article's clauses that at least so many earlier articles hold, sorted."""
         probes = slice(self._bounds[number], self._bounds[number + 1])
-        return self._keys.keys[probes][self._holders(probes, stored)[2] >= least]
+        keys = self._keys.keys[probes]
+        if self._most_clause_holders[probes].max(initial=0) < least:
+            return keys[:0]
+        return keys[(self._holders(probes, stored)[2] >= least) & (self._keys.words[probes] > 0)]
 
     def _holders(self, probes: slice, stored: Flags) -> tuple[Positions, Positions, Positions]:
         """Each probe beside each of its holders in the batch, and how many holders each probe has in all."""

@@ -1,4 +1,7 @@
-"""One text in the form in which it is compared: a row of units, which are glyphs, words and figures."""
+"""One text in the form in which it is compared: a row of units, which are glyphs, words and figures.
+
+Single values are read through `array.data`, which is several times faster than numpy's indexing.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -7,23 +10,25 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..text.analysis import Analyser, Words
-from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, owners
+from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of
 from ..text.characters import GLYPH, PAUSE, STOP
 from ..text.hashing import mix
 from .fingerprints import clause_hashes
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
-_QUICK_TO_SEARCH = 20_000  # units
-_LOW_BITS = np.uint64(22)
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
+_HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
+_QUICK_TO_SEARCH = 20_000  # units; a longer text is indexed instead, to keep the time linear
+_TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 
 
 class Outline(NamedTuple):
-    """The words of a text, or of a batch: the little of an analysis that is worth sending between processes."""
+    """The words of a text or a batch: the little of an analysis that is worth sending between processes."""
 
-    starts: "np.ndarray[tuple[int, ...], np.dtype[np.int32]]"
+    starts: NDArray[np.int32]
     """Counted in characters from the start of the word's own folded text."""
     weights: Bytes
     tags: Bytes
@@ -32,13 +37,12 @@ class Outline(NamedTuple):
     @classmethod
     def of(cls, words: Words) -> "Outline":
         bounds, keys = clause_hashes(words)
-        starts = words.starts - words.folded.bounds[:-1].repeat(np.diff(words.bounds))
+        starts = words.starts - _offsets(words)
         return cls(starts.astype(np.int32), words.weights, words.tags, keys.repeat(np.diff(bounds)))
 
     def part(self, start: int, end: int) -> "Outline":
-        return Outline(
-            self.starts[start:end], self.weights[start:end], self.tags[start:end], self.clause_keys[start:end]
-        )
+        own = slice(start, end)
+        return Outline(self.starts[own], self.weights[own], self.tags[own], self.clause_keys[own])
 
 
 class _Batch:
@@ -46,26 +50,27 @@ class _Batch:
 
     def __init__(self, units: Words) -> None:
         self.units, folded = units, units.folded
-        offsets = folded.bounds.take(owners(units.bounds))
+        offsets = _offsets(units)
         self.starts, self.ends = units.starts - offsets, units.ends - offsets
         self.glyphs = folded.kinds.take(units.starts) == GLYPH
         self.capitals = folded.capitals.take(units.starts)
+        marks = ((folded.kinds == PAUSE) | (folded.kinds == STOP)).nonzero()[0]
+        strengths = (
+            CLAUSE_BREAK + (folded.kinds.take(marks) == STOP) + (folded.codes.take(marks) == ord("\n"))
+        )
         self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
-        for strength, marks in enumerate((folded.kinds == PAUSE, folded.kinds == STOP, folded.codes == ord("\n")), 1):
-            self.breaks[units.starts.searchsorted(marks.nonzero()[0])] = strength
+        np.maximum.at(self.breaks, units.starts.searchsorted(marks), strengths.astype(np.uint8))
         self.breaks[0] = PARAGRAPH_BREAK
         # About as much is said in two glyphs as in one word.
         self.sizes = bounds_of(2 - self.glyphs.view(np.uint8))
-        self.pairs = mix(mix(units.stems[:-1]) + units.stems[1:])
-        self.triples = mix(mix(mix(units.spellings[:-2]) + units.spellings[1:-1]) + units.spellings[2:])
-        self.quads = mix(self.triples[:-1] + units.spellings[3:])
+        self.pairs = mix(units.stems[:-1]) + units.stems[1:]
 
 
 class Passage:
     def __init__(self, batch: _Batch, number: int, analyser: Analyser, source: str) -> None:
         start, end = batch.units.bounds[number : number + 2].tolist()
         own = slice(start, end)
-        self._batch, self._start, self._analyser, self.source = batch, start, analyser, source
+        self._analyser, self.source = analyser, source
         self.text = batch.units.folded[number]
         self.length: int = end - start
         self.spellings, self.stems = batch.units.spellings[own], batch.units.stems[own]
@@ -77,16 +82,14 @@ class Passage:
         """The strongest break before each unit, and then after the last."""
         self.sizes = batch.sizes[start : end + 1]
         """A running total: units a to b have size `sizes[b] - sizes[a]`."""
-        self.size = int(self.sizes[-1] - self.sizes[0])
-
-    @property
-    def is_mostly_glyphs(self) -> bool:
-        return 2 * self.size < 3 * self.length
+        self.size: int = self.sizes.data[-1] - self.sizes.data[0]
+        self.is_mostly_glyphs = 2 * self.size < 3 * self.length
 
     def grams(self, length: int) -> Hashes:
         """Hashes of each three or four units in a row, with the bits of PLACE_MASK clear."""
-        hashes = self._batch.triples if length == 3 else self._batch.quads
-        return hashes[self._start : self._start + max(0, self.length - length + 1)] >> _LOW_BITS << _LOW_BITS
+        shift = length - 2
+        grams: Hashes = mix(self.pairs[:-shift]) + self.pairs[shift:] & _HASH_MASK
+        return grams
 
     def spelling(self, start: int, end: int) -> str:
         """The folded text of some units."""
@@ -95,24 +98,29 @@ class Passage:
     def mentions(self, word: str) -> bool:
         """Whether the folded word stands anywhere in the text."""
         if word.isascii():
-            return word in self._latin_words
-        return word in self.text if self.length < _QUICK_TO_SEARCH else all(
-            word[at : at + 2] in self._character_pairs for at in range(len(word) - 1)
-        )
+            return self.has_token(word)
+        if self.length < _QUICK_TO_SEARCH:
+            return word in self.text
+        return all(word[at : at + 2] in self._character_pairs for at in range(len(word) - 1))
 
-    @cached_property
-    def _latin_words(self) -> set[str]:
-        return set(re.findall(r"[a-z]+", self.text))
+    def has_token(self, token: str) -> bool:
+        """Whether these letters or digits stand in the text, and not just inside a longer run of them."""
+        if self.length >= _QUICK_TO_SEARCH:
+            return token in self._tokens
+        at = -1
+        while (at := self.text.find(token, at + 1)) >= 0:
+            first, last = self.unit_at(at), self.unit_at(at + len(token))
+            if first < last and self.starts.data[first] == at and self.ends.data[last - 1] == at + len(token):
+                return True
+        return False
 
-    @cached_property
-    def _character_pairs(self) -> set[str]:
-        return set(map(str.__add__, self.text, self.text[1:]))
-
-    def units_at(self, characters: Sequence[int] | Positions) -> Positions:
-        """The first unit at or after each character."""
-        return self.starts.searchsorted(characters)
+    def places_of_pair(self, pair: int) -> Iterator[int]:
+        index, wanted = self._pair_index.data, pair & ~PLACE_MASK
+        for rank in range(bisect_left(index, wanted), bisect_right(index, wanted | PLACE_MASK)):
+            yield index[rank] & PLACE_MASK
 
     def unit_at(self, character: int) -> int:
+        """The first unit at or after a character."""
         return bisect_left(self.starts.data, character)
 
     def clause_start(self, unit: int, strength: int = CLAUSE_BREAK) -> int:
@@ -123,10 +131,6 @@ class Passage:
         return self._break_marks[strength].find(1, unit)
 
     @cached_property
-    def _break_marks(self) -> dict[int, bytes]:
-        return {strength: (self.breaks >= strength).tobytes() for strength in (CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK)}
-
-    @cached_property
     def outline(self) -> Outline:
         """Set beforehand for a new article, whose words are already known."""
         return Outline.of(self._analyser.words([self.source]))
@@ -134,16 +138,33 @@ class Passage:
     @cached_property
     def word_bounds(self) -> Positions:
         """Word n is made of units result[n] to result[n + 1]."""
-        bounds = np.full(len(self.outline.starts) + 1, self.length)
-        bounds[:-1] = self.starts.searchsorted(self.outline.starts)
+        bounds = np.empty(len(self.outline.starts) + 1, np.intp)
+        bounds[:-1], bounds[-1] = self.starts.searchsorted(self.outline.starts), self.length
         return bounds
-
-    def distinct_words(self, words: Flags) -> list[str]:
-        bounds = self.word_bounds.data
-        return list(dict.fromkeys(self.spelling(bounds[n], bounds[n + 1]) for n in words.nonzero()[0].tolist()))
 
     def words_in(self, units: Flags) -> Flags:
         return units.take(self.word_bounds[:-1], mode="clip")
+
+    def distinct_words(self, words: Flags) -> list[str]:
+        bounds = self.word_bounds.data
+        spellings = (self.spelling(bounds[n], bounds[n + 1]) for n in words.nonzero()[0].tolist())
+        return list(dict.fromkeys(spellings))
+
+    @cached_property
+    def _break_marks(self) -> list[bytes]:
+        return [b"", *((self.breaks >= strength).tobytes() for strength in range(1, PARAGRAPH_BREAK + 1))]
+
+    @cached_property
+    def _pair_index(self) -> Hashes:
+        return placed(self.pairs & _HASH_MASK)
+
+    @cached_property
+    def _tokens(self) -> set[str]:
+        return set(_TOKEN.findall(self.text))
+
+    @cached_property
+    def _character_pairs(self) -> set[str]:
+        return set(map(str.__add__, self.text, self.text[1:]))
 
 
 class Span(NamedTuple):
@@ -174,3 +195,14 @@ class Span(NamedTuple):
 def passages(analyser: Analyser, texts: Sequence[str]) -> list[Passage]:
     batch = _Batch(analyser.units(texts))
     return [Passage(batch, number, analyser, text) for number, text in enumerate(texts)]
+
+
+def placed(grams: Hashes) -> Hashes:
+    """The hashes sorted, each with its position in the low bits."""
+    index = grams | np.arange(len(grams), dtype=np.uint64)
+    index.sort()
+    return index
+
+
+def _offsets(words: Words) -> Positions:
+    return words.folded.bounds[:-1].repeat(np.diff(words.bounds))

@@ -27,4 +27,6 @@ class ScriptPatterns:
     def _english(self) -> re.Pattern[str]:
         lines = [line for line in packaged_lines(__file__, self._name) if not _HAN.search(line)]
         words = "|".join(line.removeprefix(r"\b") for line in lines if line.startswith(r"\b"))
-        return re.compile("|".join([rf"\b(?:{words})", *(line for line in lines if not line.startswith(r"\b"))]))
+        return re.compile(
+            "|".join([rf"\b(?:{words})", *(line for line in lines if not line.startswith(r"\b"))])
+        )

@@ -20,7 +20,9 @@ LONGEST_SUMMARY = 0.75  # as a share of its source's length
 LEAST_KNOWN_SHARE = 0.7  # below it the text is in a language whose keywords we cannot weigh
 _LEAST_CLAUSE_SHARE = 0.15
 _LEAST_KEYWORD_PAIRS = 10
-_LEAST_SKETCH_SHARE = {"stage1": 0.6, "stage2": 0.5}
+_MOSTLY_COPIED = 0.45  # in clauses; the new figures of such a text may all be in a footer
+_MOST_MISSING_FOR_REPOST, _MOST_MISSING_FOR_SUMMARY = 0.2, 0.42  # of the top words, by weight
+_SPUN_DISTANCE = 72
 _EXCERPT_STRETCH = 0.15
 
 
@@ -36,52 +38,56 @@ def candidates(
     nominees: Nominees, batch: Fingerprints, prints_of: Callable[[list[int]], list[bytes]], config: Config
 ) -> dict[int, list[Candidate]]:
     """For each article of the batch that has any, the pairs that pass a stage, most alike first."""
-    lengths = batch.prints["length"].take(nominees.numbers)
-    near = (nominees.clause_words >= _LEAST_CLAUSE_SHARE * lengths) | (
-        nominees.keyword_pairs >= _LEAST_KEYWORD_PAIRS
-    )
-    may_summarise = (batch.keyword_counts >= config.min_keywords) & (batch.known_shares >= LEAST_KNOWN_SHARE)
-    brief = (may_summarise & config.summaries_enabled).take(nominees.numbers) & (
+    copied = np.minimum(1, nominees.clause_words / batch.prints["length"].take(nominees.numbers).clip(1))
+    # A flash has too few keywords to share many pairs of them.
+    enough_pairs = np.clip(batch.keyword_counts, 1, _LEAST_KEYWORD_PAIRS).take(nominees.numbers)
+    near = (copied >= _LEAST_CLAUSE_SHARE) | (nominees.keyword_pairs >= enough_pairs)
+    has_keywords = (batch.keyword_counts >= config.min_keywords) & (batch.known_shares >= LEAST_KNOWN_SHARE)
+    brief = (has_keywords & config.summaries_enabled).take(nominees.numbers) & (
         near | batch.is_short.take(nominees.numbers)
     )
     chosen = (near | brief).nonzero()[0]
     if not len(chosen):
         return {}
-    numbers, ids, lengths = nominees.numbers[chosen], nominees.ids[chosen], lengths[chosen]
+    numbers, ids, keyword_pairs, copied, near, brief = (
+        column.take(chosen)
+        for column in (nominees.numbers, nominees.ids, nominees.keyword_pairs, copied, near, brief)
+    )
     distinct, rows = np.unique(ids, return_inverse=True)
     prints = np.frombuffer(b"".join(prints_of(distinct.tolist())), PRINT)
 
-    ratios = lengths / prints["length"].take(rows).clip(1)
-    near, brief = near[chosen], brief[chosen] & (ratios <= LONGEST_SUMMARY)
-    simhashes = np.ascontiguousarray(prints["simhash"]).take(rows, axis=0)
+    ratios = batch.prints["length"].take(numbers) / prints["length"].take(rows).clip(1)
+    simhashes = prints["simhash"].take(rows, axis=0)
     first = stage1_distances(distances(batch.prints["simhash"].take(numbers, axis=0), simhashes), ratios)
     second = distances(batch.keyword_simhashes.take(numbers, axis=0), simhashes)
     near &= first <= config.stage1_distance
-    brief &= second <= config.stage2_distance
+    brief &= (second <= config.stage2_distance) & (ratios <= LONGEST_SUMMARY)
 
     passed = (near | brief).nonzero()[0]
-    probes, sketches = batch.sketch_probes.take(numbers[passed], axis=0), prints["sketch"]
-    hits = (sketches[rows[passed, None], probes >> 3] << (probes & 7) & 0x80 > 0) & (probes >= 0)
-    asked = (probes >= 0).sum(axis=1)
-    shares = np.where(asked > 0, hits.sum(axis=1) / asked.clip(1), 1)
-    copied = np.minimum(1, nominees.clause_words[chosen][passed] / lengths[passed].clip(1))
-    near = near[passed] & ((shares >= _LEAST_SKETCH_SHARE["stage1"]) | (copied >= 0.4))
-    brief = brief[passed] & (shares >= _LEAST_SKETCH_SHARE["stage2"])
-    likeness = (
-        shares
-        + 2 * copied
-        - np.minimum(first, second)[passed] / 64
-        + np.sqrt(nominees.keyword_pairs[chosen][passed]) / 16
+    numbers, ids, rows, keyword_pairs, copied, near, brief, first, second, ratios = (
+        column.take(passed)
+        for column in (numbers, ids, rows, keyword_pairs, copied, near, brief, first, second, ratios)
     )
+    _, missing = batch.word_probes.missing(numbers, prints["words"], rows)
+    new_figures, new_share = batch.figure_probes.missing(numbers, prints["figures"], rows)
+    new_figures *= new_share > 0.3
+    # Synonyms hide words and clauses, but leave the length and the simhash much as they were.
+    is_spun = (
+        (first <= _SPUN_DISTANCE) & (np.abs(ratios - 1) < 0.25) & (missing <= 2 * _MOST_MISSING_FOR_REPOST)
+    )
+    near &= (is_spun | (missing - copied / 2 <= _MOST_MISSING_FOR_REPOST)) & (
+        new_figures < np.where(copied < _MOSTLY_COPIED, 3, 6)
+    )
+    brief &= (missing + 0.15 * new_figures <= _MOST_MISSING_FOR_SUMMARY) & (new_figures < 2)
 
-    order = np.lexsort((ids[passed], -likeness))
+    likeness = 2 * copied - missing - np.minimum(first, second) / 64 + np.sqrt(keyword_pairs) / 16
+    order = np.lexsort((ids, -likeness))
     order = order[(near | brief)[order]]
-    columns = (numbers[passed], ids[passed], first[passed], second[passed], near, brief)
     found = defaultdict(list)
-    for number, id_, bits, keyword_bits, is_near, is_brief in zip(
-        *(c[order].tolist() for c in columns), strict=True
+    for number, *fields in zip(
+        *(c[order].tolist() for c in (numbers, ids, first, second, near, brief)), strict=True
     ):
-        found[number].append(Candidate(id_, bits, keyword_bits, is_near, is_brief))
+        found[number].append(Candidate(*fields))
     return found
 
 

@@ -19,6 +19,7 @@ _NOUN_TAGS, _ANY_TAGS = tag_mask(("n",)), tag_mask(("",))
 _CONTENT_TAGS = tag_mask(("n", "v", "a", "eng", "j", "b", "t"))
 _TELLING_WEIGHT = 72  # a capital at the start of a sentence marks a name only on a word this rare
 _SHORTEST_LEAD, _LONGEST_LEAD = 15, 80  # units
+_LEAST_NAME_FILL = 0.5
 _LONGEST_FLIP = 6  # in size; in a longer rewording an opposite word is likely to be about something else
 _MOST_BESIDE_NEGATION = 4  # in size, as "did" and "approve" are in "did not approve"
 
@@ -28,7 +29,6 @@ class Change(Enum):
     NAME = "a name"
     MENTION = "a role"  # one name for another, where both texts know both
     WORD = "a word"
-    SYNONYM = "a synonym"
 
 
 def _senses(*names: str) -> dict[str, set[tuple[int, int]]]:
@@ -47,11 +47,16 @@ _OUTCOMES, _SYNONYMS = _senses("outcomes.txt", "contrasts.txt"), _senses("synony
 _DECISIVE = {word for word in _senses("outcomes.txt") if len(word) > (3 if word.isascii() else 1)}
 
 
-def classify(new: Span, old: Span, *, enclosed: bool) -> Change | None:
-    """What it means that `new` stands where `old` stood. None if it is mere rewording."""
+def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> Change | None:
+    """What it means that `new` stands where `old` stood. None if it is mere rewording.
+
+    Whoever rewords a copy changes many words, so an unlisted word counts only where edits are rare.
+    """
     ours, theirs = new.spelling(), old.spelling()
     size, old_size = new.size(), old.size()
-    is_small = max(size, old_size) <= _LONGEST_FLIP and (enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION)
+    is_small = max(size, old_size) <= _LONGEST_FLIP and (
+        enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION
+    )
     if not (is_small or (ours and theirs)):
         return None
     terms, old_terms = _terms(new), _terms(old)
@@ -62,19 +67,21 @@ def classify(new: Span, old: Span, *, enclosed: bool) -> Change | None:
         return None
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or _is_misspelling(ours, theirs):
         return None
-    if max(size, old_size) <= _LONGEST_FLIP and _senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS):
-        return Change.SYNONYM
+    if max(size, old_size) <= _LONGEST_FLIP and _senses_of(terms, _SYNONYMS) & _senses_of(
+        old_terms, _SYNONYMS
+    ):
+        return None
     if change := _name_change(new, old, enclosed):
         return change
-    if not is_small or _respells(ours, theirs):
+    if not (is_small and is_rare) or _respells(ours, theirs):
         return None
     if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
-        return Change.SYNONYM
+        return None
     # Verbs that share a glyph tend to mean the same (担心, 担忧), and nouns not to (排球, 篮球).
     shares_glyph = not ours.isascii() and (min(size, old_size) == 1 or bool(set(ours) & set(theirs)))
-    if shares_glyph and not (_has_own_word(new, old, _NOUN_TAGS) or _has_own_word(old, new, _NOUN_TAGS)):
-        return None
-    tags = _ANY_TAGS if shares_glyph else _CONTENT_TAGS
+    tags = (
+        _CONTENT_TAGS if not shares_glyph else _ANY_TAGS if _names(new) and size == old_size else _NOUN_TAGS
+    )
     return Change.WORD if _has_own_word(new, old, tags) and _has_own_word(old, new, tags) else None
 
 
@@ -88,7 +95,11 @@ def contradiction(new: Passage, old: Passage) -> tuple[str, str] | None:
     for word in ours:
         for old_word in theirs:
             is_open = not (_OUTCOMES[word] | _OUTCOMES[old_word]) & agreed
-            if is_open and _is_opposite(frozenset([word]), frozenset([old_word])) and not new.mentions(old_word):
+            if (
+                is_open
+                and _is_opposite(frozenset([word]), frozenset([old_word]))
+                and not new.mentions(old_word)
+            ):
                 return old_word, word
     return None
 
@@ -105,7 +116,9 @@ def _terms(span: Span) -> frozenset[str]:
         return frozenset(_LATIN_WORD.findall(text))
     first = int(span.passage.starts[span.start])
     wide = span.passage.text[max(0, first - 1) : first + len(text) + 1]
-    return frozenset((*text, *(wide[at : at + length] for length in (2, 3) for at in range(len(wide) - length + 1))))
+    return frozenset(
+        (*text, *(wide[at : at + length] for length in (2, 3) for at in range(len(wide) - length + 1)))
+    )
 
 
 def _senses_of(terms: frozenset[str], senses: dict[str, set[tuple[int, int]]]) -> set[tuple[int, int]]:
@@ -151,10 +164,15 @@ def _abbreviates(short: str, long: str) -> bool:
 
 
 def _is_misspelling(ours: str, theirs: str) -> bool:
-    """A letter or a space more or less. Another letter is too often another name: Iran, Iraq."""
+    """A letter or a space more, less or misplaced. Another letter is too often another name: Iran, Iraq."""
     short, long = sorted(("".join(filter(str.isalnum, text)) for text in (ours, theirs)), key=len)
     rest = iter(long)
-    return short == long or (len(short) == len(long) - 1 >= 6 and all(letter in rest for letter in short))
+    is_shuffled = len(short) >= 6 and sorted(short) == sorted(long)
+    return (
+        short == long
+        or is_shuffled
+        or (len(short) == len(long) - 1 >= 6 and all(letter in rest for letter in short))
+    )
 
 
 def _respells(ours: str, theirs: str) -> bool:
@@ -168,15 +186,15 @@ def _name_change(new: Span, old: Span, enclosed: bool) -> Change | None:
     """A name was swapped if it came and another went. Headlines only shuffle the names of their story."""
     # A name does not run across a clause's end.
     names = [] if new.passage.clause_end(new.start + 1) < new.end - 1 else _names(new)
-    if not names:
+    if not names or _fill(names, new) < _LEAST_NAME_FILL:
         return None
     came = [name for name in names if not old.passage.mentions(name)]
-    if not (came or enclosed):
+    if not (enclosed or (came and _is_alike(new, old))):
         return None
     old_names = _names(old)
     went = [name for name in old_names if not new.passage.mentions(name)]
     fill = min(_fill(names, new), _fill(old_names, old))
-    if came and went and fill >= 0.4 and (enclosed or _is_alike(new, old)):
+    if came and went and fill >= _LEAST_NAME_FILL:
         return Change.NAME
     if enclosed and fill >= 0.9 and min(new.size(), old.size()) > 1:
         return Change.NAME if came else Change.MENTION
@@ -202,7 +220,11 @@ def _is_name(number: int, word: Span) -> bool:
     if word.start == word.end or not weight:
         return False
     if passage.glyphs[word.start]:
-        return bool(NAME_TAGS[passage.outline.tags[number]]) and word.end - word.start > 1 and weight >= COMMON_WEIGHT
+        return (
+            bool(NAME_TAGS[passage.outline.tags[number]])
+            and word.end - word.start > 1
+            and weight >= COMMON_WEIGHT
+        )
     opens_sentence = passage.breaks[word.start] >= SENTENCE_BREAK
     return bool(passage.capitals[word.start] and (not opens_sentence or weight >= _TELLING_WEIGHT))
 

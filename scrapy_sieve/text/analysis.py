@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -66,6 +67,7 @@ class Analyser:
             theirs[1:] |= glyphs[:-1]
             spoken = folded.kinds >= GLYPH
             theirs[1:] &= spoken[1:] & spoken[:-1]
+            theirs[0] = False
             borders &= ~theirs
             borders |= self._segment(folded, glyphs) & theirs
         return self._describe(folded, borders)
@@ -80,18 +82,17 @@ class Analyser:
         return load_segmenter(self._segmenter_name, self._dictionaries)
 
     def _segment(self, folded: Folded, glyphs: Flags) -> Flags:
-        borders = np.zeros(len(glyphs) + 1, bool)
-        borders[folded.bounds] = True
-        bounds = folded.bounds.tolist()
-        numbers = np.logical_or.reduceat(glyphs, bounds[:-1]).nonzero()[0].tolist()
-        for number in numbers:
-            words = self._segmenter(folded.text[bounds[number] : bounds[number + 1]])
-            try:
-                lengths = np.frombuffer(bytes(map(len, words)), np.uint8)
-            except ValueError:  # a word too long for the quick way
-                lengths = np.array([len(word) for word in words])
-            borders[bounds[number] :][lengths.cumsum(dtype=np.intp)] = True
-        return borders[:-1]
+        """The segmenter's borders. They come back as NULs, which folded text never has of its own."""
+        has_glyphs = np.logical_or.reduceat(glyphs, folded.bounds[:-1]).tolist()
+        texts = (folded.text[start:end] for start, end in pairwise(folded.bounds.tolist()))
+        cut = (
+            "\0".join(self._segmenter(text)) if wanted else text
+            for text, wanted in zip(texts, has_glyphs, strict=True)
+        )
+        marks = (np.frombuffer("".join(cut).encode("utf-32-le"), np.uint32) == 0).nonzero()[0]
+        borders = np.zeros(len(glyphs), bool)
+        borders[marks - np.arange(len(marks))] = True
+        return borders
 
     def _describe(self, folded: Folded, borders: Flags) -> Words:
         cuts = borders.nonzero()[0]

@@ -263,7 +263,10 @@ def test_news_is_kept(name):
 
 
 def test_a_footer_that_recurs_in_the_store_is_not_news():
-    footer = "\n临湖融媒立足本地服务百姓生活，每天清晨为您送上新鲜资讯，这里有最地道的乡音乡情，也有最贴心的便民指南。" * 1
+    footer = (
+        "\n临湖融媒立足本地服务百姓生活，每天清晨为您送上新鲜资讯，这里有最地道的乡音乡情，也有最贴心的便民指南。"
+        * 1
+    )
     footer += "我们的团队走遍大街小巷寻找好故事，期待与您一同见证这座城市的点滴变化。"
     others = [text + footer for text in unrelated(8)[1::2]]
     assert judge([MATCH_ZH], MATCH_ZH + footer).keep
@@ -277,7 +280,19 @@ def test_a_footer_that_recurs_in_the_store_is_no_evidence_of_copying():
 
 
 def test_a_long_article_does_not_swallow_a_short_text_that_uses_its_words():
-    clauses = ["储能电站", "白鹭镇", "居民", "电池", "工人", "消防演练", "学校", "停电", "志愿者", "应急预案", "社区"]
+    clauses = [
+        "储能电站",
+        "白鹭镇",
+        "居民",
+        "电池",
+        "工人",
+        "消防演练",
+        "学校",
+        "停电",
+        "志愿者",
+        "应急预案",
+        "社区",
+    ]
     filler = unrelated(2 * len(clauses), sentences=60)[1::2]
     long = "\n".join(f"{text}这里再次说到了{words}。" for text, words in zip(filler, clauses, strict=True))
     brief = "白鹭镇储能电站举行消防演练，工人、学校和社区志愿者参加，检验电池起火和停电时疏散居民的应急预案。"
