@@ -18,7 +18,7 @@ from .loopback import NO_ADDON, crawl, delivered, numbered, page, serve, start_c
 
 CHECKED_PAGES = 3000
 TIMED_PAGES = 10_000
-EXTRACTED_PAGES = 2000
+EXTRACTED_PAGES = 1000
 SHARED_PAGES = 6000
 ROUNDS = 3
 LINKS_A_PAGE = 8

@@ -27,6 +27,9 @@ from .verdict import Verdict
 
 logger = logging.getLogger(__name__)
 
+# At any other level Scrapy would log a drop again, with the whole article.
+_UNLOGGED = "NOTSET"
+
 
 @dataclass
 class _Delivery:
@@ -66,6 +69,7 @@ class SievePipeline:
         connect(self._item_scraped, signals.item_scraped)
         connect(self._item_lost, signals.item_dropped)
         connect(self._item_lost, signals.item_error)
+        connect(_free_response, signals.item_dropped)
         connect(self._close, self._feeds.closed_signal)
         self._opened = True
 
@@ -146,8 +150,7 @@ class SievePipeline:
             self._rejects.add(reject_line(verdict, ItemAdapter(item).asdict(), self.config.text_field))
         line = reporting.describe(verdict)
         self._log(logging.INFO, "Dropped %s", line)
-        # At any other level Scrapy would log the drop again, with the whole article.
-        return DropItem(line, log_level="NOTSET")
+        return DropItem(line, log_level=_UNLOGGED)
 
     async def _item_scraped(self, **details: Any) -> None:
         delivered = False
@@ -195,3 +198,9 @@ class SievePipeline:
 
     def _log(self, level: int, message: str, *arguments: object) -> None:
         logger.log(level, message, *arguments, extra={"spider": self.crawler.spider})
+
+
+def _free_response(exception: BaseException) -> None:
+    """A drop's traceback keeps the response in a reference cycle, and Scrapy stalls on live responses."""
+    if getattr(exception, "log_level", None) == _UNLOGGED:
+        exception.__traceback__ = None

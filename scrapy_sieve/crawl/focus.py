@@ -36,7 +36,6 @@ class Focus:
         """Holds the links back until the page's article, which may come after them, is known."""
         texts: list[str] = []
         held: list[Request] = []
-        failure = None
         try:
             async for output in outputs:
                 if isinstance(output, Request):
@@ -49,12 +48,12 @@ class Focus:
                     for request in await self._ranked(response, texts, held):
                         yield request
                     held = []
-        except Exception as error:
-            failure = error  # the links that a callback gave before it failed still count
+        except Exception:
+            for request in held:  # the links that a callback gave before it failed still count
+                yield request
+            raise
         for request in await self._ranked(response, texts, held) if held else []:
             yield request
-        if failure:
-            raise failure
 
     def _text(self, item: Any) -> str:
         return text_of(ItemAdapter(item).get(self._text_field)) if ItemAdapter.is_item(item) else ""

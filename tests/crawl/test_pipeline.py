@@ -1,6 +1,8 @@
 import asyncio
+import gc
 import json
 import logging
+import weakref
 from pathlib import Path
 
 import pytest
@@ -85,6 +87,25 @@ async def test_drop_is_one_short_log_line_and_a_whole_reject(crawl, story, caplo
     reject = json.loads(REJECTS.read_text())
     assert reject["item"] == {**copy, "tags": ["x"]}
     assert (reject["reason"], reject["title"]) == ("repost", "Copy")
+
+
+@pytest.mark.parametrize("settings", [{}, {"SIEVE_FOCUS": True, "SIEVE_SEED_WORDS": ["comet"]}])
+@in_reactor
+async def test_no_response_is_left_for_the_garbage_collector(crawl, site, story, settings):
+    """Scrapy stops downloading while too many responses are alive."""
+    site.publish(*(story(number % 5) for number in range(20)))
+    responses = weakref.WeakSet()
+
+    def parse(response):
+        responses.add(response)
+        yield {"text": response.body.decode()}
+
+    gc.disable()
+    try:
+        run = await crawl(parse, **settings)
+        assert run.stats["sieve/dropped"] == 15 and not responses
+    finally:
+        gc.enable()
 
 
 @in_reactor
