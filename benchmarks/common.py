@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+NEWS = ("original", "brief", "template", "update", "article-after-summary")
+COPIES = ("repost", "edited-repost", "excerpt", "summary", "rewritten-summary")
+
 
 def rows(data: Path, name: str) -> list[dict[str, Any]]:
     with gzip.open(data / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:

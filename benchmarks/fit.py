@@ -15,10 +15,9 @@ from scrapy_sieve.duplicates import decision
 from scrapy_sieve.duplicates.evidence import Evidence
 from scrapy_sieve.duplicates.finding import Finding
 
-from .common import is_held_out, print_table, rows, run
+from .common import NEWS, is_held_out, print_table, rows, run
 
 STREAMS = ("zh-crawl", "en-crawl", "zh-summaries-first", "en-summaries-first")
-NEWS = ("original", "brief", "lead", "template", "update", "article-after-summary")
 FOLDS = 5
 
 
@@ -71,7 +70,7 @@ def main(data: Path) -> None:
             inspected = sieve.inspect(Article(row["text"], row["url"]) for row in labelled)
             for row, (_, findings) in zip(labelled, inspected, strict=True):
                 for name, model in MODELS.items():
-                    if row["kind"] in NEWS + model.copies:
+                    if row["kind"] in (*NEWS, "lead", *model.copies):
                         pairs = (f.evidence for f in findings if model.judges(f))
                         features = [dict(model.features(pair)) for pair in pairs if not model.objection(pair)]
                         examples[name].append(Example(f"{stream[:2]} {row['kind']}", features))

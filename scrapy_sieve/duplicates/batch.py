@@ -1,12 +1,11 @@
 """A batch of articles with all the work done that needs no store."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..stores.records import pack_text
+from ..stores.records import entry_digest, pack_text
 from ..text.analysis import Words
 from ..text.arrays import Codes
 from .fingerprints import Fingerprinter, Fingerprints
@@ -28,7 +27,7 @@ class Batch:
         cls, texts: Sequence[str], urls: Sequence[str | None], words: Words, fingerprinter: Fingerprinter
     ) -> "Batch":
         packed = [pack_text(text) for text in texts]
-        digests = [_digest(url, text) for url, text in zip(urls, texts, strict=True)]
+        digests = [entry_digest(url, text) for url, text in zip(urls, texts, strict=True)]
         return cls(
             texts, urls, digests, packed, fingerprinter(words), Outline.of(words), words.bounds.tolist()
         )
@@ -43,7 +42,3 @@ class Batch:
 def entry_keys(digests: Sequence[str]) -> Codes:
     """The index key under which each entry is found again."""
     return np.array([int(digest[:8], 16) for digest in digests], np.uint32)
-
-
-def _digest(url: str | None, text: str) -> str:
-    return hashlib.sha256(f"{url or ''}\0{text}".encode("utf-16-le", "surrogatepass")).hexdigest()[:32]

@@ -122,6 +122,10 @@ class History:
     def in_flight(self) -> set[int]:
         return {id_ for run in self.runs.values() for id_ in run.in_flight}
 
+    def may_lapse(self, id_: int, entry: Entry) -> bool:
+        run = self.runs.get(entry.run or "")
+        return bool(run and (id_ >= run.since or id_ in run.earlier))
+
     def lapse(self, name: str) -> None:
         """End a run, and forget the articles that it did not deliver for good."""
         if run := self.runs.pop(name, None):

@@ -52,6 +52,12 @@ class DryRunStore(Store):
     def close(self) -> None:
         self._below.close()
 
+    def problems(self) -> list[str]:
+        return self._below.problems()
+
+    def size(self) -> int | None:
+        return self._below.size()
+
     def compact(self) -> None:
         raise StoreError("a dry run cannot compact a store")
 

@@ -1,5 +1,6 @@
 """What is stored of each article, and how it is written as bytes."""
 
+import hashlib
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -33,6 +34,10 @@ class Entry(NamedTuple):
     variants: Sequence[int] = ()
     """The ids of the latest copies that were dropped although they had some text of their own."""
     drop: Drop | None = None
+
+
+def entry_digest(url: str | None, text: str) -> str:
+    return hashlib.sha256(f"{url or ''}\0{text}".encode("utf-16-le", "surrogatepass")).hexdigest()[:32]
 
 
 def pack_entry(entry: Entry) -> bytes:

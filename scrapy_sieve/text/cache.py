@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+_MOST_LEXICONS = 12
+
 
 def digest(*parts: object) -> str:
     """A short name for the given values."""
@@ -28,4 +30,7 @@ def cached(name: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             np.save(draft := os.path.join(folder, path.name), table)
             os.replace(draft, path)
+        # Each edit of a user dictionary makes another table.
+        for old in sorted(path.parent.glob("lexicon-*.npy"), key=os.path.getmtime)[:-_MOST_LEXICONS]:
+            old.unlink()
     return table

@@ -1,0 +1,66 @@
+import random
+
+import pytest
+
+from scrapy_sieve.duplicates.figures import agrees, figures, value
+
+
+def only_figure(text):
+    (figure,) = figures(text, 0, len(text), with_glyphs=not text.isascii())
+    return figure
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        ("1,200", 1200),
+        ("1.2万", 12_000),
+        ("12400万", 124_000_000),
+        ("1亿2000万", 120_000_000),
+        ("3万5000人", 35_000),
+        ("十五", 15),
+        ("五百三十万", 5_300_000),
+        ("一千零二十", 1020),
+        ("两万亿", 2e12),
+        ("二〇二三", 2023),
+        ("四点二", 4.2),
+        ("5千米", 5),
+        ("2.5 billion", 2.5e9),
+        ("$350m", 3.5e8),
+        ("twenty-five", 25),
+        ("three hundred thousand", 300_000),
+    ],
+)
+def test_a_figure_is_read_however_it_is_spelt(text, amount):
+    assert value(only_figure(text).spelling) == amount
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "same"),
+    [
+        ("about 8,000", "7,962", True),
+        ("54万", "540703", True),
+        ("近150", "148.7", True),
+        ("150 metres", "150m", True),
+        ("三成", "30%", True),
+        ("晚上10点", "22时", True),
+        ("20 dead", "18 dead", False),
+        ("3%", "3.25%", False),
+        ("400余人", "300余人", False),
+        ("2020", "2023", False),
+        ("1,234 dead", "1,200 dead", False),
+    ],
+)
+def test_rounding_is_told_from_change(new, old, same):
+    assert agrees(only_figure(new), new, only_figure(old), old) is same
+
+
+@pytest.mark.parametrize("with_glyphs", [True, False])
+def test_any_run_of_numerals_has_a_value_that_agrees_with_itself(with_glyphs):
+    chance = random.Random(0)
+    pieces = [*"0159.,点零一两十百千万亿多 -m", "twenty", "one", " million", "monday", "dozen"]
+    text = "".join(chance.choices(pieces, k=30_000))
+    found = figures(text, 0, len(text), with_glyphs=with_glyphs)
+    assert len(found) > 1000
+    assert all(agrees(figure, text, figure, text) for figure in found)
+    assert sum(agrees(a, text, b, text) for a in found[:150] for b in found[:150]) < 150 * 150 / 2

@@ -1,0 +1,133 @@
+"""No fingerprint outlives an article that nobody received."""
+
+import logging
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import lmdb
+import pytest
+
+from scrapy_sieve import Article, Config, Sieve, ledger
+from scrapy_sieve.stores import runs
+from scrapy_sieve.stores.environment import Environment
+from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH
+
+FIRST, COPY = Article(FIRE_EN, "first"), Article(FIRE_EN, "copy")
+
+
+@pytest.fixture
+def sieves(store):
+    with Sieve(Config(store=store)) as one, Sieve(Config(store=store, claim_wait=0.1)) as other:
+        yield one, other
+
+
+def python(code, *arguments):
+    prelude = (
+        "import os, sys; from scrapy_sieve import Article, Config, Sieve; from tests.articles import *\n"
+    )
+    command = [sys.executable, "-c", prelude + code, *arguments]
+    return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE, text=True)
+
+
+def test_a_copy_waits_and_is_dropped_once_the_first_is_delivered(sieves):
+    one, other = sieves
+    first, same_batch = one.claim([FIRST, COPY])
+    assert same_batch.reason == other.claim([COPY])[0].reason == "waiting"
+    one.settle(confirmed=[first.claim])
+    assert other.claim([COPY])[0].reason == "repost"
+
+
+def test_a_copy_passes_if_the_first_fails(sieves):
+    one, other = sieves
+    one.settle(released=[one.claim([FIRST])[0].claim])
+    assert other.claim([COPY])[0].reason == "new"
+
+
+def test_a_copy_that_has_waited_long_enough_passes_with_the_same_story(sieves):
+    one, other = sieves
+    (first,) = one.claim([FIRST])
+    late = other.check(FIRE_EN, url="copy")
+    assert (late.keep, late.story) == (True, first.story)
+
+
+def test_closing_forgets_all_that_was_not_durable(store):
+    with Sieve(Config(store=store)) as sieve:
+        safe, slow = sieve.claim([Article(PLANT_ZH, "safe"), Article(MATCH_ZH, "in flight")])
+        sieve.settle(confirmed=[safe.claim], durable=True)
+        sieve.settle(confirmed=[slow.claim, sieve.claim([Article(FERRY_EN, "buffered")])[0].claim])
+    with Sieve(Config(store=store)) as sieve:
+        assert [sieve.check(text, url="later").keep for text in (PLANT_ZH, MATCH_ZH, FERRY_EN)] == [
+            False,
+            True,
+            True,
+        ]
+
+
+def test_a_killed_process_leaves_only_its_durable_articles(store):
+    code = """
+sieve = Sieve(Config(store=sys.argv[1]))
+sieve.settle([sieve.claim([Article(PLANT_ZH, "a")])[0].claim], durable=True)
+sieve.settle([sieve.claim([Article(FIRE_EN, "b"), Article(FERRY_EN, "c")])[0].claim])
+os._exit(9)"""
+    python(code, store).communicate()
+    with Sieve(Config(store=store)) as sieve:
+        assert [sieve.check(text, url="later").keep for text in (PLANT_ZH, FIRE_EN, FERRY_EN)] == [
+            False,
+            True,
+            True,
+        ]
+
+
+def test_the_claims_of_a_silent_run_lapse(sieves, monkeypatch):
+    one, other = sieves
+    one.claim([FIRST])
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+    assert other.claim([COPY])[0].reason == "new"
+
+
+def test_four_processes_keep_each_story_once_through_map_growth(store):
+    code = """
+from scrapy_sieve.stores import environment
+environment.FIRST_MAP_SIZE = 1 << 16
+texts = unrelated(300)
+with Sieve(Config(store=sys.argv[1])) as sieve:
+    for start in range(0, 300, 5):
+        batch = [Article(text, f"{os.getpid()}/{n}") for n, text in enumerate(texts[start : start + 5], start)]
+        print(*(v.url.split("/")[1] for v in sieve.check_many(batch) if v.keep))"""
+    processes = [python(code, store) for _ in range(4)]
+    kept = [int(number) for process in processes for number in process.communicate()[0].split()]
+    assert sorted(kept) == list(range(300))
+
+
+def test_articles_pass_while_the_disk_is_full_and_checking_resumes(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(ledger, "_RETRY_SECONDS", 0)
+
+    def full(*arguments, **keywords):
+        raise lmdb.DiskError("No space left on device")
+
+    with Sieve(Config(store=tmp_path)) as sieve, caplog.at_level(logging.WARNING):
+        sieve.check(FIRE_EN, url="first")
+        with monkeypatch.context() as patch:
+            patch.setattr(Environment, "run", full)
+            unchecked = sieve.check(FIRE_EN, url="copy")
+        time.sleep(0.05)
+        assert (unchecked.keep, unchecked.reason) == (True, "store_failed")
+        assert not sieve.check(FIRE_EN, url="copy").keep
+    assert "UNCHECKED" in caplog.text and "No space left" in caplog.text and "resumed" in caplog.text
+
+
+def test_a_release_that_redis_missed_is_made_up_for(start_redis, monkeypatch):
+    monkeypatch.setattr(ledger, "_RETRY_SECONDS", 0)
+    server = start_redis("--appendonly", "yes", "--appendfsync", "always")
+    with Sieve(Config(store=server.url)) as sieve:
+        (first,) = sieve.claim([FIRST])
+        server.stop()
+        sieve.settle(released=[first.claim])
+        assert sieve.claim([Article(PLANT_ZH, "a")])[0].reason == "store_failed"
+        server.start()
+        while (verdict := sieve.claim([COPY])[0]).reason == "store_failed":
+            time.sleep(0.02)
+        assert verdict.reason == "new"
