@@ -63,5 +63,6 @@ class SampleLikeness:
     def __call__(self, batch: TermBatch) -> NDArray[np.float64]:
         places = self._ids.searchsorted(batch.terms["id"]) % len(self._ids)
         shared = batch.terms["value"] * self._weights[places] * (self._ids[places] == batch.terms["id"])
-        likeness = np.bincount(owners(batch.bounds), shared, len(batch.bounds) - 1)
-        return np.subtract(likeness, likeness.clip(-_CHANCE_LIKENESS, _CHANCE_LIKENESS), dtype=np.float64)
+        likeness = np.bincount(owners(batch.bounds), shared, len(batch.bounds) - 1).astype(np.float64)
+        likeness -= likeness.clip(-_CHANCE_LIKENESS, _CHANCE_LIKENESS)
+        return likeness
