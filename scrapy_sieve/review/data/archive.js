@@ -1,0 +1,49 @@
+"use strict";
+// The packed drops: an index, and chunks of texts that are unpacked when first needed.
+
+const parsed = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+const chunks = new Map();
+
+function fromBase64(text) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+function unpack(id) {
+  const packed = new Response(fromBase64(document.getElementById(id).textContent));
+  return new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+function chunkOf(row) {
+  if (!chunks.has(row.chunk)) chunks.set(row.chunk, parsed.then(() => unpack(`chunk${row.chunk}`)));
+  return chunks.get(row.chunk);
+}
+
+function bodyIn({ texts, bodies }, row) {
+  const body = bodies[row.place];
+  return { ...body, text: texts[body.text], source: texts[body.source] };
+}
+
+async function bodyOf(row) {
+  return bodyIn(await chunkOf(row), row);
+}
+
+// The rows that hold every word of the query, or null once `goOn`, told the share searched, says no.
+async function search(rows, query, goOn) {
+  const words = query.split(/\s+/).map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
+  const found = [];
+  let chunk;
+  for (const [number, row] of rows.entries()) {
+    if (row.chunk !== rows[number - 1]?.chunk) {
+      chunk = await chunkOf(row);
+      if (!goOn(number / rows.length)) return null;
+    }
+    const { title, text, source } = bodyIn(chunk, row);
+    const fields = [row.url, row.matchedUrl, title, text, source].filter(Boolean);
+    if (words.every((word) => fields.some((field) => word.test(field)))) found.push(row);
+  }
+  return found;
+}
