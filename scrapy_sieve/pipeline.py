@@ -15,7 +15,7 @@ from .article import Article
 from .crawl import reporting, worker
 from .crawl.batcher import Batcher, Claim
 from .crawl.feeds import Feeds
-from .crawl.items import plain, with_fields
+from .crawl.items import fields_of, plain, with_fields
 from .crawl.origin import Origin, current_origin, take_origin
 from .crawl.rejects_file import RejectsFile
 from .crawl.remote import RemoteSieve
@@ -26,9 +26,6 @@ from .signals import article_judged
 from .verdict import Verdict
 
 logger = logging.getLogger(__name__)
-
-# At any other level Scrapy would log a drop again, with the whole article.
-_UNLOGGED = "NOTSET"
 
 
 @dataclass
@@ -67,9 +64,8 @@ class SievePipeline:
         self._batcher = Batcher(self._sieve, self.config, self._stats, self._flush)
         connect = self.crawler.signals.connect
         connect(self._item_scraped, signals.item_scraped)
-        connect(self._item_lost, signals.item_dropped)
+        connect(self._item_dropped, signals.item_dropped)
         connect(self._item_lost, signals.item_error)
-        connect(_free_response, signals.item_dropped)
         connect(self._close, self._feeds.closed_signal)
         self._opened = True
 
@@ -126,7 +122,7 @@ class SievePipeline:
             self._log(logging.INFO, "Dropped items go to %s", path)
 
     def _article(self, item: Any, origin: Origin | None) -> Article | None:
-        fields = ItemAdapter(item) if ItemAdapter.is_item(item) else {}
+        fields = fields_of(item)
         if self.config.text_field not in fields:
             return None
         return Article.of(
@@ -150,7 +146,8 @@ class SievePipeline:
             self._rejects.add(reject_line(verdict, ItemAdapter(item).asdict(), self.config.text_field))
         line = reporting.describe(verdict)
         self._log(logging.INFO, "Dropped %s", line)
-        return DropItem(line, log_level=_UNLOGGED)
+        # At any other level Scrapy would log the drop again, with the whole article.
+        return DropItem(line, log_level="NOTSET")
 
     async def _item_scraped(self, **details: Any) -> None:
         delivered = False
@@ -159,6 +156,11 @@ class SievePipeline:
             delivered = True
         finally:
             self._settle(delivered)
+
+    def _item_dropped(self, exception: BaseException) -> None:
+        # The traceback keeps the response in a reference cycle, and Scrapy stalls on live responses.
+        exception.__traceback__ = None
+        self._item_lost()
 
     def _item_lost(self) -> None:
         delivery = self._delivery.get()
@@ -198,9 +200,3 @@ class SievePipeline:
 
     def _log(self, level: int, message: str, *arguments: object) -> None:
         logger.log(level, message, *arguments, extra={"spider": self.crawler.spider})
-
-
-def _free_response(exception: BaseException) -> None:
-    """A drop's traceback keeps the response in a reference cycle, and Scrapy stalls on live responses."""
-    if getattr(exception, "log_level", None) == _UNLOGGED:
-        exception.__traceback__ = None

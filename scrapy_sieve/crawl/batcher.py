@@ -14,6 +14,7 @@ from ..article import Article
 from ..config import Config
 from ..verdict import Reason, Verdict
 from . import worker
+from .garbage import fewer_collections
 from .items import text_of
 from .remote import RemoteSieve
 
@@ -97,6 +98,7 @@ class Batcher:
 
     async def close(self) -> None:
         self._closing = True
+        self._enough.set()
         self._work.set()
         await self._task
 
@@ -108,13 +110,14 @@ class Batcher:
 
     async def _run(self) -> None:
         flush_at = 0.0
-        while not self._closing:
-            await _wait(self._work, FLUSH_SECONDS)  # an idle exchange renews the lease on our claims
-            if flush := time.monotonic() >= flush_at:
-                flush_at = time.monotonic() + FLUSH_SECONDS
-            judged = await self._exchange(flush)
-            if judged:
-                await _wait(self._enough, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
+        with fewer_collections():
+            while not self._closing:
+                await _wait(self._work, FLUSH_SECONDS)  # an idle exchange renews the lease on our claims
+                if flush := time.monotonic() >= flush_at:
+                    flush_at = time.monotonic() + FLUSH_SECONDS
+                judged = await self._exchange(flush)
+                if judged:
+                    await _wait(self._enough, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
         await self._exchange(flush=True)
 
     async def _exchange(self, flush: bool) -> int:

@@ -4,14 +4,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.statscollectors import StatsCollector
 from w3lib.url import safe_url_string
 
 from ..config import Config
-from .items import text_of
+from .items import fields_of, text_of
 
 Rate = Callable[[list[str]], Awaitable[list[float] | None]]
 
@@ -41,7 +40,7 @@ class Focus:
                 if isinstance(output, Request):
                     held.append(output)
                 else:
-                    if len(texts) < 2 and (text := self._text(output)):
+                    if len(texts) < 2 and (text := text_of(fields_of(output).get(self._text_field))):
                         texts.append(text)
                     yield output
                 if len(held) >= HELD_REQUESTS:
@@ -54,9 +53,6 @@ class Focus:
             raise
         for request in await self._ranked(response, texts, held) if held else []:
             yield request
-
-    def _text(self, item: Any) -> str:
-        return text_of(ItemAdapter(item).get(self._text_field)) if ItemAdapter.is_item(item) else ""
 
     async def _ranked(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
         """The requests worth making, with new priorities. `texts` are those of the response's items."""

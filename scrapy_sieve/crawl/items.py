@@ -9,6 +9,13 @@ from itemadapter import ItemAdapter
 from scrapy import Field, Item
 
 
+def fields_of(item: Any) -> Mapping[str, Any]:
+    """Empty for what is not an item."""
+    if type(item) is dict:
+        return item
+    return ItemAdapter(item) if ItemAdapter.is_item(item) else {}
+
+
 def plain(value: object) -> object:
     """The text as built-in types, which can be sent to a worker whatever the spider put in the field."""
     if isinstance(value, list | tuple):

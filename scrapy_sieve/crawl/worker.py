@@ -1,5 +1,6 @@
 """The worker's side of a crawl: it holds the open sieve. Nothing here imports Scrapy."""
 
+import gc
 import logging
 from collections.abc import Callable
 from logging.handlers import QueueHandler
@@ -24,12 +25,15 @@ _records: SimpleQueue[logging.LogRecord] = SimpleQueue()
 def start(key: str, config: Config, crawl_pid: int) -> None:
     from ..sieve import Sieve
 
-    if getpid() != crawl_pid:
+    own_process = getpid() != crawl_pid
+    if own_process:
         logger = logging.getLogger("scrapy_sieve")
         logger.handlers = [QueueHandler(_records)]
         logger.setLevel(logging.DEBUG)
         logger.propagate = False
     _sieves[key] = Sieve(config)
+    if own_process:
+        gc.freeze()  # loky collects garbage every second, and at exit
 
 
 def call(key: str, job: Callable[..., T], *arguments: Any) -> tuple[T, list[logging.LogRecord]]:
