@@ -76,14 +76,17 @@ def _race(
     name: str, folder: Path, pages: list[str], their_reader: str, our_reader: str, settings: Mapping[str, Any]
 ) -> list[object]:
     """Whole processes, start-up included, in turns. Each of ours begins with an empty store."""
-    theirs, ours = [], []
+    theirs: list[float] = []
+    ours: list[float] = []
     with serve(numbered(pages)) as site:
         for turn in range(ROUNDS):
             for rates, reader, used in ((theirs, their_reader, NO_ADDON), (ours, our_reader, settings)):
                 start = time.perf_counter()
-                start_crawl(
+                process = start_crawl(
                     folder / f"{reader}{turn}", "feed.jsonl", used, site=site, count=len(pages), reader=reader
-                ).wait()
+                )
+                if process.wait():
+                    raise RuntimeError(f"the crawl with {reader} failed")
                 rates.append(len(pages) / (time.perf_counter() - start))
     return [
         name,

@@ -23,6 +23,7 @@ from .errors import SettingError
 from .project import crawl_config, rejects_path
 from .rejects import reject_line
 from .signals import article_judged
+from .stores import redact
 from .verdict import Verdict
 
 logger = logging.getLogger(__name__)
@@ -54,6 +55,9 @@ class SievePipeline:
 
     async def open_spider(self) -> None:
         self._check_setup()
+        self._log(
+            logging.INFO, "Opening history %r in %s", self.config.namespace, redact(self.config.store or "")
+        )
         await self._sieve.open()
         try:
             self._open_rejects()

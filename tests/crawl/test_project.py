@@ -95,5 +95,6 @@ def test_parse_and_check_leave_the_store_as_it_was(project, site, story):
     site.publish(story(1))
     assert "'sieve/kept/new': 1" in scrapy("parse", "--spider=news", "--pipelines", site.url + "/0")
     assert "Ran 1 contract" in scrapy("check", "news")
+    assert not Path(".scrapy/sieve-rejects").exists()
     scrapy("crawl", "news", "-O", "out.json", "-s", "SIEVE_VERDICT_FIELD=why")
     assert json.loads(Path("out.json").read_text())[0]["why"]["reason"] == "new"
