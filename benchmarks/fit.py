@@ -46,14 +46,15 @@ MODELS = {
         lambda finding: finding.candidate.for_stage1,
         decision.repost_features,
         decision.repost_objection,
-        1.2,
+        1.6,
     ),
     "chinese_summary": summary_model("chinese_summary", -0.1),
-    "english_summary": summary_model("english_summary", -0.3),
+    "english_summary": summary_model("english_summary", 0.2),
 }
 # The labelled summaries never carry a byline and always have long sources, though real ones differ.
 # A small scale holds a weight down.
-SCALES = {"own_reporting": 0.12, "length_ratio": 0.08, "novelty": 0.3}
+SCALES = {"own_reporting": 0.12, "length_ratio": 0.04, "novelty": 0.2}
+LEAD_WEIGHT = 0.25  # many a first sentence does retell an earlier story
 
 
 class Example(NamedTuple):
@@ -95,15 +96,16 @@ def training_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
 
 def fit(examples: Iterable[Example], model: Model) -> dict[str, float]:
     """Of a copy's pairs only the closest is a copy; none of a new article's pairs is."""
-    table, labels = [], []
+    table, labels, trust = [], [], []
     for kind, pairs in examples:
         is_copy = kind.split()[1] in model.copies
         chosen = sorted(pairs, key=lambda features: next(iter(features.values())))[-1:] if is_copy else pairs
         table += chosen
         labels += [is_copy] * len(chosen)
+        trust += [LEAD_WEIGHT if kind.endswith("lead") else 1] * len(chosen)
     scales = np.array([SCALES.get(name, 1) for name in table[0]])
     regression = LogisticRegression(C=50, max_iter=5000).fit(
-        np.array([[*p.values()] for p in table]) * scales, labels
+        np.array([[*p.values()] for p in table]) * scales, labels, trust
     )
     weights = dict(zip(table[0], (regression.coef_[0] * scales).round(2).tolist(), strict=True))
     return {"bias": round(float(regression.intercept_[0]) - model.caution, 2), **weights}

@@ -1,4 +1,4 @@
-"""Other tools, set up as their users set them up: `python -m benchmarks.peers NAME IN.jsonl.gz KEPT.jsonl`."""
+"""Other tools, as their users set them up: `python -m benchmarks.peers NAME IN.jsonl.gz KEPT.jsonl`."""
 
 import gzip
 import json

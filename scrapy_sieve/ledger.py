@@ -7,12 +7,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 
-from .config import Config
 from .duplicates.batch import Batch
-from .duplicates.finder import Circumstances, DuplicateFinder, Outcome
+from .duplicates.finder import Finder, already_kept
 from .duplicates.indexing import catch_up
+from .duplicates.outcome import Circumstances, Outcome, Terms
+from .duplicates.tools import Tools
 from .errors import StoreError
-from .preparing import Preparer
 from .stores import open_store
 from .stores.base import Result
 from .stores.history import History, in_history
@@ -36,9 +36,9 @@ class Delivery(Enum):
 
 
 class Ledger:
-    def __init__(self, config: Config, preparer: Preparer) -> None:
-        self._config, self._preparer = config, preparer
-        self._finder = DuplicateFinder(config, preparer.analyser, preparer.fingerprinter)
+    def __init__(self, tools: Tools) -> None:
+        self._tools = tools
+        self._config = config = tools.config
         self._store = open_store(config.store, dry_run=config.dry_run)
         self._namespace = config.namespace or DEFAULT_NAMESPACE
         self._run: str | None = None
@@ -53,7 +53,7 @@ class Ledger:
             raise
 
     def seen(self, batch: Batch) -> set[int]:
-        return self._attempt(lambda history: self._finder.seen(history, batch), write=False) or set()
+        return self._attempt(lambda history: already_kept(history, self._tools, batch), write=False) or set()
 
     def judge(
         self,
@@ -66,18 +66,15 @@ class Ledger:
         """The outcomes, or None if the store has failed."""
         run = None if delivery is Delivery.AT_ONCE else self._run or secrets.token_hex(6)
         claiming = delivery is Delivery.WHEN_CONFIRMED
-        siblings = {
-            c.response: self._siblings[c.response] for c in circumstances if c.response in self._siblings
-        }
+        siblings = {c.response: self._siblings.get(c.response, ()) for c in circumstances if c.response}
+        terms = Terms(siblings, run, claiming, thorough)
 
         def work(history: History) -> list[Outcome | None]:
             self._keep_up(history, len(batch))
-            while catch_up(history, self._preparer.analyser, self._preparer.fingerprinter):
+            while catch_up(history, self._tools):
                 pass
             own = history.runs.setdefault(run, Run(history.next_id)) if run else None
-            outcomes = self._finder.judge(
-                history, batch, circumstances, siblings, run=run, in_flight=claiming, thorough=thorough
-            )
+            outcomes = Finder(history, self._tools, batch, circumstances, terms).judge()
             if own and claiming:
                 own.in_flight += [o.id for o in outcomes if o and o.is_new_entry and o.id is not None]
             return outcomes
@@ -131,9 +128,9 @@ class Ledger:
             history.lapse_dead_runs()
             if self._config.max_age_days is not None and history.expire(self._oldest_time())[1]:
                 return -1
-            lacking = catch_up(history, self._preparer.analyser, self._preparer.fingerprinter)
+            lacking = catch_up(history, self._tools)
             if not lacking:
-                history.extend(self._finder.index, {}, history.next_id)
+                history.extend(self._tools.index, {}, history.next_id)
                 history.drop_idle_indexes()
             return lacking
 

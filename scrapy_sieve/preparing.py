@@ -8,9 +8,8 @@ from .article import Article
 from .cleaning import Cleaned, Cleaner
 from .config import Config
 from .duplicates.batch import Batch
-from .duplicates.fingerprints import Fingerprinter
+from .duplicates.tools import Tools
 from .text.analysis import Analyser, Words
-from .text.must_keep import MustKeepWords
 from .verdict import Reason
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from .relevance import Profile
 
 BATCH_ARTICLES = 512
-BATCH_CHARACTERS = 250_000
+BATCH_CHARACTERS = 400_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +36,9 @@ class Preparer:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.analyser = Analyser(config)
-        self.fingerprinter = Fingerprinter(config, self.analyser)
+        self.tools = Tools(config, self.analyser)
         self._cleaner = Cleaner(config)
-        self._must_keep = MustKeepWords(config.must_keep_words) if config.must_keep_words else None
+        self._must_keep = self.tools.must_keep
         self._sensitive = self.profiler = None
         if config.sensitive_words:
             from .cleaning.sensitive import SensitiveWords
@@ -66,7 +65,7 @@ class Preparer:
                 profiles = self.profiler.profiles(words, titles)
         if self._config.duplicates_enabled:
             batch = Batch.of(
-                texts, [_storable(article.url) for article in articles], words, self.fingerprinter
+                texts, [_storable(article.url) for article in articles], words, self.tools.fingerprinter
             )
         return Prepared(
             cleaned, must_keep, self._sensitive.scan(words) if self._sensitive else None, profiles, batch

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from types import TracebackType
-from typing import Any
 from urllib.parse import urlsplit
 
 from . import streaming
 from .article import Article
 from .cleaning import Cleaned
 from .config import Config
-from .duplicates.finder import Circumstances, Outcome
 from .duplicates.finding import Finding
+from .duplicates.outcome import Circumstances, Outcome
 from .ledger import Delivery, Ledger
 from .preparing import Prepared, Preparer, batches
 from .screening import Screen, Screening
@@ -27,7 +25,7 @@ class Sieve:
     def __init__(self, config: Config | None = None) -> None:
         self.config = config or Config()
         self._prepare = Preparer(self.config)
-        self._ledger = Ledger(self.config, self._prepare)
+        self._ledger = Ledger(self._prepare.tools)
         try:
             self._screen = Screen(self.config, self._prepare, self._ledger)
         except BaseException:

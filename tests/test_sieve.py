@@ -80,9 +80,10 @@ def test_a_protected_domain_is_marked_but_kept():
 def test_a_must_keep_word_overrides_length_and_topic_but_not_copies():
     rows = [("a", "星澜停牌"), ("b", "别家停牌"), ("c", "星澜停牌")]
     assert reasons(rows, must_keep_words=["星澜"]) == ["new", "too_short", "repost"]
-    settings = {"seed_words": ["排球"], "relevance_threshold": 0.9}
-    assert reasons([("a", PLANT_ZH)], **settings) == ["off_topic"]
-    assert reasons([("a", PLANT_ZH)], must_keep_words=["青禾能源"], **settings) == ["new"]
+    settings = {"seed_words": ["排球"], "unrelated_words": ["电站"], "relevance_threshold": 0.9}
+    rows = [("a", MATCH_ZH), ("b", PLANT_ZH)]
+    assert reasons(rows, **settings)[1] == "off_topic"
+    assert reasons(rows, must_keep_words=["青禾能源"], **settings)[1] == "new"
 
 
 def test_a_second_run_delivers_the_same_articles(store):
@@ -111,6 +112,11 @@ def test_a_changed_page_is_a_version_and_a_paywall_stub_erases_nothing():
     assert len({verdict.story for verdict in found}) == 1
 
 
+def test_a_page_that_changes_at_every_visit_still_catches_its_copies():
+    rows = [("a", f"Views: {1000 + n}\n{FIRE_EN}") for n in range(50)] + [("b", FIRE_EN)]
+    assert reasons(rows, punctuation="off") == ["new", *["version"] * 49, "repost"]
+
+
 def test_items_of_one_response_are_compared_with_each_other_in_every_run(store):
     texts = [FIRE_EN, FERRY_EN, FIRE_EN, FERRY_EN.split("\n")[0]]
     for response in ("first download", "second download"):
@@ -124,8 +130,9 @@ def test_the_same_text_twice_without_a_url_is_a_copy():
 
 
 def test_a_repost_of_a_dropped_repost_is_dropped():
-    edited = MUSEUM_ZH + "附近的停车场车位有限，建议乘坐公交前往，夏季注意防晒，拍照时请关闭闪光灯。"
-    again = "\n".join(edited.split("\n")[1:])
+    tips = "附近的停车场车位有限，建议乘坐公交前往，夏季注意防晒，拍照时请关闭闪光灯。"
+    edited = MUSEUM_ZH + tips
+    again = MUSEUM_ZH[:-45] + tips + "寄存处在东侧，轮椅可以借用。"
     assert (
         reasons([("a", MUSEUM_ZH), ("c", again)], repost_strictness=0.6, summaries_enabled=False)[1] == "new"
     )

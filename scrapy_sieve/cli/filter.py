@@ -8,10 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import tee
-from typing import Any
 
 from ..config import Config
-from ..errors import InputError
 from ..rejects import json_line, reject_line
 from ..sieve import Sieve
 from ..verdict import Reason, Verdict

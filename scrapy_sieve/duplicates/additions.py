@@ -43,7 +43,7 @@ class Additions:
                     self.sentences.append(Sentence(start, end, novel / RARE_WEIGHT))
 
     def lead_novelty(self) -> float:
-        """What is added ahead of the copied text. In Chinese with no line break that may be a run-in headline."""
+        """What is added ahead of the copied text. In unbroken Chinese that may be a run-in headline."""
         new, lead = (
             self._new,
             [sentence for sentence in self.sentences if sentence.start < self._first_copied],

@@ -38,23 +38,25 @@ def align(new: Passage, old: Passage) -> list[Block]:
     if (place := old.spellings.tobytes().find(new.spellings.tobytes())) % 8 == 0 and new.length:
         return [Block(0, new.length, place // 8)]
     seed = 4 if new.is_mostly_glyphs else 3
+    least_jump = _LEAST_JUMP if new.is_mostly_glyphs else _LEAST_JUMP // 2
     grams, old_grams = new.grams(seed), old.grams(seed)
     if not len(grams) or not len(old_grams):
         return []
     index = placed(old_grams)
     shared = members(grams, old_grams).tobytes()
-    places, hashes = index.data, grams.data
+    places, hashes, ours, theirs = index.data, grams.data, new.spellings.data, old.spellings.data
     blocks: list[Block] = []
     start = expected = 0
     while (start := shared.find(1, start)) >= 0:
         best, best_merit = None, 0
+        jump = ours[start : start + least_jump]
         for place in _places(places, hashes[start], expected):
-            length = _common_length(new, start, old, place)
             near = 0 <= place - expected <= _NEAR
-            merit = length + _LEAST_JUMP * near
-            if merit > best_merit and (near or length >= _LEAST_JUMP or seed == 3):
-                best, best_merit = Block(start, start + length, place - start), merit
-        if best and best.end > start:
+            if near or (len(jump) == least_jump and jump == theirs[place : place + least_jump]):
+                length = _common_length(new, start, old, place)
+                if length > 0 and (merit := length + _LEAST_JUMP * near) > best_merit:
+                    best, best_merit = Block(start, start + length, place - start), merit
+        if best:
             blocks.append(best)
             start, expected = best.end, best.end + best.shift
         else:
@@ -75,7 +77,7 @@ def _common_length(new: Passage, start: int, old: Passage, place: int) -> int:
         end = min(most, done + _STRIDE)
         differs = new.spellings[start + done : start + end] != old.spellings[place + done : place + end]
         if (first := differs.tobytes().find(1)) >= 0:
-            return done + first
+            return done + int(first)
     return most
 
 

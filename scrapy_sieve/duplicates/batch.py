@@ -8,7 +8,7 @@ import numpy as np
 from ..stores.records import entry_digest, pack_text
 from ..text.analysis import Words
 from ..text.arrays import Codes
-from .fingerprints import Fingerprinter, Fingerprints
+from .fingerprints import Clauses, Fingerprinter, Fingerprints
 from .passage import Outline
 
 
@@ -27,9 +27,16 @@ class Batch:
         cls, texts: Sequence[str], urls: Sequence[str | None], words: Words, fingerprinter: Fingerprinter
     ) -> "Batch":
         packed = [pack_text(text) for text in texts]
+        clauses = Clauses.of(words)
         digests = [entry_digest(url, text) for url, text in zip(urls, texts, strict=True)]
         return cls(
-            texts, urls, digests, packed, fingerprinter(words), Outline.of(words), words.bounds.tolist()
+            texts,
+            urls,
+            digests,
+            packed,
+            fingerprinter(words, clauses),
+            Outline.of(words, clauses),
+            words.bounds.tolist(),
         )
 
     def __len__(self) -> int:

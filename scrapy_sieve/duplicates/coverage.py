@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..text.arrays import Flags, Positions, bounds_of, members, run_bounds
+from ..text.arrays import Flags, Positions, bounds_of, members, run_bounds, steps
 from ..text.lexicon import COMMON_WEIGHT
 from ..text.tags import TAG_NUMBER
 from .passage import Passage
@@ -38,15 +38,16 @@ class Coverage:
 
     @cached_property
     def found_words(self) -> Flags:
-        """A word of several glyphs is found if half its pairs of glyphs are. Figures are compared elsewhere."""
+        """A word of glyphs is found if half its pairs of glyphs are. Figures are compared elsewhere."""
         new = self._new
         firsts = new.word_bounds[:-1]
         found: Flags = self.found_units.take(firsts, mode="clip")
         if len(firsts) < new.length:
-            inner = new.word_bounds[1:] - firsts - 1
+            inner = steps(new.word_bounds) - 1
             pairs = bounds_of(members(new.pairs, self._old.pairs[self._units]))
             found &= 2 * (pairs.take(firsts + inner, mode="clip") - pairs.take(firsts, mode="clip")) >= inner
-        return found | (new.outline.tags == TAG_NUMBER["m"])
+        found |= new.outline.tags == TAG_NUMBER["m"]
+        return found
 
     @cached_property
     def key_recall(self) -> float:
@@ -59,6 +60,6 @@ class Coverage:
         )
         theirs = np.sort(theirs)
         bounds = run_bounds(theirs)
-        uses = bounds[1:] - bounds[:-1]
+        uses = steps(bounds)
         key = uses >= _KEY_USES
         return float(uses[key] @ members(theirs[bounds[:-1][key]], ours) + 1) / float(uses[key].sum() + 2)

@@ -34,8 +34,8 @@ Features = Iterator[tuple[str, float]]
 def repost_features(pair: Evidence) -> Features:
     """Signs of copying come first, and then the signs of news, which cost more to measure."""
     yield "containment", pair.containment
-    yield "novelty", math.log1p(pair.novelty) if pair.containment < _NEAR_COPY else 0
     yield "new_figures", math.log1p(len(pair.figures.added))
+    yield "new_sentences", math.log1p(sum(sentence.novelty for sentence in pair.additions.sentences))
 
 
 def summary_features(pair: Evidence) -> Features:

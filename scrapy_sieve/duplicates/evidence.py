@@ -74,7 +74,7 @@ class Evidence:
 
     @cached_property
     def containment(self) -> float:
-        """Like overlap, but by weight, without furniture and boilerplate, and with words traded for others."""
+        """Like overlap, but by weight, without furniture and boilerplate, and with traded words."""
         held = self.copied.copy()
         for edit in self.edits:
             if edit.enclosed and edit.end - edit.start <= min(

@@ -1,10 +1,12 @@
 """Everything about a batch of texts that the index and the two stages need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..config import Config
 from ..text.analysis import Analyser, Words
@@ -19,6 +21,7 @@ from ..text.arrays import (
     owners,
     ranges,
     run_bounds,
+    steps,
 )
 from ..text.cache import digest
 from ..text.hashing import mix
@@ -34,7 +37,6 @@ PRINT = np.dtype(
         ("figures", np.uint8, FIGURE_BYTES),
     ]
 )
-MOST_TEXTS = 1 << 12  # in a batch, since a text's number is packed into sort keys
 _SHORTEST_CLAUSE = 5  # in words; shorter ones recur by chance
 _INDEXED_KEYWORDS = 9
 _INDEXED_KEYWORDS_IF_LONG = 15
@@ -43,10 +45,23 @@ _PROBED_KEYWORDS = 18
 _LONGEST_PARAPHRASE = 200  # in words; a longer text is found by its clauses or its very top keywords
 _MOST_USES = 4095
 
-_NUMBER_SHIFT = np.uint64(52)
+_NUMBER_SHIFT = np.uint64(52)  # leaves room for the numbers of 4,096 texts in a batch
 _WORD_BITS = 34
 # Every pair of ranks, ordered so that the pairs among the top n come first.
 _LOWER_RANK, _HIGHER_RANK = np.tril_indices(_PROBED_KEYWORDS, -1)
+
+
+class Clauses(NamedTuple):
+    bounds: Positions
+    """In words."""
+    keys: Codes
+
+    @classmethod
+    def of(cls, words: Words) -> "Clauses":
+        bounds = words.clause_bounds()
+        sums = np.zeros(len(words.spellings) + 1, np.uint64)
+        words.spellings.cumsum(out=sums[1:])
+        return cls(bounds, _cut_key(steps(sums.take(bounds))))
 
 
 class Keys(NamedTuple):
@@ -60,9 +75,9 @@ class Keys(NamedTuple):
     """False for keys that are only probed."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fingerprints:
-    prints: "np.ndarray[tuple[int, ...], np.dtype[np.void]]"
+    prints: NDArray[np.void]
     """What is stored of each text: its full-text simhash, its length in words, and its two sketches."""
     word_probes: Probes
     figure_probes: Probes
@@ -71,6 +86,11 @@ class Fingerprints:
     known_shares: Shares
     """How much of each text is Chinese or English that the lexicon knows."""
     keys: Keys
+
+    @cached_property
+    def packed_prints(self) -> list[bytes]:
+        packed: list[bytes] = self.prints.view(f"V{PRINT.itemsize}").tolist()
+        return packed
 
     @property
     def is_short(self) -> Flags:
@@ -94,8 +114,8 @@ class Fingerprinter:
         )
         self.signature = digest(analyser.signature, [(package / name).read_text("utf-8") for name in sources])
 
-    def __call__(self, words: Words) -> Fingerprints:
-        count, lengths = len(words), np.diff(words.bounds)
+    def __call__(self, words: Words, clauses: Clauses | None = None) -> Fingerprints:
+        count, lengths = len(words), steps(words.bounds)
         texts, hashes, scores, tags = _ranked_terms(words, owners(words.bounds))
         prints = np.zeros(count, PRINT)
         prints["simhash"], prints["length"] = simhashes(texts, hashes, scores, count), lengths
@@ -111,10 +131,11 @@ class Fingerprinter:
         probed = np.where(lengths <= _LONGEST_PARAPHRASE, _PROBED_KEYWORDS, indexed)
         top, top_counts = _top(texts, self._index_tags.take(tags), count, probed)
         keys = _distinct(
-            _pair_keys(hashes[top], np.minimum(top_counts, probed), indexed), _clause_keys(words)
+            _pair_keys(hashes[top], np.minimum(top_counts, probed), indexed),
+            _clause_keys(words, clauses or Clauses.of(words)),
         )
 
-        known = np.diff(bounds_of(words.known | (words.tags == TAG_NUMBER["m"]))[words.bounds])
+        known = steps(bounds_of(words.known | (words.tags == TAG_NUMBER["m"]))[words.bounds])
         return Fingerprints(
             prints,
             word_probes,
@@ -124,14 +145,6 @@ class Fingerprinter:
             known / np.maximum(1, lengths),
             keys,
         )
-
-
-def clause_hashes(words: Words) -> tuple[Positions, Codes]:
-    """The bounds of the clauses, in words, and each one's key."""
-    bounds = words.clause_bounds()
-    sums = np.zeros(len(words.spellings) + 1, np.uint64)
-    words.spellings.cumsum(out=sums[1:])
-    return bounds, _cut_key(np.diff(sums[bounds]))
 
 
 def _ranked_terms(words: Words, texts: Positions) -> tuple[Positions, Hashes, Positions, Bytes]:
@@ -146,7 +159,7 @@ def _ranked_terms(words: Words, texts: Positions) -> tuple[Positions, Hashes, Po
     packed.sort()
     bounds = run_bounds(packed >> np.uint64(14))
     terms = packed.take(bounds[:-1]).view(np.intp)
-    scores = (_DAMPED_USES.take(np.diff(bounds), mode="clip") * (terms >> 6 & 255)) >> 4
+    scores = (_DAMPED_USES.take(steps(bounds), mode="clip") * (terms >> 6 & 255)) >> 4
     hashes = terms >> 14 & (1 << _WORD_BITS) - 1
     ranked = (terms >> 52 << 52 | 4095 - scores << 40 | hashes << 6 | terms & 63).view(np.uint64)
     ranked.sort()
@@ -167,7 +180,7 @@ def _top(texts: Positions, eligible: Flags, count: int, most: int | Positions) -
     """The places of each text's first eligible terms, and how many eligible terms each text has."""
     places = eligible.nonzero()[0]
     bounds = texts.take(places).searchsorted(np.arange(count + 1))
-    counts = np.diff(bounds)
+    counts = steps(bounds)
     return places.take(ranges(bounds[:-1], np.minimum(counts, most))), counts
 
 
@@ -185,17 +198,17 @@ def _pair_keys(keywords: Hashes, counts: Positions, indexed: Positions) -> Keys:
     )
 
 
-def _clause_keys(words: Words) -> Keys:
-    """A key for each clause that is long enough, and one for the whole text, which may have no such clause."""
-    bounds, keys = clause_hashes(words)
-    lengths = np.diff(bounds)
+def _clause_keys(words: Words, clauses: Clauses) -> Keys:
+    """A key for each clause that is long enough, and one for the whole text, which may have none."""
+    bounds, keys = clauses
+    lengths = steps(bounds)
     long = (lengths >= _SHORTEST_CLAUSE).nonzero()[0]
-    filled = np.diff(words.bounds).nonzero()[0]
+    filled = steps(words.bounds).nonzero()[0]
     wholes = _cut_key(~np.add.reduceat(words.spellings, words.bounds[filled]))
     return Keys(
         np.concatenate((words.bounds.searchsorted(bounds[long], "right") - 1, filled)),
         np.concatenate((keys[long], wholes)),
-        np.concatenate((lengths[long], np.diff(words.bounds)[filled])),
+        np.concatenate((lengths[long], steps(words.bounds)[filled])),
         np.ones(len(long) + len(filled), bool),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..text.arrays import Codes, Flags, bounds_of
+from ..text.arrays import Codes, Flags, bounds_of, steps
 from .alignment import Block
 from .passage import CLAUSE_BREAK, PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
@@ -38,8 +38,8 @@ def boilerplate(passage: Passage, recurring_clauses: Codes, copied: Flags) -> Fl
     """By word: clauses that recur across the store, and the copied short ones in a sentence full of them."""
     recurs = _among(passage.outline.clause_keys, recurring_clauses)
     sentences = passage.word_bounds.searchsorted((passage.breaks >= SENTENCE_BREAK).nonzero()[0])
-    lengths = sentences[1:] - sentences[:-1]
-    mostly = 2 * np.diff(bounds_of(recurs)[sentences]) >= lengths
+    lengths = steps(sentences)
+    mostly = 2 * steps(bounds_of(recurs)[sentences]) >= lengths
     found: Flags = recurs | (mostly.repeat(lengths) & passage.words_in(copied))
     return found
 
@@ -54,7 +54,8 @@ def _cues(patterns: ScriptPatterns, passage: Passage, start: int, end: int) -> I
     for match in patterns.of(passage).finditer(passage.text, max(0, first - 2), last + _LOOKAHEAD):
         if (opening := passage.unit_at(match.start())) >= end:
             return
-        yield Span(passage, opening, passage.unit_at(match.end()))
+        is_label = ":" in passage.text[match.end() - 1 : match.end() + 1]  # it takes what follows with it
+        yield Span(passage, opening, min(passage.length, passage.unit_at(match.end()) + is_label))
 
 
 def _around(cue: Span, strength: int, reach: int) -> tuple[int, int]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..stores.history import History
 from ..stores.records import Entry
-from ..text.analysis import Analyser
 from .batch import entry_keys
-from .fingerprints import Fingerprinter, Fingerprints
+from .fingerprints import Fingerprints
+from .tools import Tools
 
 _MOST_CHARACTERS = 1 << 20  # in one step
 
@@ -18,7 +18,7 @@ def index_entries(
 ) -> None:
     """Extend the index over `ids`, whose nth has the nth fingerprint."""
     kept = np.zeros(len(ids), bool)
-    kept[[id_ - ids.start for id_, entry in entries.items() if not entry.drop]] = True
+    kept[[id_ - ids.start for id_, entry in entries.items() if entry.is_indexed]] = True
     keys = fingerprints.keys
     chosen = keys.stored & kept.take(keys.texts)
     if entries:
@@ -26,21 +26,27 @@ def index_entries(
             np.concatenate((keys.keys[chosen], entry_keys([entry.digest for entry in entries.values()]))),
             np.concatenate((ids.start + keys.texts[chosen], list(entries))),
         )
-    prints = fingerprints.prints.view(f"V{fingerprints.prints.itemsize}").tolist()
+    prints = fingerprints.packed_prints
     history.extend(index, {ids[number]: prints[number] for number in kept.nonzero()[0].tolist()}, ids.stop)
 
 
-def catch_up(history: History, analyser: Analyser, fingerprinter: Fingerprinter) -> int:
+def catch_up(history: History, tools: Tools) -> int:
     """Index some of the articles that the index lacks, and return how many it still lacks.
 
     Each step is a transaction of its own, so an interrupted rebuild goes on where it stopped.
     """
-    index = fingerprinter.signature
+    index = tools.index
     ids = next(history.chunks(history.end(index)), None)
     if ids is None:
         return 0
     stored = history.texts(ids)
     texts = [stored.get(id_, "") for id_ in ids]
     ids = ids[: 1 + np.cumsum([len(text) for text in texts]).searchsorted(_MOST_CHARACTERS)]
-    index_entries(history, index, ids, history.entries(ids), fingerprinter(analyser.words(texts[: len(ids)])))
+    index_entries(
+        history,
+        index,
+        ids,
+        history.entries(ids),
+        tools.fingerprinter(tools.analyser.words(texts[: len(ids)])),
+    )
     return history.next_id - ids.stop

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..stores.base import MOST_HOLDERS, Postings
-from ..text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds
+from ..text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds, steps
 from .fingerprints import Keys
 
 
@@ -20,7 +20,7 @@ class Nominees(NamedTuple):
 
 
 class Nominator:
-    """Article n of the batch has id `first_id + n`. `stored` tells which of them are, or may yet be, stored."""
+    """Article n of the batch has id `first_id + n`. `stored` tells which are, or may yet be, indexed."""
 
     def __init__(self, keys: Keys, postings: Postings, first_id: int, count: int) -> None:
         self._keys, self._first_id = keys, first_id
@@ -33,7 +33,7 @@ class Nominator:
         places, ids = postings.look_up(keys.keys.take(order.take(groups[:-1])))
         self._old_holders = np.sort(places << 32 | ids) & (1 << 32) - 1
         old_bounds = bounds_of(np.bincount(places, minlength=len(groups) - 1))
-        self._old_starts, self._old_counts = old_bounds.take(group_of), np.diff(old_bounds).take(group_of)
+        self._old_starts, self._old_counts = old_bounds.take(group_of), steps(old_bounds).take(group_of)
 
         indexed = keys.stored.take(order)
         self._new_holders = keys.texts.take(order[indexed])
@@ -70,8 +70,8 @@ class Nominator:
         return Nominees(
             pairs >> 48,
             pairs >> 16 & (1 << 32) - 1,
-            np.diff(bounds_of(words).take(bounds)),
-            np.diff(bounds_of(words == 0).take(bounds)),
+            steps(bounds_of(words).take(bounds)),
+            steps(bounds_of(words == 0).take(bounds)),
         )
 
     def recurring_clauses(self, number: int, stored: Flags, least: int) -> Codes:

@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..text.analysis import Analyser, Words
-from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of
-from ..text.characters import GLYPH, PAUSE, STOP
+from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, steps
+from ..text.characters import GLYPH, STOP
+from ..text.folding import ends_clause
 from ..text.hashing import mix
-from .fingerprints import clause_hashes
+from .fingerprints import Clauses
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
 _HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
-_QUICK_TO_SEARCH = 20_000  # units; a longer text is indexed instead, to keep the time linear
+_QUICK_TO_SEARCH = 2000  # units; a longer text is indexed instead, to keep the time linear
 _TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 
 
@@ -35,10 +36,10 @@ class Outline(NamedTuple):
     clause_keys: Codes
 
     @classmethod
-    def of(cls, words: Words) -> "Outline":
-        bounds, keys = clause_hashes(words)
+    def of(cls, words: Words, clauses: Clauses | None = None) -> "Outline":
+        bounds, keys = clauses or Clauses.of(words)
         starts = words.starts - _offsets(words)
-        return cls(starts.astype(np.int32), words.weights, words.tags, keys.repeat(np.diff(bounds)))
+        return cls(starts.astype(np.int32), words.weights, words.tags, keys.repeat(steps(bounds)))
 
     def part(self, start: int, end: int) -> "Outline":
         own = slice(start, end)
@@ -54,7 +55,7 @@ class _Batch:
         self.starts, self.ends = units.starts - offsets, units.ends - offsets
         self.glyphs = folded.kinds.take(units.starts) == GLYPH
         self.capitals = folded.capitals.take(units.starts)
-        marks = ((folded.kinds == PAUSE) | (folded.kinds == STOP)).nonzero()[0]
+        marks = ends_clause(folded.kinds).nonzero()[0]
         strengths = (
             CLAUSE_BREAK + (folded.kinds.take(marks) == STOP) + (folded.codes.take(marks) == ord("\n"))
         )
@@ -205,4 +206,4 @@ def placed(grams: Hashes) -> Hashes:
 
 
 def _offsets(words: Words) -> Positions:
-    return words.folded.bounds[:-1].repeat(np.diff(words.bounds))
+    return words.folded.bounds[:-1].repeat(steps(words.bounds))

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..text.analysis import Words
-from ..text.arrays import Bytes, Hashes, Positions, Shares, ranges, run_bounds
+from ..text.arrays import Bytes, Hashes, Positions, Shares, ranges, run_bounds, steps
 from ..text.characters import DIGIT
 from ..text.hashing import SpanHasher
 
@@ -17,8 +18,8 @@ _EXACT_DIGITS = 3  # significant ones; a figure with fewer may be another one ro
 class Probes(NamedTuple):
     """A row a text: the bits to look for, and their weights, which are zero where a text has too few."""
 
-    bits: "np.ndarray[tuple[int, ...], np.dtype[np.int16]]"
-    weights: "np.ndarray[tuple[int, ...], np.dtype[np.int16]]"
+    bits: NDArray[np.int16]
+    weights: NDArray[np.int16]
 
     def missing(self, numbers: Positions, sketches: Bytes, rows: Positions) -> tuple[Positions, Shares]:
         """For pairs of a text and a sketch: the weight that the sketch lacks, and its share of the whole."""
@@ -37,7 +38,7 @@ def sketch_figures(words: Words) -> tuple[Bytes, Probes]:
     """Only significant digits count, so that 1,240, 12400万 and 1.24亿 set the same bit."""
     folded = words.folded
     places = (folded.kinds == DIGIT).nonzero()[0]
-    figures = (np.diff(places, prepend=-2) > 1).cumsum()
+    figures = places - np.arange(len(places))  # the same throughout a run of digits
     codes = folded.codes.take(places)
     is_digit = codes >= ord("0")
     places, figures, codes = places[is_digit], figures[is_digit], codes[is_digit]
@@ -61,7 +62,7 @@ def _sketch(
     marks = np.zeros(count * 8 * size, bool)
     marks[texts * (8 * size) + bits] = True
     bounds = texts.searchsorted(np.arange(count + 1))
-    lengths = np.minimum(bounds[1:] - bounds[:-1], probed)
+    lengths = np.minimum(steps(bounds), probed)
     chosen, filled = ranges(bounds[:-1], lengths), np.arange(probed) < lengths[:, None]
     probes = Probes(np.zeros((count, probed), np.int16), np.zeros((count, probed), np.int16))
     probes.bits[filled], probes.weights[filled] = bits.take(chosen), weights.take(chosen)

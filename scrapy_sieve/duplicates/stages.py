@@ -38,6 +38,8 @@ def candidates(
     nominees: Nominees, batch: Fingerprints, prints_of: Callable[[list[int]], list[bytes]], config: Config
 ) -> dict[int, list[Candidate]]:
     """For each article of the batch that has any, the pairs that pass a stage, most alike first."""
+    if not len(nominees.ids):
+        return {}
     copied = np.minimum(1, nominees.clause_words / batch.prints["length"].take(nominees.numbers).clip(1))
     # A flash has too few keywords to share many pairs of them.
     enough_pairs = np.clip(batch.keyword_counts, 1, _LEAST_KEYWORD_PAIRS).take(nominees.numbers)

@@ -89,5 +89,5 @@ def check_format(mark: bytes | None, name: str) -> None:
         )
     if int(version) > FORMAT:
         raise StoreError(
-            f"{name} has store format {int(version)}, and this release reads up to {FORMAT}; upgrade scrapy-sieve"
+            f"{name} has format {int(version)}, and this release reads up to {FORMAT}; upgrade scrapy-sieve"
         )

@@ -131,6 +131,6 @@ def _needs_verifying(env: lmdb.Environment, data: Path) -> bool:
 
 def _problems(path: Path) -> list[str]:
     try:
-        return list(verify(str(path)))
+        return list(verify(str(path)))  # type: ignore[no-untyped-call]
     except VerifyError as error:
         return [str(error)]

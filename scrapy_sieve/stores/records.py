@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 import zstandard
@@ -24,16 +24,22 @@ class Drop(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A URL and a text together. The text itself is stored if it was kept, or is a variant."""
+    """A URL and a text together. The text itself is stored if it is indexed, or is a variant."""
 
     digest: str
     url: str | None
     story: str
     time: int
     run: str | None = None
+    is_echo: bool = False
+    """A version with nothing new, such as a page whose counter moved. Indexed, they would crowd its keys."""
     variants: Sequence[int] = ()
     """The ids of the latest copies that were dropped although they had some text of their own."""
     drop: Drop | None = None
+
+    @property
+    def is_indexed(self) -> bool:
+        return not (self.drop or self.is_echo)
 
 
 def entry_digest(url: str | None, text: str) -> str:
@@ -45,8 +51,9 @@ def pack_entry(entry: Entry) -> bytes:
 
 
 def unpack_entry(value: Value) -> Entry:
-    fields: list[Any] = orjson.loads(value)
-    return Entry(*fields[:-1], fields[-1] and Drop(*fields[-1]))
+    fields = orjson.loads(value)
+    fields[-1] = fields[-1] and Drop(*fields[-1])
+    return Entry(*fields)
 
 
 def pack_text(text: str) -> bytes:

@@ -38,7 +38,8 @@ class RedisStore(Store):
             with self._failures():
                 if create:
                     self._client.set(_FORMAT, format_mark(), nx=True)
-                check_format(self._client.get(_FORMAT) or format_mark(), name)
+                mark: Any = self._client.get(_FORMAT)
+                check_format(mark or format_mark(), name)
         except (TypeError, ValueError):  # their messages may quote part of the password
             raise SettingError(
                 f"SIEVE_STORE is not a usable Redis URL: {name}. Percent-encode / ? # and @ in a password"

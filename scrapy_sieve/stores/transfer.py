@@ -79,6 +79,6 @@ def _checked(rows: Iterator[tuple[str, Row]]) -> Iterator[Row]:
             raise InputError(f"{place} is not from `store export`; load other files with `filter --store`")
         else:
             for name, kind in (_TOPIC_FIELDS if "topic" in row else _ARTICLE_FIELDS).items():
-                if name not in row or not isinstance(row[name], kind):  # type: ignore[arg-type]
+                if name not in row or not isinstance(row[name], kind):
                     raise InputError(f"{place} has no usable {name!r}")
             yield row

@@ -5,6 +5,7 @@ pours its entries into its children, which share its keys out by their leading b
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import orjson
@@ -15,7 +16,8 @@ from .base import KEPT_HOLDERS, Transaction, Value
 # By depth: the leading key bits that name a node, and the entries it takes. The first nodes are
 # small because nearly every commit rewrites them.
 LEVELS = (
-    (0, 1 << 13),
+    (0, 1 << 11),
+    (0, 1 << 15),
     (0, 1 << 18),
     (0, 1 << 21),
     *((bits, 1 << 21) for bits in (3, 6, 9, 12)),
@@ -30,7 +32,9 @@ class TriePostings:
     def __init__(self, transaction: Transaction, table: str, ids: range) -> None:
         self._transaction, self._table, self._first_id = transaction, table, ids.start
         (saved,) = transaction.get(table, [b"nodes"])
-        outline = orjson.loads(saved) if saved else {"nodes": [], "unswept": [], "gone_from": 0}
+        outline: dict[str, Any] = (
+            orjson.loads(saved) if saved else {"nodes": [], "unswept": [], "gone_from": 0}
+        )
         self._sizes: dict[Node, int] = {(depth, prefix): size for depth, prefix, size in outline["nodes"]}
         self._unswept: set[Node] = {(depth, prefix) for depth, prefix in outline["unswept"]}
         self._gone_from: int = outline["gone_from"]

@@ -53,7 +53,7 @@ def problems(store: Store, namespace: str) -> list[str]:
 
 
 def _chunk_problems(history: History, ids: range) -> list[str]:
-    kept = [id_ for id_, entry in history.entries(ids).items() if not entry.drop]
+    kept = [id_ for id_, entry in history.entries(ids).items() if entry.is_indexed]
     texts = history.texts(ids)
     found = [f"article {id_} has no text" for id_ in kept if id_ not in texts]
     for index in history.indexes:

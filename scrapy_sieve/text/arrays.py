@@ -20,9 +20,15 @@ def bounds_of(lengths: Any) -> Positions:
     return bounds.cumsum()
 
 
+def steps(values: NDArray[Any]) -> NDArray[Any]:
+    """np.diff, without its fixed costs: from bounds, the lengths of their parts."""
+    differences: NDArray[Any] = values[1:] - values[:-1]
+    return differences
+
+
 def owners(bounds: Positions) -> Positions:
     """For each element, the number of the part that it lies in."""
-    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+    return np.arange(len(bounds) - 1).repeat(steps(bounds))
 
 
 def ranges(starts: Positions, lengths: Positions) -> Positions:
@@ -45,4 +51,5 @@ def members(hashes: NDArray[Any], pool: NDArray[Any]) -> Flags:
     shift = 8 * pool.itemsize - bits
     table = np.zeros(1 << bits, bool)
     table[(pool >> shift).astype(np.intp)] = True
-    return table.take((hashes >> shift).astype(np.intp))
+    found: Flags = table.take((hashes >> shift).astype(np.intp))
+    return found

@@ -133,6 +133,9 @@ COPIES = {
     "other byline": ("记者 何静 报道\n" + PLANT_ZH + "\n摄影：刘一舟", "记者 马文博 报道\n" + PLANT_ZH + "\n摄影：赵可"),
     "other English byline": ("By Anna Reed\n" + FIRE_EN, "By Marcus Bell, Staff Writer\n" + FIRE_EN),
     "other counter": (MATCH_ZH + "\n阅读量：1032 评论：7", MATCH_ZH + "\n阅读量：88215 评论：341"),
+    "counter and credit inside": tuple(
+        MATCH_ZH.replace("\n", f"\n浏览量：{views} 来源：{site}\n") for views, site in ((310, "江城晚报"), (9904, "东海在线"))
+    ),
     "other timestamp": ("Published 3 May 2024, 09:15\n" + FIRE_EN, "Published 4 May 2024, 17:40\n" + FIRE_EN),
     "caption on top": (MUSEUM_ZH, "图为工作人员在调试展柜灯光。（资料图片）\n" + MUSEUM_ZH),
     "English caption": (FIRE_EN, "Firefighters hose down the smouldering shell. Photo: Lena Marsh\n" + FIRE_EN),
