@@ -28,6 +28,8 @@ class Model(NamedTuple):
     objection: Callable[[Evidence], str | None]
     caution: float
     """Taken off the bias, so that a score of 0.5 lies where losing news costs more than passing a copy."""
+    scales: dict[str, float]
+    """A feature scaled down gets a smaller weight than the labels alone would give it."""
 
 
 def summary_model(name: str, caution: float) -> Model:
@@ -37,6 +39,8 @@ def summary_model(name: str, caution: float) -> Model:
         decision.summary_features,
         decision.summary_objection,
         caution,
+        # The labelled summaries are all short and carry no byline, though real ones differ.
+        {"own_reporting": 0.12, "length_ratio": 0.04, "novelty": 0.2},
     )
 
 
@@ -46,14 +50,12 @@ MODELS = {
         lambda finding: finding.candidate.for_stage1,
         decision.repost_features,
         decision.repost_objection,
-        1.6,
+        1.7,
+        {"new_figures": 0.2},
     ),
     "chinese_summary": summary_model("chinese_summary", -0.1),
     "english_summary": summary_model("english_summary", 0.2),
 }
-# The labelled summaries never carry a byline and always have long sources, though real ones differ.
-# A small scale holds a weight down.
-SCALES = {"own_reporting": 0.12, "length_ratio": 0.04, "novelty": 0.2}
 LEAD_WEIGHT = 0.25  # many a first sentence does retell an earlier story
 
 
@@ -103,7 +105,7 @@ def fit(examples: Iterable[Example], model: Model) -> dict[str, float]:
         table += chosen
         labels += [is_copy] * len(chosen)
         trust += [LEAD_WEIGHT if kind.endswith("lead") else 1] * len(chosen)
-    scales = np.array([SCALES.get(name, 1) for name in table[0]])
+    scales = np.array([model.scales.get(name, 1) for name in table[0]])
     regression = LogisticRegression(C=50, max_iter=5000).fit(
         np.array([[*p.values()] for p in table]) * scales, labels, trust
     )

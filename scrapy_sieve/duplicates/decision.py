@@ -35,7 +35,6 @@ def repost_features(pair: Evidence) -> Features:
     """Signs of copying come first, and then the signs of news, which cost more to measure."""
     yield "containment", pair.containment
     yield "new_figures", math.log1p(len(pair.figures.added))
-    yield "new_sentences", math.log1p(sum(sentence.novelty for sentence in pair.additions.sentences))
 
 
 def summary_features(pair: Evidence) -> Features:

@@ -16,6 +16,7 @@ from .base import Result, check_format, format_mark
 
 DATA_FILE = "data.mdb"
 FIRST_MAP_SIZE = 1 << 26
+_SIDE_TREES = 16
 _FORMAT_KEY = b"format"
 _ROOM_TO_START = 1 << 20  # LMDB dies of SIGBUS if its lock file does not fit on the disk
 _QUICK_TO_VERIFY = 1 << 26
@@ -36,6 +37,7 @@ class Environment:
             self._announce(alone=False)
             self._open()
             self._vet()
+            self._open_side_trees()
         except BaseException:
             self.close()
             raise
@@ -68,6 +70,7 @@ class Environment:
                     copy.replace(self._path / DATA_FILE)
                 finally:
                     self._open()
+                    self._open_side_trees()
             except BlockingIOError:
                 raise StoreError(
                     f"the store at {self._path} is in use; compact it once the crawls end"
@@ -83,9 +86,20 @@ class Environment:
 
     def _open(self) -> None:
         self._env = lmdb.open(
-            str(self._path), FIRST_MAP_SIZE, sync=self._durable, metasync=False, max_readers=1024
+            str(self._path),
+            FIRST_MAP_SIZE,
+            sync=self._durable,
+            metasync=False,
+            max_readers=1024,
+            max_dbs=_SIDE_TREES,
         )
         self._env.reader_check()
+
+    def _open_side_trees(self) -> None:
+        names = [b"side-%d" % number for number in range(_SIDE_TREES)]
+        self.side_trees = self.run(
+            lambda opened: [self._env.open_db(name, opened) for name in names], write=True
+        )
 
     def _announce(self, *, alone: bool) -> None:
         """Compacting swaps the data file, which nobody else may have open. Windows sees to that itself."""

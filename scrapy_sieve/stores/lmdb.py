@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import lmdb
 
@@ -46,12 +47,10 @@ class LmdbStore(Store):
         return (Path(location).expanduser() / DATA_FILE).exists()
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
-        with self._failures():
-            return self._environment.run(lambda opened: work(_LmdbTransaction(opened)), write=False)
+        return self._run(work, write=False)
 
     def write(self, work: Callable[[Transaction], Result]) -> Result:
-        with self._failures():
-            return self._environment.run(lambda opened: work(_LmdbTransaction(opened)), write=True)
+        return self._run(work, write=True)
 
     def problems(self) -> list[str]:
         with self._failures():
@@ -73,6 +72,11 @@ class LmdbStore(Store):
                     _environments.pop(self._path).close()
                 self._delete()
 
+    def _run(self, work: Callable[[Transaction], Result], *, write: bool) -> Result:
+        environment = self._environment
+        with self._failures():
+            return environment.run(lambda opened: work(_LmdbTransaction(opened, environment)), write=write)
+
     @contextmanager
     def _failures(self) -> Iterator[None]:
         try:
@@ -84,31 +88,39 @@ class LmdbStore(Store):
 
 
 class _LmdbTransaction(Transaction):
-    """Tables are key prefixes, since LMDB fixes the number of its own tables when it opens."""
+    """Tables are key prefixes, since LMDB fixes the number of its own trees when it opens."""
 
-    def __init__(self, opened: lmdb.Transaction) -> None:
-        self._opened = opened
+    def __init__(self, opened: lmdb.Transaction, environment: Environment) -> None:
+        self._opened, self._side_trees = opened, environment.side_trees
 
     def get(self, table: str, keys: Sequence[bytes]) -> list[Value | None]:
-        prefix, get = _prefix(table), self._opened.get
-        return [get(prefix + key) for key in keys]
+        prefix, tree, get = _prefix(table), self._tree(table), self._opened.get
+        return [get(prefix + key, None, tree) for key in keys]
 
     def put(self, table: str, items: Mapping[bytes, Value]) -> None:
-        prefix = _prefix(table)
-        self._opened.cursor().putmulti([(prefix + key, value) for key, value in items.items()])
+        prefix, cursor = _prefix(table), self._opened.cursor(self._tree(table))
+        rows = [(prefix + key, items[key]) for key in sorted(items)]
+        if rows:
+            cursor.putmulti(rows, append=not cursor.set_range(rows[0][0]))
 
     def delete(self, table: str, keys: Iterable[bytes]) -> None:
-        prefix = _prefix(table)
+        prefix, tree = _prefix(table), self._tree(table)
         for key in keys:
-            self._opened.delete(prefix + key)
+            self._opened.delete(prefix + key, db=tree)
 
     def drop(self, table: str) -> None:
-        prefix, cursor = _prefix(table), self._opened.cursor()
+        prefix, cursor = _prefix(table), self._opened.cursor(self._tree(table))
         while cursor.set_range(prefix) and bytes(cursor.key()).startswith(prefix):
             cursor.delete()
 
     def postings(self, table: str, ids: range) -> Postings:
         return TriePostings(self, table, ids)
+
+    def _tree(self, table: str) -> Any:
+        """Pages are filled only when rows go at the very end of a tree. For texts that saves a third."""
+        return (
+            self._side_trees[_prefix(table)[0] % len(self._side_trees)] if table.startswith("texts") else None
+        )
 
 
 @lru_cache(maxsize=1024)

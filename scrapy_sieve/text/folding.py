@@ -98,4 +98,5 @@ def _join_figures(codes: Codes, kinds: Bytes) -> None:
 
 
 def ends_clause(kinds: Bytes) -> Flags:
-    return (kinds == PAUSE) | (kinds == STOP)
+    ends: Flags = (kinds == PAUSE) | (kinds == STOP)
+    return ends

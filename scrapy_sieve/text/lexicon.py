@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import characters
-from .arrays import Bytes, Flags, Hashes
+from .arrays import Bytes, Flags, Hashes, Positions
 from .cache import cached, digest
 from .dictionaries import Dictionaries
 from .folding import fold_all
@@ -48,8 +48,8 @@ class Lexicon:
         return Facts(slots != 0, facts[0::8].copy(), facts[1::8].copy(), facts[2::8].copy())
 
 
-def _home(hashes: Hashes) -> "np.ndarray[tuple[int, ...], np.dtype[np.int64]]":
-    return (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+def _home(hashes: Hashes) -> Positions:
+    return (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.intp)
 
 
 def _sources() -> list[object]:
