@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
     drops = read_drops(paths)
     with replacing(options.output) as file:
         write_page(drops, [Path(path).name for path in paths], file)
-    print(f"Wrote {len(drops):,} verdicts to {options.output}", file=sys.stderr)
+    print(f"Verdicts in {options.output}: {len(drops):,}", file=sys.stderr)
 
 
 def _files(path: str) -> list[str]:

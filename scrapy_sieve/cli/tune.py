@@ -15,7 +15,7 @@ from ..review.drops import OPENING, is_reject, read_rejects
 from ..review.looking import with_history, without_history
 from ..review.marks import Mark, choose, errors, read_marks
 from ..review.sweep import RELEVANCE, Knob, flipping, knobs, sweep
-from ..review.terminal import custom_settings, inert, setting_name
+from ..review.terminal import custom_settings, escape_what_stdout_cannot_encode, inert, setting_name
 from .options import add_setting_options, read_config
 from .reading import Row, read_rows
 from .writing import refuse_overwriting, replacing
@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    escape_what_stdout_cannot_encode()
     config = _looking(options)
     if not knobs(config):
         raise InputError("there is nothing to tune: duplicates are off and no topic is set")
@@ -151,7 +152,7 @@ def _print_choice(marks: Sequence[Mark], idle: int, judged: Sequence[Judged], co
     to_drop = sum(mark.should_drop for mark in marks)
     print(f"{len(marks):,} marks: {to_drop:,} to drop and {len(marks) - to_drop:,} to keep.")
     if idle:
-        print(f"{idle:,} more bear on none of these thresholds, as with length or sensitive words.")
+        print(f"Left aside, since these thresholds do not decide length or sensitive words: {idle:,}")
     print(f"\n{'':8}{'wrongly dropped':>17}{'wrongly kept':>14}{'dropped from the sample':>25}")
     for label, each in (("now", config), ("chosen", chosen)):
         lost, missed = errors(marks, each)

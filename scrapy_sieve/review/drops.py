@@ -10,6 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -128,7 +129,7 @@ def read_drops(paths: Iterable[str]) -> list[Drop]:
 
 def read_rejects(path: str) -> Iterator[dict[str, Any]]:
     name = "stdin" if path == "-" else path
-    for number, raw in enumerate(_lines(path), 1):
+    for number, raw in enumerate(chain.from_iterable(map(bytes.splitlines, _lines(path))), 1):
         if not (raw := raw.removeprefix(b"\xef\xbb\xbf").strip()):
             continue
         try:
@@ -136,8 +137,10 @@ def read_rejects(path: str) -> Iterator[dict[str, Any]]:
         except (ValueError, RecursionError) as error:
             if isinstance(error, UnicodeDecodeError) and error.end < len(raw):
                 raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
-            if OPENING.startswith(raw[: len(OPENING)]) and raw != b"{":
-                logger.warning("line %d of %s is cut short, as by a killed crawl; skipped", number, name)
+            if OPENING.startswith(raw[: len(OPENING)]) and (raw != b"{" or number > 1):
+                logger.warning(
+                    "line %d of %s is not whole JSON, as after a killed crawl; skipped", number, name
+                )
                 continue
             line = None
         if not is_reject(line):

@@ -24,8 +24,8 @@ _SCRIPTS = ("archive.js", "elements.js", "differences.js", "marks.js", "charts.j
 
 def write_page(drops: Sequence[Drop], names: Sequence[str], file: IO[bytes]) -> None:
     # Copies of one story pack well side by side.
-    chunks = list(_chunks(sorted(drops, key=lambda drop: drop.story or "")))
-    ordered = [drop for chunk in chunks for drop in chunk]
+    ordered = sorted(drops, key=lambda drop: drop.story or "")
+    chunks = list(_chunks(ordered))
     rows = [
         _row(drop, number, place) for number, chunk in enumerate(chunks) for place, drop in enumerate(chunk)
     ]
@@ -39,7 +39,10 @@ def write_page(drops: Sequence[Drop], names: Sequence[str], file: IO[bytes]) -> 
         script=script, script_hash=_hash(script), style=style, style_hash=_hash(style), index=_packed(index)
     )
     file.write(page.encode())
-    for number, chunk in enumerate(chunks):
+    # The chunks of the first screen go first, so that it need not wait for the rest.
+    closest = sorted(rows, key=lambda row: (row["margin"], row["turn"]))
+    for number in dict.fromkeys(row["chunk"] for row in closest):
+        chunk = chunks[number]
         file.write(
             f'<script type="text/plain" id="chunk{number}">{_packed(_texts(chunk))}</script>\n'.encode()
         )

@@ -1,9 +1,17 @@
 """Crawled text and settings, written for a terminal."""
 
+import io
 import json
+import sys
 from collections.abc import Mapping
 
+from ..config import Config
 from ..config.declare import PREFIX
+
+
+def escape_what_stdout_cannot_encode() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def inert(text: str | None, longest: int = 200) -> str:
@@ -23,5 +31,9 @@ def as_python(value: object) -> str:
 
 
 def custom_settings(values: Mapping[str, object]) -> str:
-    lines = [f'    "{setting_name(name)}": {as_python(value)},' for name, value in values.items()]
-    return "\n".join(["custom_settings = {", *lines, "}"])
+    lines = ["custom_settings = {"]
+    for name, value in values.items():
+        default = getattr(Config, name)
+        remark = "" if default in (value, None) else f"  # the default is {default}"
+        lines.append(f'    "{setting_name(name)}": {as_python(value)},{remark}')
+    return "\n".join([*lines, "}"])

@@ -1,7 +1,7 @@
 "use strict";
 // The packed drops: an index, and chunks of texts that are unpacked when first needed.
 
-const parsed = new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+const POLL = 20; // milliseconds
 const chunks = new Map();
 
 function fromBase64(text) {
@@ -12,13 +12,17 @@ function fromBase64(text) {
   return bytes;
 }
 
-function unpack(id) {
+// A large page is in use while the browser still reads its later chunks.
+async function unpack(id) {
+  while (document.readyState === "loading" && !document.getElementById(id)?.nextSibling) {
+    await new Promise((resolve) => setTimeout(resolve, POLL));
+  }
   const packed = new Response(fromBase64(document.getElementById(id).textContent));
   return new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 function chunkOf(row) {
-  if (!chunks.has(row.chunk)) chunks.set(row.chunk, parsed.then(() => unpack(`chunk${row.chunk}`)));
+  if (!chunks.has(row.chunk)) chunks.set(row.chunk, unpack(`chunk${row.chunk}`));
   return chunks.get(row.chunk);
 }
 

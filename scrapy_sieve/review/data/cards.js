@@ -1,7 +1,9 @@
 // One verdict beside its source, and one story with its copies.
 
 const COPIES = ["repost", "excerpt", "summary"];
-const outcomeOf = (row) => (row.keep ? `kept, possibly ${spaced(row.reason)}` : spaced(row.reason));
+const MOST_ADDITIONS = 12;
+const SHORTENED = 0.6; // of the source's length
+const outcomeOf = (row) => (row.keep ? `kept: ${spaced(row.reason)}?` : spaced(row.reason));
 
 function scoresLine({ scores }, words) {
   const names = limitedScores({ scores }).sort((a, b) => a.endsWith("distance") - b.endsWith("distance"));
@@ -37,6 +39,14 @@ function markButtons(row) {
   return buttons;
 }
 
+// What a long copy adds may lie below the fold, so its longest additions also head the card.
+function additionsLine(marked) {
+  const added = new Set(Array.from(marked.querySelectorAll("ins"), (each) => each.textContent.slice(0, 80)));
+  const longest = [...added].sort((a, b) => b.length - a.length).slice(0, MOST_ADDITIONS);
+  const label = longest.length ? "Adds" : "Adds no new word";
+  return element("p", { className: "additions quiet" }, label, ...longest.map((text) => element("bdi", {}, text)));
+}
+
 async function verdictCard(row) {
   const { text, source, title, words, cut } = await bodyOf(row);
   const [own, earlier] = differences(text, source, cut);
@@ -47,13 +57,14 @@ async function verdictCard(row) {
     element("bdi", { className: "scores quiet", dir: "ltr" }, scoresLine(row, words)),
     ...markButtons(row),
   );
+  const additions = earlier && additionsLine(own);
   const sides = element(
     "div",
-    { className: "sides" },
+    { className: text.length < SHORTENED * source?.length ? "sides shortened" : "sides" },
     side(row.keep ? "Kept" : "Dropped", row.url, title, own),
     earlier && side("Earlier, kept", row.matchedUrl, null, earlier),
   );
-  return element("article", { className: "card", tabIndex: -1 }, verdict, sides);
+  return element("article", { className: "card", tabIndex: -1 }, verdict, additions, sides);
 }
 
 // Stories with the most sites first. The site of the article that was kept counts too.
@@ -74,7 +85,7 @@ async function storyCard({ members, sites }) {
   const summary = element(
     "summary",
     {},
-    element("b", {}, element("bdi", {}, source.slice(0, 110) + (source.length > 110 ? "…" : ""))),
+    element("b", {}, element("bdi", {}, source.slice(0, 200))),
     element("p", { className: "quiet" }, "Kept: ", urlElement(members[0].matchedUrl)),
     element("p", { className: "quiet" }, facts.join(" · ")),
   );

@@ -7,6 +7,7 @@ const SCORES = new Map([
   ["repost", { title: "Repost score", top: 1 }],
   ["summary", { title: "Summary score", top: 1 }],
   ["relevance", { title: "Relevance", top: 1 }],
+  ["length", { title: "Length" }],
   ["stage1_distance", { title: "Stage 1 distance" }],
   ["stage2_distance", { title: "Stage 2 distance" }],
 ]);

@@ -1,0 +1,36 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from scrapy_sieve.cli import main
+from tests.review.browser import in_browser, launch
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs scrapy-sieve. Gives its output or, where it must fail, its complaint."""
+
+    def run(*arguments, fails=False, **settings):
+        options = [f"--set=SIEVE_{name.upper()}={value}" for name, value in settings.items()]
+        capsys.readouterr()
+        status = main([*map(str, arguments), *options])
+        printed = capsys.readouterr()
+        assert status == fails, printed.err
+        return printed.err if fails else printed.out
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = in_browser(sync_playwright().start)()
+    try:
+        chromium = in_browser(launch)(playwright)
+        yield chromium
+        in_browser(chromium.close)()
+    finally:
+        in_browser(playwright.stop)()
