@@ -50,7 +50,7 @@ MODELS = {
         lambda finding: finding.candidate.for_stage1,
         decision.repost_features,
         decision.repost_objection,
-        1.7,
+        1.1,
         {"new_figures": 0.2},
     ),
     "chinese_summary": summary_model("chinese_summary", -0.1),

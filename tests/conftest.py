@@ -1,4 +1,3 @@
-import shutil
 import socket
 import subprocess
 import time
@@ -6,13 +5,14 @@ import time
 import pytest
 import redis
 
+from tests.programs import installed
+
 
 class RedisServer:
     """A real redis-server on loopback, which a test may stop and start again."""
 
     def __init__(self, folder, *options):
-        program = shutil.which("redis-server")
-        assert program, "the tests need redis-server; install it with apt, brew or conda"
+        program = installed("redis-server")
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
             self.port = free.getsockname()[1]

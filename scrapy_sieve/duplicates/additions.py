@@ -12,8 +12,9 @@ from .patterns import ScriptPatterns
 
 _UPDATE, _EVENT = ScriptPatterns("updates.txt"), ScriptPatterns("events.txt")
 _FULL_STOP = re.compile(r"""[%"”)']{0,2}(?:。|\.(?!\.))""")
+_BACKGROUND = re.compile("[此早]前报道|前情|事件回顾|新闻回顾")  # what follows is the older story
 _SHORTEST = 10  # in size
-_NOVEL_SHARE = 0.4
+_NOVEL_SHARE = 0.3
 
 
 class Sentence(NamedTuple):
@@ -44,17 +45,17 @@ class Additions:
 
     def lead_novelty(self) -> float:
         """What is added ahead of the copied text. In unbroken Chinese that may be a run-in headline."""
-        new, lead = (
-            self._new,
-            [sentence for sentence in self.sentences if sentence.start < self._first_copied],
-        )
-        if (
-            lead
-            and new.is_mostly_glyphs
-            and new.clause_end(lead[0].end, PARAGRAPH_BREAK) > self._first_copied
-        ):
-            return 0.0
+        new, body = self._new, self._first_copied
+        lead = [sentence for sentence in self.sentences if sentence.start < body]
+        if lead and new.is_mostly_glyphs and new.clause_end(lead[0].end, PARAGRAPH_BREAK) > body:
+            after_lead = new.spelling(lead[0].end, min(new.length, body + _SHORTEST))
+            if not _BACKGROUND.search(after_lead):
+                return 0.0
         return sum(sentence.novelty for sentence in lead)
+
+    def share(self) -> float:
+        """How much of the new text is added sentences."""
+        return sum(sentence.end - sentence.start for sentence in self.sentences) / self._new.length
 
     def paragraph_share(self) -> float:
         """How much of the new text is added paragraphs."""

@@ -19,7 +19,7 @@ _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8")
 _LEAST_OVERLAP = 0.45
 _LEAST_COVERAGE = 0.5
 _NEW_LEAD = 2.0  # in rare words
-_NEW_PARAGRAPHS = 0.2
+_MUCH_ADDED = 0.2
 _SHORT_ENOUGH = 0.15  # a source is no likelier for being longer still
 _FLASH = 60  # in size
 _FLASH_WEIGHT = 5 * RARE_WEIGHT  # of a text's own words, however much boilerplate it has
@@ -93,8 +93,8 @@ def _added_news(pair: Evidence) -> str | None:
     # A lead that is new is news; a footer that is new is not.
     if pair.additions.lead_novelty() >= _NEW_LEAD:
         return "it has a new lead"
-    if pair.additions.paragraph_share() >= _NEW_PARAGRAPHS:
-        return "it adds paragraphs"
+    if max(pair.additions.share(), pair.additions.paragraph_share()) >= _MUCH_ADDED:
+        return "a fifth or more of it is added"
     if development := pair.additions.development(pair.old):
         return f"it reports a development: {development}"
     return None

@@ -203,6 +203,11 @@ ABOUT = (
 NEWS = {
     "new lead": (FIRE_EN, "Detectives now believe the Eastbrook blaze was arson and want to trace a white van.\n" + FIRE_EN),
     "new Chinese lead": (PLANT_ZH, "省能源局今天叫停了这一项目，理由是选址压占基本农田。\n" + PLANT_ZH),
+    "lead before the background": (MUSEUM_ZH, "文物局质疑玻璃地面会损伤遗迹。据此前报道，" + MUSEUM_ZH),
+    "fuller version": (
+        MATCH_ZH.replace("\n", ""),
+        MATCH_ZH.replace("\n", "队医透露，她带着肩伤坚持了整个系列赛，休假后将接受手术，预计缺席亚洲杯预选赛和秋季集训。"),
+    ),
     "update at the end": (FIRE_EN, FIRE_EN + "\nUpdate: a former employee is being questioned over the blaze."),
     "arrest at the end": (MUSEUM_ZH, MUSEUM_ZH + "施工方负责人因倒卖出土钱币已被刑事拘留。"),
     "new last paragraph": (
