@@ -62,6 +62,10 @@ def run(options: argparse.Namespace) -> None:
             "name the right one with -s SIEVE_TEXT_FIELD=NAME"
         )
     judged = judge_sample(config, [item.article for item in items])
+    if options.pairs:
+        with replacing(options.pairs) as file:
+            for number, verdict in flipping(judged, config):
+                file.write(reject_line(verdict, items[number].fields, items[number].text_field))
 
     history = "the store and each other" if config.store else "each other"
     print(f"{len(items):,} articles judged against {history}; {_dropped(judged, config):,} are dropped now.")
@@ -71,9 +75,6 @@ def run(options: argparse.Namespace) -> None:
         for knob in knobs(config):
             _print_sweep(knob, judged, items, config, max(0, options.show))
     if options.pairs:
-        with replacing(options.pairs) as file:
-            for number, verdict in flipping(judged, config):
-                file.write(reject_line(verdict, items[number].fields, items[number].text_field))
         print(f"\nTo read and mark the pairs: scrapy-sieve report {options.pairs}")
     elif not options.marks:
         print("\nTo read and mark every pair that flips, add --pairs FILE and give that file to `report`.")

@@ -93,9 +93,11 @@ def choose(marks: Sequence[Mark], config: Config) -> Config:
     for knob in reversed(used):
         costs = _costs(marks, best, knob)
         best = knob.turned(best, next(v for v in costs if costs[v] <= least + math.sqrt(least)))
+    # The user's own value stays if it fits as well and loses no more news.
     for knob in reversed(used):
         unmoved = knob.turned(best, knob.of(config))
-        if errors(marks, unmoved).cost <= errors(marks, best).cost:
+        own, found = errors(marks, unmoved), errors(marks, best)
+        if own.cost <= found.cost and own.wrongly_dropped <= found.wrongly_dropped:
             best = unmoved
     return best if errors(marks, best).cost < errors(marks, config).cost else config
 
