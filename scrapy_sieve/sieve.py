@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from urllib.parse import urlsplit
 
 from . import streaming
 from .article import Article
 from .cleaning import Cleaned
 from .config import Config
+from .crawled import host_of
 from .duplicates.finding import Finding
 from .duplicates.outcome import Circumstances, Outcome
 from .ledger import Delivery, Ledger
@@ -31,7 +31,8 @@ class Sieve:
         except BaseException:
             self._ledger.close()
             raise
-        self._protected = tuple("." + _host(domain).lstrip("*.") for domain in self.config.protected_domains)
+        urls = (domain if "//" in domain else f"//{domain}" for domain in self.config.protected_domains)
+        self._protected = tuple("." + host_of(url).lstrip("*.") for url in urls)
 
     def check(self, text: object, url: str | None = None, title: str | None = None) -> Verdict:
         """Judge one article, and remember it if it is kept."""
@@ -84,6 +85,10 @@ class Sieve:
             for article, cleaned, screening, outcome in steps:
                 yield self._verdict(article, cleaned, screening, outcome), outcome.findings if outcome else ()
 
+    def is_protected(self, url: str | None) -> bool:
+        """Whether copies at this URL are marked instead of dropped."""
+        return bool(self._protected) and f".{host_of(url)}".endswith(self._protected)
+
     def close(self) -> None:
         try:
             self._screen.save()
@@ -120,7 +125,7 @@ class Sieve:
         if prepared.batch:
             circumstances = [
                 Circumstances(
-                    screening.reason is None, self._is_protected(article.url), n in overdue, article.response
+                    screening.reason is None, self.is_protected(article.url), n in overdue, article.response
                 )
                 for n, (article, screening) in enumerate(zip(articles, screenings, strict=True))
             ]
@@ -160,13 +165,3 @@ class Sieve:
             dict(screening.words),
             outcome.id if claiming and outcome.is_new_entry else None,
         )
-
-    def _is_protected(self, url: str | None) -> bool:
-        return bool(self._protected and url and f".{_host(url)}".endswith(self._protected))
-
-
-def _host(url: str) -> str:
-    try:
-        return (urlsplit(url if "//" in url else f"//{url}").hostname or "").rstrip(".")
-    except ValueError:
-        return ""

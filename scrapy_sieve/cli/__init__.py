@@ -1,6 +1,7 @@
 """The `scrapy-sieve` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -36,10 +37,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
     logging.basicConfig(format="scrapy-sieve: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return options.run(options) or 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except (SieveError, OSError) as error:
         print(f"scrapy-sieve: {error}", file=sys.stderr)
         return 1

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from ..article import Article
 from ..config import Config
+from ..crawled import inert
 from ..errors import InputError
 from ..review.account import account
 from ..review.drops import is_reject
 from ..review.explanation import explain
-from ..review.terminal import escape_what_stdout_cannot_encode, inert
 from .options import add_setting_options, read_config
 
 _FILE_NAME = re.compile(r"[!-~]*[/\\][!-~]*|\S*\.(?:txt|html?|md|jsonl?|jl|csv|gz)", re.IGNORECASE)
@@ -35,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    escape_what_stdout_cannot_encode()
     config = read_config(options)
     if options.second is None:
         if config.store is None:

@@ -10,9 +10,10 @@ from dataclasses import replace
 from itertools import tee
 
 from ..config import Config
+from ..duplicates.finding import same_text
 from ..rejects import json_line, reject_line
 from ..sieve import Sieve
-from ..verdict import Reason, Verdict
+from ..verdict import Verdict
 from .options import add_setting_options, read_config
 from .reading import Row, read_rows
 from .writing import refuse_overwriting, replacing
@@ -61,7 +62,7 @@ def _judged(sieve: Sieve, rows: Iterable[Row]) -> Iterator[tuple[Row, Verdict]]:
             entry = hash((verdict.url, verdict.text if isinstance(verdict.text, str) else repr(verdict.text)))
             if verdict.seen and entry in written:
                 verdict = replace(
-                    verdict, keep=False, reason=Reason.REPOST, stage="stage1", matched_url=verdict.url
+                    verdict, keep=False, matched_url=verdict.url, **same_text(sieve.config)._asdict()
                 )
             written.add(entry)
         yield row, verdict

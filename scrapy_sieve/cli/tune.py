@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..article import Article
 from ..config import Config
+from ..crawled import inert
 from ..errors import InputError, StoreError
 from ..rejects import reject_line
 from ..review.cases import Judged, judge_sample
@@ -15,7 +16,7 @@ from ..review.drops import OPENING, is_reject, read_rejects
 from ..review.looking import with_history, without_history
 from ..review.marks import Mark, choose, errors, read_marks
 from ..review.sweep import RELEVANCE, Knob, flipping, knobs, sweep
-from ..review.terminal import custom_settings, escape_what_stdout_cannot_encode, inert, setting_name
+from ..review.terminal import custom_settings, setting_name
 from .options import add_setting_options, read_config
 from .reading import Row, read_rows
 from .writing import refuse_overwriting, replacing
@@ -46,7 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    escape_what_stdout_cannot_encode()
     config = _looking(options)
     if not knobs(config):
         raise InputError("there is nothing to tune: duplicates are off and no topic is set")

@@ -10,14 +10,13 @@ from ..stores.records import Drop, Entry
 from ..verdict import Reason
 from .batch import Batch
 from .comparer import Comparer
-from .finding import Finding, Ruling
+from .finding import Finding, Ruling, same_text
 from .outcome import Circumstances, Outcome, Terms
 from .shelf import Shelf
 from .stages import LEAST_KNOWN_SHARE
 from .tools import Tools
 
 _OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant of its source
-_SAME_TEXT = Ruling(Reason.REPOST, "stage1", {"repost": 1.0, "stage1_distance": 0, "overlap": 1.0})
 
 
 def already_kept(history: History, tools: Tools, batch: Batch) -> set[int]:
@@ -118,7 +117,11 @@ class Finder:
             return self._copy_of(drop.source, ruling) if circumstance.eligible else None
         if id_ in self._in_flight:
             return Outcome(Reason.NEW if circumstance.overdue else Reason.WAITING, entry.story)
-        return self._copy_of(id_, _SAME_TEXT) if id_ in siblings else Outcome(Reason.SEEN, entry.story, id_)
+        return (
+            self._copy_of(id_, same_text(self._config))
+            if id_ in siblings
+            else Outcome(Reason.SEEN, entry.story, id_)
+        )
 
     def _few_keywords(self, number: int) -> Outcome | None:
         prints, least = self._batch.fingerprints, self._config.min_keywords

@@ -76,3 +76,9 @@ class Finding:
         reason = Reason.EXCERPT if self.evidence.length_ratio < _LONGEST_EXCERPT else Reason.REPOST
         limits = {"stage1_distance_limit": config.stage1_distance, "repost_limit": config.repost_strictness}
         return Ruling(reason, stage, {"repost": scores.repost, **shown, **limits})
+
+
+def same_text(config: Config) -> Ruling:
+    return Ruling(
+        Reason.REPOST, "stage1", {"repost": 1.0, "overlap": 1.0, "repost_limit": config.repost_strictness}
+    )

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from ..config import Config
+from ..crawled import inert
 from ..duplicates.decision import repost_objection, repost_score, summary_objection, summary_score
 from ..duplicates.evidence import Evidence
 from ..duplicates.stages import LONGEST_SUMMARY
 from ..verdict import Reason, Verdict
 from .explanation import Explanation, Pair
-from .terminal import as_python, inert, setting_name
+from .terminal import as_python, setting_name
 
 _MOST_WORDS, _MOST_SENTENCES = 12, 5
 _OUTCOMES = {

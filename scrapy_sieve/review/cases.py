@@ -72,9 +72,7 @@ def _judged(config: Config, articles: Sequence[Article]) -> Iterator[Judged]:
     must_keep = _must_keep(config, articles)
     with Sieve(config) as sieve:
         for number, (verdict, findings) in enumerate(sieve.inspect(articles)):
-            scored = (
-                [] if sieve._is_protected(verdict.url) else [f for f in findings if f.scores.stage(_OPEN)]
-            )
+            scored = [] if sieve.is_protected(verdict.url) else [f for f in findings if f.scores.stage(_OPEN)]
             has_limit = "relevance_limit" in verdict.scores and number not in must_keep
             case = Case(
                 tuple(map(_match, scored)),

@@ -12,9 +12,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
-from urllib.parse import urlsplit
 
 from ..cleaning.view import View
+from ..crawled import host_of
 from ..errors import InputError
 
 logger = logging.getLogger("scrapy_sieve")
@@ -107,10 +107,7 @@ def spread(drops: Sequence[Drop]) -> list[int]:
 
 
 def site_of(url: str | None) -> str:
-    try:
-        return (urlsplit(url or "").hostname or "").removeprefix("www.")
-    except ValueError:
-        return ""
+    return host_of(url).removeprefix("www.")
 
 
 def numbers_of(scores: Mapping[str, Any]) -> dict[str, float]:

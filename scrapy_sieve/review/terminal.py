@@ -1,25 +1,11 @@
-"""Crawled text and settings, written for a terminal."""
+"""Settings, written for a terminal."""
 
-import io
 import json
-import sys
 from collections.abc import Mapping
 
 from ..config import Config
 from ..config.declare import PREFIX
-
-
-def escape_what_stdout_cannot_encode() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-
-
-def inert(text: str | None, longest: int = 200) -> str:
-    """One short line, with nothing that a terminal would act on."""
-    line = " ".join((text or "").split())
-    if len(line) > longest:
-        line = line[:longest] + "..."
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+from ..crawled import inert
 
 
 def setting_name(name: str) -> str:

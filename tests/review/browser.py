@@ -1,8 +1,9 @@
 """Real Chromium, kept off the network."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
+
+from tests.programs import installed
 
 _FLAGS = (
     "--disable-gpu",
@@ -21,9 +22,7 @@ def in_browser(function):
 
 
 def launch(playwright):
-    program = shutil.which("chromium")
-    assert program, "the report is tested in Chromium; install it so that `chromium` is on PATH"
-    return playwright.chromium.launch(executable_path=program, args=_FLAGS)
+    return playwright.chromium.launch(executable_path=installed("chromium"), args=_FLAGS)
 
 
 def settled(page):
