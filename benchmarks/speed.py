@@ -101,8 +101,8 @@ def template_reports(count: int) -> Iterator[Article]:
         a, b, c, d = (round(chance.uniform(0.1, 30), 2) for _ in range(4))
         text = (
             f"{number % 12 + 1}月{number % 28 + 1}日，{name}成长混合最新单位净值为{a}元，较前一交易日上涨{b}%。"
-            f"历史数据显示该基金近1个月下跌{c}%，近1年上涨{d}%。该基金为混合型基金，根据最新一期季报，"
-            "其资产以股票为主，另持有少量债券和现金。基金经理任职以来多次调整重仓股，以上内容根据公开信息整理。"
+            f"过去一个月它回落了{c}%，而一年来仍有{d}%的涨幅。最新季报表明，"
+            "它的资产以股票为主，另有少量债券和现金。经理上任以来多次调整持仓。"
         )
         yield Article(text, f"https://funds.example/{number}")
 

@@ -1,7 +1,9 @@
 """The rejects format: a line of JSON for each drop, with the verdict, the matched text and the whole item."""
 
 import json
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -16,12 +18,21 @@ def reject_line(verdict: Verdict, item: Mapping[str, Any], text_field: str) -> b
 
 
 def json_line(fields: Mapping[str, Any]) -> bytes:
-    try:
-        return orjson.dumps(
-            fields, default=_plain, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
-        )
-    except orjson.JSONEncodeError:  # lone surrogates and huge integers, which only Python can write
-        return json.dumps(fields, default=_plain, skipkeys=True).encode() + b"\n"
+    """Only Python's own encoder can write lone surrogates, huge integers, NaN and infinity."""
+    if not _has_odd_float(fields):
+        with suppress(orjson.JSONEncodeError):
+            return orjson.dumps(
+                fields, default=_plain, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
+            )
+    return json.dumps(fields, default=_plain, skipkeys=True).encode() + b"\n"
+
+
+def _has_odd_float(value: object) -> bool:
+    if isinstance(value, float):
+        return not math.isfinite(value)
+    if isinstance(value, dict):
+        return any(map(_has_odd_float, value.values()))
+    return isinstance(value, list) and any(map(_has_odd_float, value))
 
 
 def _plain(value: object) -> object:

@@ -1,10 +1,14 @@
 """Worker processes that start clean, never run the user's script again, and die with their parent."""
 
+import gc
 import os
 import signal
 import threading
 import time
 from concurrent.futures import Executor
+
+# Batches make many short-lived objects and next to no cycles, so collections can be rare.
+YOUNG_OBJECTS = 25_000
 
 
 def free_cores() -> int:
@@ -26,6 +30,8 @@ def _follow(parent: int) -> None:
     # Ctrl-C reaches the whole process group, but it is the parent that decides how to stop.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+
+    gc.set_threshold(YOUNG_OBJECTS)
 
     def watch() -> None:
         while os.getppid() == parent:

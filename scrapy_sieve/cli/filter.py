@@ -14,6 +14,7 @@ from ..duplicates.finding import same_text
 from ..rejects import json_line, reject_line
 from ..sieve import Sieve
 from ..verdict import Verdict
+from ..workers import YOUNG_OBJECTS
 from .options import add_setting_options, read_config
 from .reading import Row, read_rows
 from .writing import refuse_overwriting, replacing
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
     counts: Counter[tuple[bool, str]] = Counter()
     with Sieve(config) as sieve:
         gc.freeze()
-        gc.set_threshold(20_000)  # a batch makes many short-lived objects, and next to no cycles
+        gc.set_threshold(YOUNG_OBJECTS)
         with ExitStack() as files:
             kept = files.enter_context(replacing(options.output))
             rejects = files.enter_context(replacing(options.rejects)) if options.rejects else None
@@ -78,7 +79,7 @@ def _with_progress(judged: Iterable[tuple[Row, Verdict]]) -> Iterable[tuple[Row,
 
 def _kept_line(row: Row, verdict: Verdict, config: Config) -> bytes:
     changes = verdict.item_changes(row.fields.get(config.text_field), config)
-    return json_line(row.fields | changes) if changes or row.line is None else f"{row.line}\n".encode()
+    return json_line(row.fields | changes) if changes or row.line is None else row.line + b"\n"
 
 
 def _print_counts(counts: Counter[tuple[bool, str]], config: Config) -> None:

@@ -7,9 +7,10 @@ import json
 import re
 import sys
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple, cast
 
 import orjson
 
@@ -17,12 +18,16 @@ from ..article import Article
 from ..config import Config
 from ..errors import InputError
 
+_BUFFER = 1 << 20
+_PLAIN_TYPES = {str, int, bool, type(None)}
+_LONG_INTEGER = re.compile(rb"[0-9][0-9]{18}")
+
 
 class Row(NamedTuple):
     fields: dict[str, Any]
     place: str
     """The file and line, as `name:number`."""
-    line: str | None = None
+    line: bytes | None = None
     """The row as it was written, if that was a line of JSON."""
 
     def article(self, config: Config) -> Article:
@@ -43,42 +48,58 @@ def read_rows(paths: Iterable[str], text_field: str) -> Iterator[Row]:
             raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _open(path: str) -> TextIO:
+def _open(path: str) -> IO[bytes]:
     if path.lower().endswith(".gz"):
-        return gzip.open(path, "rt", encoding="utf-8-sig", newline="")
-    if path == "-":
-        return io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline="")
-    return open(path, encoding="utf-8-sig", newline="")
+        return io.BufferedReader(cast(io.RawIOBase, gzip.open(path)), _BUFFER)
+    return open(sys.stdin.fileno() if path == "-" else path, "rb", _BUFFER, closefd=path != "-")
 
 
-def _rows(file: TextIO, name: str, text_field: str) -> Iterator[Row]:
+def _rows(file: IO[bytes], name: str, text_field: str) -> Iterator[Row]:
     head = []
     for line in file:
         head.append(line)
-        if line.strip():
+        if line.removeprefix(BOM_UTF8).strip():
             break
-    lines, opening = chain(head, file), "".join(head).lstrip()[:1]
+    start = b"".join(head).decode("utf-8-sig")
+    opening = start.lstrip()[:1]
     if opening == "[":
-        return _json_array("".join(lines), name)
+        return _json_array(start + file.read().decode(), name)
     if opening in ("{", "") or re.search(r"(?i)\.(jsonl?|jl|ndjson)(\.gz)?$", name):
-        return _json_lines(lines, name)
-    return _csv(lines, head[-1], name, text_field)
+        return _json_lines(chain(head, file), name)
+    lines = chain(io.StringIO(start, newline=""), io.TextIOWrapper(file, "utf-8", newline=""))
+    return _csv(lines, start.lstrip().splitlines()[0], name, text_field)
 
 
-def _json_lines(lines: Iterable[str], name: str) -> Iterator[Row]:
+def _json_lines(lines: Iterable[bytes], name: str) -> Iterator[Row]:
+    """Lines stay bytes, since most are written out again as they are."""
     for number, line in enumerate(lines, 1):
         # Files joined with `cat` keep a byte order mark each.
-        if line := line.lstrip("\ufeff").strip():
+        if line := line.removeprefix(BOM_UTF8).strip():
             try:
                 fields = orjson.loads(line)
             except orjson.JSONDecodeError:  # stricter than Python, which writes NaN and lone surrogates
-                fields = _parse(line, name, number)
-            yield Row(_an_object(fields, f"line {number} of {name}"), f"{name}:{number}", line)
+                fields = None
+            if fields is None or _may_have_lost_digits(fields, line):
+                fields = _parse(_decoded(line, name, number), name, number)
+            yield Row(_an_object(fields, name, "line", number), f"{name}:{number}", line)
+
+
+def _may_have_lost_digits(fields: object, line: bytes) -> bool:
+    """orjson reads an integer of over 64 bits as a float."""
+    is_plain = isinstance(fields, dict) and _PLAIN_TYPES.issuperset(map(type, fields.values()))
+    return not is_plain and bool(_LONG_INTEGER.search(line))
 
 
 def _json_array(text: str, name: str) -> Iterator[Row]:
     for number, fields in enumerate(_parse(text, name, 1), 1):
-        yield Row(_an_object(fields, f"item {number} of {name}"), f"{name}:{number}")
+        yield Row(_an_object(fields, name, "item", number), f"{name}:{number}")
+
+
+def _decoded(line: bytes, name: str, number: int) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        raise InputError(f"line {number} of {name} is not UTF-8 text; save it as UTF-8") from None
 
 
 def _parse(text: str, name: str, first_line: int) -> Any:
@@ -93,9 +114,9 @@ def _parse(text: str, name: str, first_line: int) -> Any:
         raise InputError(f"line {first_line} of {name} is not usable JSON: {error}") from None
 
 
-def _an_object(fields: object, place: str) -> dict[str, Any]:
+def _an_object(fields: object, name: str, unit: str, number: int) -> dict[str, Any]:
     if not isinstance(fields, dict):
-        raise InputError(f"{place} must be a JSON object, got {type(fields).__name__}")
+        raise InputError(f"{unit} {number} of {name} must be a JSON object, got {type(fields).__name__}")
     return fields
 
 

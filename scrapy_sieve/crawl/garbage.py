@@ -4,8 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# More than a batch of pages holds, with all that Scrapy keeps for each.
-YOUNG_OBJECTS = 25_000
+from ..workers import YOUNG_OBJECTS
 
 
 @contextmanager

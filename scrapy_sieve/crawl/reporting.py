@@ -2,9 +2,8 @@
 
 from scrapy.statscollectors import StatsCollector
 
+from ..crawled import inert
 from ..verdict import Verdict
-
-LONGEST_URL = 200
 
 
 def count(stats: StatsCollector, verdict: Verdict, mark_only: bool) -> None:
@@ -29,8 +28,4 @@ def describe(verdict: Verdict) -> str:
 
 
 def shown(url: str | None) -> str:
-    """A crawled URL, short and with nothing that a terminal or a log reader would act on."""
-    text = url or "no URL"
-    if len(text) > LONGEST_URL:
-        text = text[:LONGEST_URL] + "..."
-    return "<" + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) + ">"
+    return f"<{inert(url or 'no URL')}>"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..text.arrays import members
-from .passage import PLACE_MASK, Passage, Span, placed
+from .passage import PLACE_MASK, Passage, placed
 
 _NEAR = 30  # units by which a match may skip ahead and still be the same passage going on
 _LEAST_JUMP = 6  # the size that a match elsewhere needs, so as not to be chance
@@ -83,32 +83,30 @@ def _common_length(new: Passage, start: int, old: Passage, place: int) -> int:
 
 def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:
     """The short changes beside shared blocks: between two of them, or between one and its clause's edge."""
+    totals, least_anchor = new.sizes.data, min(_LEAST_ANCHOR, new.size // 2)
+    sizes = [totals[end] - totals[start] for start, end, _ in blocks]
     joined = set()
-    for number, block in enumerate(blocks):
-        old_end, is_anchor = block.end + block.shift, _size(block, new) >= min(_LEAST_ANCHOR, new.size // 2)
+    for number, (start, end, shift) in enumerate(blocks):
+        is_anchor = sizes[number] >= least_anchor
         # The changed words may happen to stand elsewhere in the old text, so look one block further.
-        for ahead, later in enumerate(blocks[number + 1 : number + 3], number + 1):
-            if (
-                later.start - block.end <= _LONGEST_EDIT
-                and 0 <= later.start + later.shift - old_end <= _LONGEST_EDIT
-            ):
+        for ahead in range(number + 1, min(number + 3, len(blocks))):
+            later, _, later_shift = blocks[ahead]
+            if later - end <= _LONGEST_EDIT >= later + later_shift - end - shift >= 0:
                 joined.add(ahead)
-                if _size(block, new) + _size(later, new) >= _LEAST_ANCHOR:
-                    yield Edit(block.end, later.start, old_end, later.start + later.shift, enclosed=True)
+                if sizes[number] + sizes[ahead] >= _LEAST_ANCHOR:
+                    yield Edit(end, later, end + shift, later + later_shift, enclosed=True)
                 break
         else:
-            tail = Edit(block.end, new.clause_end(block.end), old_end, old.clause_end(old_end))
-            yield from _if_short(tail) if is_anchor else ()
+            if is_anchor and _is_short(
+                tail := (end, new.clause_end(end), end + shift, old.clause_end(end + shift))
+            ):
+                yield Edit(*tail)
         if is_anchor and number not in joined:
-            old_start = block.start + block.shift
-            head = Edit(new.clause_start(block.start), block.start, old.clause_start(old_start), old_start)
-            yield from _if_short(head)
+            head = (new.clause_start(start), start, old.clause_start(start + shift), start + shift)
+            if _is_short(head):
+                yield Edit(*head)
 
 
-def _size(block: Block, new: Passage) -> int:
-    return Span(new, block.start, block.end).size()
-
-
-def _if_short(edit: Edit) -> Iterator[Edit]:
-    if 0 < max(edit.end - edit.start, edit.old_end - edit.old_start) <= _LONGEST_EDIT:
-        yield edit
+def _is_short(spans: tuple[int, int, int, int]) -> bool:
+    start, end, old_start, old_end = spans
+    return 0 < max(end - start, old_end - old_start) <= _LONGEST_EDIT

@@ -15,6 +15,7 @@ from .simhash import BITS
 from .stages import Candidate, candidates
 
 _MOST_VERIFIED = 2  # candidates an article
+_MARGIN = 0.35  # in likeness
 _BOILERPLATE_HOLDERS = 3
 _LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants are worth a look
 _SAME_VARIANT = 0.8
@@ -36,7 +37,12 @@ class Comparer:
         self._nominator = Nominator(keys, shelf.postings(), shelf.first_id, len(hopefuls))
         self._found = self._nominate(range(len(hopefuls)))
         self._undecided, self._any_withdrawn = self._nominator.undecided(), False
-        likely = [candidate.id for listed in self._found.values() for candidate in listed[:_MOST_VERIFIED]]
+        likely = [
+            candidate.id
+            for listed in self._found.values()
+            for candidate in listed[:_MOST_VERIFIED]
+            if _is_contender(candidate, listed[0])
+        ]
         shelf.fetch_entries(likely)
         shelf.fetch_passages([*(shelf.first_id + number for number in self._found), *likely])
 
@@ -46,7 +52,11 @@ class Comparer:
 
     def rivals(self, number: int, siblings: Collection[int]) -> tuple[Candidate | None, list[Candidate]]:
         """The page's own closest earlier version, and the best candidates that are other pages."""
-        if self._any_withdrawn and number in self._undecided:
+        if (
+            self._any_withdrawn
+            and number in self._undecided
+            and self._nominator.is_freed(number, self._indexed)
+        ):
             self._found[number] = self._nominate(range(number, number + 1)).get(number, [])
         shelf, url, version = self._shelf, self._shelf.batch.urls[number], None
         rivals: list[Candidate] = []
@@ -56,10 +66,10 @@ class Comparer:
                 continue
             if url and entry.url == url and candidate.id not in siblings:
                 version = version or candidate
+            elif len(rivals) == _MOST_VERIFIED or (rivals and not _is_contender(candidate, rivals[0])):
+                break
             else:
                 rivals.append(candidate)
-                if len(rivals) == _MOST_VERIFIED:
-                    break
         return version, rivals
 
     def findings(self, number: int, candidate: Candidate) -> Iterator[Finding]:
@@ -87,3 +97,8 @@ class Comparer:
     def _nominate(self, numbers: range) -> dict[int, list[Candidate]]:
         nominees = self._nominator.nominees(numbers, self._indexed)
         return candidates(nominees, self._shelf.batch.fingerprints, self._shelf.prints, self._gates)
+
+
+def _is_contender(candidate: Candidate, best: Candidate) -> bool:
+    """What is news beside the closest article is rarely a copy of a much less close one."""
+    return candidate.likeness >= best.likeness - _MARGIN

@@ -16,7 +16,7 @@ from .wording import Change, contradiction
 MODELS_FILE = Path(__file__).with_name("data") / "models.json"
 _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8"))
 
-_LEAST_OVERLAP = 0.45
+_LEAST_OVERLAP = 0.4
 _LEAST_COVERAGE = 0.5
 _NEW_LEAD = 2.0  # in rare words
 _MUCH_ADDED = 0.2
@@ -90,6 +90,8 @@ def _changed_fact(pair: Evidence) -> str | None:
 
 
 def _added_news(pair: Evidence) -> str | None:
+    if not pair.additions.sentences:
+        return None
     # A lead that is new is news; a footer that is new is not.
     if pair.additions.lead_novelty() >= _NEW_LEAD:
         return "it has a new lead"

@@ -12,6 +12,7 @@ from .additions import Additions, opens_with_own_paragraph
 from .alignment import Block, Edit, align, edits
 from .coverage import Coverage
 from .figure_changes import FigureChanges
+from .figures import has_numeral
 from .furniture import boilerplate, furniture, is_in_credit
 from .passage import SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
@@ -176,7 +177,10 @@ class Evidence:
         unsettled = ~self.copied
         # A figure beside an edit may have lost its scale, and one inside it may be copied from elsewhere.
         for edit in self.edits:
-            unsettled[max(0, edit.start - 1) : edit.end + 1] = True
+            if has_numeral(
+                self.old.spelling(edit.old_start, edit.old_end), with_glyphs=self.new.is_mostly_glyphs
+            ):
+                unsettled[max(0, edit.start - 1) : edit.end + 1] = True
         return FigureChanges(self.new, self.old, unsettled & ~self.furniture)
 
     @cached_property

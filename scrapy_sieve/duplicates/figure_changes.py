@@ -8,12 +8,12 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..text.arrays import Flags
-from .figures import Figure, agrees, figures, readings, value
-from .passage import Passage
+from .figures import Figure, agrees, figures, has_numeral, readings, value
+from .passage import Passage, Span
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
 _UNSETTLED = re.compile(b"\1(?:\0{0,8}\1)*")
-_MARGIN = 9  # units, enough to hold the rest of a date
+_MARGIN = 7  # units, enough to hold the rest of a date
 _CONTEXT = 6  # in size, on each side
 _SAME_PLACE = 4  # the size of shared context that makes two figures rivals
 _MOST_RIVALS = 8
@@ -37,6 +37,7 @@ class FigureChanges:
         suspects = {
             group.start: group
             for stretch in _UNSETTLED.finditer(marks)
+            if has_numeral(Span(new, *stretch.span()).widened(1).spelling(), with_glyphs=self._with_glyphs)
             for group in self._groups(new, *stretch.span())
             if marks.find(1, group.start, group.end) >= 0
         }

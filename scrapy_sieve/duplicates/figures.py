@@ -38,8 +38,10 @@ _IN_HAN = (
     rf"[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
 )
 _IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?: {_SCALE}){{0,2}}\b"
-_WITH_GLYPHS = re.compile(f"{_IN_DIGITS}|{_IN_HAN}")
+_WITH_GLYPHS = re.compile(f"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})")
 _WITH_WORDS = re.compile(rf"{_IN_DIGITS}|\b{_IN_WORDS}")
+_NUMERAL = re.compile(rf"[0-9{_HAN_DIGITS}{_HAN_SCALES}]")
+_NUMERAL_OR_WORD = re.compile(rf"[0-9]|\b(?:{_COUNT}|{_SCALE})\b")
 _PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
 _HEDGE_BEFORE = re.compile(
     r"(?:[约近逾超]|超过|不到|将近|大概|至少|about|around|roughly|nearly|almost|some|over|under|than|approximately"
@@ -59,6 +61,10 @@ def figures(text: str, start: int, end: int, *, with_glyphs: bool) -> list[Figur
     """The figures of a folded text. Months and weekdays count, so that dates compare."""
     pattern = _WITH_GLYPHS if with_glyphs else _WITH_WORDS
     return [Figure(*match.span(), match[0]) for match in pattern.finditer(text, start, end)]
+
+
+def has_numeral(text: str, *, with_glyphs: bool) -> bool:
+    return bool((_NUMERAL if with_glyphs else _NUMERAL_OR_WORD).search(text))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -16,6 +16,7 @@ from .shelf import Shelf
 from .stages import LEAST_KNOWN_SHARE
 from .tools import Tools
 
+_NEW = Outcome(Reason.NEW)
 _OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant of its source
 
 
@@ -81,6 +82,8 @@ class Finder:
             return outcome
 
         version, rivals = self._comparer.rivals(number, siblings)
+        if not (version or rivals):
+            return self._keep(number, _NEW)
         findings: list[Finding] = []
         copies = (finding for rival in rivals for finding in self._comparer.findings(number, rival))
         delivered = awaited = None

@@ -25,6 +25,7 @@ from ..text.arrays import (
 )
 from ..text.cache import digest
 from ..text.hashing import mix
+from ..text.lexicon import WEIGHT_PER_IDF
 from ..text.tags import TAG_NUMBER, tag_mask
 from .simhash import BITS, simhashes
 from .sketch import FIGURE_BYTES, WORD_BYTES, Probes, sketch_figures, sketch_words
@@ -43,6 +44,7 @@ _INDEXED_KEYWORDS_IF_LONG = 15
 _LONG = 450  # in words
 _PROBED_KEYWORDS = 18
 _LONGEST_PARAPHRASE = 200  # in words; a longer text is found by its clauses or its very top keywords
+_LEAST_WEIGHT = 2 * WEIGHT_PER_IDF  # lighter words are in every text
 _MOST_USES = 4095
 
 _NUMBER_SHIFT = np.uint64(52)  # leaves room for the numbers of 4,096 texts in a batch
@@ -152,7 +154,7 @@ def _ranked_terms(words: Words, texts: Positions) -> tuple[Positions, Hashes, Po
 
     Fields are packed into one integer because sorting integers is many times faster than lexsort.
     """
-    weighty = words.weights.nonzero()[0]
+    weighty = (words.weights >= _LEAST_WEIGHT).nonzero()[0]
     packed = texts.take(weighty).view(np.uint64) << _NUMBER_SHIFT
     packed |= words.stems.take(weighty) >> np.uint64(64 - _WORD_BITS) << np.uint64(14)
     packed |= (words.weights.astype(np.uint16) << 6 | words.tags).take(weighty)

@@ -43,12 +43,17 @@ class Nominator:
         self._new_counts[order] = before[:-1]
         self._new_counts -= self._new_starts
         self._new_counts[self._old_counts > MOST_HOLDERS] = 0
+        self._is_tipped = (self._new_counts > 0) & (self._old_counts + self._new_counts > MOST_HOLDERS)
         self._most_clause_holders = (self._old_counts + self._new_counts) * (keys.words > 0)
 
     def undecided(self) -> set[int]:
         """Articles with a key that is too common only if the articles before it in the batch are stored."""
-        tipped = (self._new_counts > 0) & (self._old_counts + self._new_counts > MOST_HOLDERS)
-        return set(self._keys.texts[tipped].tolist())
+        return set(self._keys.texts[self._is_tipped].tolist())
+
+    def is_freed(self, number: int, stored: Flags) -> bool:
+        """Whether such a key of this article has turned out not to be too common."""
+        probes = slice(self._bounds[number], self._bounds[number + 1])
+        return bool((self._holders(probes, stored)[2][self._is_tipped[probes]] <= MOST_HOLDERS).any())
 
     def nominees(self, numbers: range, stored: Flags) -> Nominees:
         probes = slice(self._bounds[numbers.start], self._bounds[numbers.stop])

@@ -10,7 +10,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 
 class ScriptPatterns:
-    """A pattern whose branches all start with a literal is searched many times faster than a mixed one."""
+    """Start each line with a literal, or an English one with a word border: `re` then skips ahead many times faster."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -20,8 +20,9 @@ class ScriptPatterns:
 
     @cached_property
     def _chinese(self) -> re.Pattern[str]:
-        lines = [line for line in packaged_lines(__file__, self._name) if not line.startswith(r"\b")]
-        return re.compile("|".join(line for line in lines if _HAN.search(line) or not line.startswith("(")))
+        return re.compile(
+            "|".join(line for line in packaged_lines(__file__, self._name) if line[:2] != r"\b")
+        )
 
     @cached_property
     def _english(self) -> re.Pattern[str]:

@@ -52,24 +52,21 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> Change |
 
     Whoever rewords a copy changes many words, so an unlisted word counts only where edits are rare.
     """
-    ours, theirs = new.spelling(), old.spelling()
     size, old_size = new.size(), old.size()
-    is_small = max(size, old_size) <= _LONGEST_FLIP and (
-        enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION
-    )
-    if not (is_small or (ours and theirs)):
-        return None
-    terms, old_terms = _terms(new), _terms(old)
+    is_short = max(size, old_size) <= _LONGEST_FLIP
+    is_small = is_short and (enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION)
+    if not (size and old_size):
+        return Change.OUTCOME if is_small and _is_negated(new, old) else None
+    terms, old_terms = (_terms(new), _terms(old)) if is_short else (frozenset(), frozenset())
     if is_small and _is_opposite(terms - old_terms, old_terms - terms) != _is_negated(new, old):
         return Change.OUTCOME
+    ours, theirs = new.spelling(), old.spelling()
     # A name in another script is a translation, and 某 stands for a withheld one.
-    if not (ours and theirs) or ours.isascii() != theirs.isascii() or "某" in ours + theirs:
+    if ours.isascii() != theirs.isascii() or "某" in ours + theirs:
         return None
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or _is_misspelling(ours, theirs):
         return None
-    if max(size, old_size) <= _LONGEST_FLIP and _senses_of(terms, _SYNONYMS) & _senses_of(
-        old_terms, _SYNONYMS
-    ):
+    if _senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS):
         return None
     if change := _name_change(new, old, enclosed):
         return change
@@ -184,12 +181,14 @@ def _respells(ours: str, theirs: str) -> bool:
 
 def _name_change(new: Span, old: Span, enclosed: bool) -> Change | None:
     """A name was swapped if it came and another went. Headlines only shuffle the names of their story."""
+    if not (enclosed or _is_alike(new, old)):
+        return None
     # A name does not run across a clause's end.
     names = [] if new.passage.clause_end(new.start + 1) < new.end - 1 else _names(new)
     if not names or _fill(names, new) < _LEAST_NAME_FILL:
         return None
     came = [name for name in names if not old.passage.mentions(name)]
-    if not (enclosed or (came and _is_alike(new, old))):
+    if not (enclosed or came):
         return None
     old_names = _names(old)
     went = [name for name in old_names if not new.passage.mentions(name)]

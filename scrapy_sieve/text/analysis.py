@@ -104,7 +104,7 @@ class Analyser:
         known, weights, tags, endings = self._lexicon.look_up(spellings)
 
         stems = spellings.copy()
-        inflected = endings.nonzero()[0]
+        inflected = (endings > 0).nonzero()[0]
         stems[inflected] = hash_spans(starts[inflected], ends[inflected] - endings[inflected])
 
         unknown = (~known).nonzero()[0]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def _refold(
     """Full NFKC is slow, so only the texts that need it get it."""
     numbers = sorted(set((bounds.searchsorted(irregular, "right") - 1).tolist()))
     redone, redone_bounds = _look_up([_normalise(texts[number]) for number in numbers])
-    parts = [entries[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    parts = [entries[start:end] for start, end in pairwise(bounds.tolist())]
     for place, number in enumerate(numbers):
         parts[number] = redone[redone_bounds[place] : redone_bounds[place + 1]]
     return np.concatenate(parts), bounds_of([len(part) for part in parts])
@@ -70,7 +71,7 @@ def _refold(
 def _normalise(text: str) -> str:
     # NFKC sorts a run of combining marks in quadratic time, so it gets a bounded piece at a time.
     pieces = _PIECE.findall(characters.INVISIBLE.sub("", text))
-    return "".join(unicodedata.normalize("NFKC", piece) for piece in pieces)
+    return "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
 
 
 def _drop_idle_spaces(entries: Codes, bounds: Positions) -> tuple[Codes, Positions]:

@@ -20,6 +20,7 @@ RARE_WEIGHT = round(RARE_IDF * WEIGHT_PER_IDF)
 COMMON_WEIGHT = 3 * WEIGHT_PER_IDF  # a word in one article of twenty
 _SLOT_BITS = 21
 _FACT_BITS = np.uint64(24)  # a slot holds the word's hash above a byte each of ending, tag and weight
+_FACT_MASK = np.uint64((1 << 24) - 1)
 
 
 class Facts(NamedTuple):
@@ -38,14 +39,15 @@ class Lexicon:
         """Facts for each hashed word, all zero where it is unknown."""
         places = _home(hashes)
         slots = self._slots.take(places)
-        open_ = (((slots ^ hashes) >> _FACT_BITS != 0) & (slots != 0)).nonzero()[0]
+        open_ = (slots ^ hashes > _FACT_MASK).nonzero()[0]
+        open_ = open_[slots.take(open_) != 0]
         step = 0
         while len(open_):
             step += 1
             slots[open_] = found = self._slots.take(places[open_] + step, mode="wrap")
-            open_ = open_[((found ^ hashes[open_]) >> _FACT_BITS != 0) & (found != 0)]
+            open_ = open_[(found ^ hashes[open_] > _FACT_MASK) & (found != 0)]
         facts = slots.view(np.uint8)
-        return Facts(slots != 0, facts[0::8].copy(), facts[1::8].copy(), facts[2::8].copy())
+        return Facts(slots != 0, facts[0::8].copy(), facts[1::8].copy(), facts[2::8])
 
 
 def _home(hashes: Hashes) -> Positions:

@@ -99,8 +99,11 @@ def test_kept_and_rejected_rows_add_up_to_the_input_in_order(seed, monkeypatch):
     assert all(row == rows[row["n"]] for row in rejected)
 
 
-def test_other_fields_survive_when_the_text_is_cleaned():
-    row = {"text": "\x07" + FIRE_EN, "id": 2**70 + 1, "nested": {"ratio": float("inf")}}
+@pytest.mark.parametrize(
+    "value", [2**70 + 1, [{"id": -(2**63) - 1}], float("inf"), {"a": [-float("inf")]}, 0.1]
+)
+def test_other_fields_survive_when_the_text_is_cleaned(value):
+    row = {"text": "\x07" + FIRE_EN, "other": value}
     assert kept([row]) == [row | {"text": FIRE_EN}]
     assert kept([row], "-s", "SIEVE_CLEANED_FIELD=clean") == [row | {"clean": FIRE_EN}]
 
