@@ -17,8 +17,9 @@ from scrapy_sieve.duplicates.finding import Finding
 
 from .common import NEWS, is_held_out, print_table, rows, run
 
-STREAMS = ("zh-crawl", "en-crawl", "zh-summaries-first", "en-summaries-first")
+STREAMS = ("zh-crawl", "en-crawl", "zh-summaries-first", "en-summaries-first", "zh-topics")
 FOLDS = 5
+SIGNS_OF_COPYING = ("containment", "coverage", "key_recall")
 
 
 class Model(NamedTuple):
@@ -40,7 +41,7 @@ def summary_model(name: str, caution: float) -> Model:
         decision.summary_objection,
         caution,
         # The labelled summaries are all short and carry no byline, though real ones differ.
-        {"own_reporting": 0.12, "length_ratio": 0.04, "novelty": 0.2},
+        {"own_reporting": 0.12, "length_ratio": 0.05, "novelty": 0.2},
     )
 
 
@@ -50,13 +51,14 @@ MODELS = {
         lambda finding: finding.candidate.for_stage1,
         decision.repost_features,
         decision.repost_objection,
-        1.1,
+        0.6,
         {"new_figures": 0.2},
     ),
-    "chinese_summary": summary_model("chinese_summary", -0.1),
-    "english_summary": summary_model("english_summary", 0.2),
+    "chinese_summary": summary_model("chinese_summary", -0.2),
+    "english_summary": summary_model("english_summary", 0.15),
 }
-LEAD_WEIGHT = 0.25  # many a first sentence does retell an earlier story
+# Kinds taken for news, and how far they are trusted: many a first sentence does retell an earlier story.
+DOUBTFUL = {"lead": 0.25, "same-subject": 0.5}
 
 
 class Example(NamedTuple):
@@ -68,13 +70,15 @@ def main(data: Path) -> None:
     """Fit on two thirds of the rows; `benchmarks.accuracy` scores the rest."""
     examples: dict[str, list[Example]] = {name: [] for name in MODELS}
     for stream in STREAMS:
-        labelled = list(training_rows(data, stream))
+        labelled = list(topic_rows(data, stream) if "topics" in stream else training_rows(data, stream))
         with Sieve(Config()) as sieve:
             inspected = sieve.inspect(Article(row["text"], row["url"]) for row in labelled)
             for row, (_, findings) in zip(labelled, inspected, strict=True):
                 for name, model in MODELS.items():
-                    if row["kind"] in (*NEWS, "lead", *model.copies):
+                    if row["kind"] in (*NEWS, *DOUBTFUL, *model.copies):
                         pairs = (f.evidence for f in findings if model.judges(f))
+                        if row["kind"] == "same-subject":  # those that share much wording are real copies
+                            pairs = (pair for pair in pairs if pair.overlap < 0.35)
                         features = [dict(model.features(pair)) for pair in pairs if not model.objection(pair)]
                         examples[name].append(Example(f"{stream[:2]} {row['kind']}", features))
     fitted = {name: fit(examples[name], model) for name, model in MODELS.items()}
@@ -96,6 +100,17 @@ def training_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
         yield row
 
 
+def topic_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
+    """Long articles, then others on their subjects, whole or cut short. They have no labels, but few are summaries."""
+    articles = sorted(
+        (row for n, row in enumerate(rows(data, stream)) if not is_held_out(n)),
+        key=lambda row: -len(row["text"]),
+    )
+    for number, row in enumerate(articles):
+        is_cut = number % 2 and len(row["text"]) < 2000
+        yield row | {"text": row["text"][: 150 if is_cut else None], "kind": "same-subject"}
+
+
 def fit(examples: Iterable[Example], model: Model) -> dict[str, float]:
     """Of a copy's pairs only the closest is a copy; none of a new article's pairs is."""
     table, labels, trust = [], [], []
@@ -104,12 +119,17 @@ def fit(examples: Iterable[Example], model: Model) -> dict[str, float]:
         chosen = sorted(pairs, key=lambda features: next(iter(features.values())))[-1:] if is_copy else pairs
         table += chosen
         labels += [is_copy] * len(chosen)
-        trust += [LEAD_WEIGHT if kind.endswith("lead") else 1] * len(chosen)
-    scales = np.array([model.scales.get(name, 1) for name in table[0]])
-    regression = LogisticRegression(C=50, max_iter=5000).fit(
-        np.array([[*p.values()] for p in table]) * scales, labels, trust
-    )
-    weights = dict(zip(table[0], (regression.coef_[0] * scales).round(2).tolist(), strict=True))
+        trust += [DOUBTFUL.get(kind.split()[1], 1)] * len(chosen)
+    scales = {name: model.scales.get(name, 1) for name in table[0]}
+    while True:
+        scaled = np.array([[*features.values()] for features in table]) * [*scales.values()]
+        regression = LogisticRegression(C=50, max_iter=5000).fit(scaled, labels, trust)
+        weights = dict(zip(scales, (regression.coef_[0] * [*scales.values()]).round(2).tolist(), strict=True))
+        # A sign of news that speaks for copying is an accident of the data.
+        accidents = [name for name, weight in weights.items() if weight > 0 and name not in SIGNS_OF_COPYING]
+        if not accidents:
+            break
+        scales |= dict.fromkeys(accidents, 0)
     return {"bias": round(float(regression.intercept_[0]) - model.caution, 2), **weights}
 
 

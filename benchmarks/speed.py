@@ -100,7 +100,7 @@ def template_reports(count: int) -> Iterator[Article]:
         name = "".join(chance.choices("华安南方富国宝盈景顺长城东兴嘉实博时招商广发", k=4))
         a, b, c, d = (round(chance.uniform(0.1, 30), 2) for _ in range(4))
         text = (
-            f"{number % 12 + 1}月{number % 28 + 1}日，{name}成长混合最新单位净值为{a}元，较前一交易日上涨{b}%。"
+            f"{number % 12 + 1}月{number % 28 + 1}日，{name}成长混合每份净值{a}元，比昨天高{b}%。"
             f"过去一个月它回落了{c}%，而一年来仍有{d}%的涨幅。最新季报表明，"
             "它的资产以股票为主，另有少量债券和现金。经理上任以来多次调整持仓。"
         )

@@ -15,7 +15,7 @@ from .duplicates.tools import Tools
 from .errors import StoreError
 from .stores import open_store
 from .stores.base import Result
-from .stores.history import History, in_history
+from .stores.history import CHUNK, History, in_history
 from .stores.runs import Run
 
 logger = logging.getLogger("scrapy_sieve")
@@ -63,16 +63,16 @@ class Ledger:
         *,
         thorough: bool = False,
     ) -> list[Outcome | None] | None:
-        """The outcomes, or None if the store has failed."""
+        """The outcomes of a batch, which is never empty, or None if the store has failed."""
         run = None if delivery is Delivery.AT_ONCE else self._run or secrets.token_hex(6)
         claiming = delivery is Delivery.WHEN_CONFIRMED
         siblings = {c.response: self._siblings.get(c.response, ()) for c in circumstances if c.response}
         terms = Terms(siblings, run, claiming, thorough)
 
         def work(history: History) -> list[Outcome | None]:
-            self._keep_up(history, len(batch))
-            while catch_up(history, self._tools):
-                pass
+            self._report_fates(history)
+            if self._tidy(history):
+                return []
             own = history.runs.setdefault(run, Run(history.next_id)) if run else None
             outcomes = Finder(history, self._tools, batch, circumstances, terms).judge()
             if own and claiming:
@@ -80,7 +80,8 @@ class Ledger:
             return outcomes
 
         self._run = run or self._run
-        outcomes = self._attempt(work)
+        while (outcomes := self._attempt(work)) == []:
+            pass
         for circumstance, outcome in zip(circumstances, outcomes or (), strict=False):
             if circumstance.response and outcome and outcome.id is not None:
                 self._siblings.setdefault(circumstance.response, set()).add(outcome.id)
@@ -94,7 +95,7 @@ class Ledger:
         self._released.update(released)
 
         def work(history: History) -> None:
-            self._keep_up(history, 0)
+            self._report_fates(history)
             if durable and (own := history.runs.get(self._run or "")):
                 own.since, own.earlier = history.next_id, list(own.in_flight)
                 if not own.in_flight:
@@ -109,7 +110,7 @@ class Ledger:
 
     def save_topic(self, key: str, state: bytes) -> None:
         def work(history: History) -> None:
-            self._keep_up(history, 0)
+            self._report_fates(history)
             history.save_topic(key, state)
 
         self._attempt(work)
@@ -118,29 +119,27 @@ class Ledger:
         try:
             if self._run:
                 self._retry_at = 0
-                self._attempt(lambda history: history.lapse(self._run or ""))
+                while self._attempt(lambda history: history.lapse(self._run or "")):
+                    pass
         finally:
             self._run = None
             self._store.close()
 
     def _start(self) -> None:
         def step(history: History) -> int:
-            history.lapse_dead_runs()
-            if self._config.max_age_days is not None and history.expire(self._oldest_time())[1]:
-                return -1
-            lacking = catch_up(history, self._tools)
-            if not lacking:
-                history.extend(self._tools.index, {}, history.next_id)
-                history.drop_idle_indexes()
-            return lacking
+            if self._tidy(history):
+                return max(1, history.next_id - history.end(self._tools.index))
+            history.extend(self._tools.index, {}, history.next_id)
+            history.drop_idle_indexes()
+            return 0
 
         told = False
         while lacking := self._transact(step, write=True):
-            if lacking > 0 and not told:
+            if lacking > CHUNK and not told:
                 logger.warning("Indexing about %d stored articles for this dictionary and release", lacking)
                 told = True
 
-    def _keep_up(self, history: History, incoming: int) -> None:
+    def _report_fates(self, history: History) -> None:
         if own := history.runs.get(self._run or ""):
             own.renewed = time.time()
             released = self._released.intersection(own.in_flight)
@@ -148,13 +147,15 @@ class Ledger:
             own.in_flight = [
                 id_ for id_ in own.in_flight if id_ not in self._confirmed and id_ not in released
             ]
-        history.lapse_dead_runs()
-        if self._config.max_age_days is not None and incoming:
-            while history.expire(self._oldest_time())[1]:
-                pass
 
-    def _oldest_time(self) -> float:
-        return time.time() - (self._config.max_age_days or 0) * SECONDS_A_DAY
+    def _tidy(self, history: History) -> bool:
+        """A step of what must be done before any verdict. True if more is left."""
+        days = self._config.max_age_days
+        return (
+            history.lapse_dead_runs()
+            or (days is not None and history.expire(time.time() - days * SECONDS_A_DAY)[1])
+            or catch_up(history, self._tools) > 0
+        )
 
     def _transact(self, work: Callable[[History], Result], *, write: bool) -> Result:
         return in_history(self._store, self._namespace, work, write=write)

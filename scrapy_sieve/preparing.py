@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from .cleaning.sensitive import Finding
     from .relevance import Profile
 
-BATCH_ARTICLES = 512
-BATCH_CHARACTERS = 400_000
+BATCH_ARTICLES = 1024
+BATCH_CHARACTERS = 700_000
+_FIRST_BATCH_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +84,15 @@ class Preparer:
 
 
 def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
-    """Batches large enough to spread numpy's costs, and small enough to stay in the processor's cache."""
+    """Batches start small, so that first verdicts come soon, and grow to spread numpy's costs."""
     batch: list[Article] = []
-    size = 0
+    size, most = 0, _FIRST_BATCH_CHARACTERS
     for article in articles:
         batch.append(article)
         size += _length(article.text)
-        if len(batch) == BATCH_ARTICLES or size >= BATCH_CHARACTERS:
+        if len(batch) == BATCH_ARTICLES or size >= most:
             yield batch
-            batch, size = [], 0
+            batch, size, most = [], 0, min(BATCH_CHARACTERS, most * 4 // 3)
     if batch:
         yield batch
 

@@ -10,9 +10,9 @@ import lmdb
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve, ledger
-from scrapy_sieve.stores import runs
+from scrapy_sieve.stores import history, runs
 from scrapy_sieve.stores.environment import Environment
-from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH
+from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 
 FIRST, COPY = Article(FIRE_EN, "first"), Article(FIRE_EN, "copy")
 
@@ -78,6 +78,17 @@ os._exit(9)"""
             True,
             True,
         ]
+
+
+def test_a_long_run_lapses_whole_before_the_next_verdict(sieves, monkeypatch):
+    one, other = sieves
+    monkeypatch.setattr(history, "CHUNK", 10)
+    texts = unrelated(45)
+    list(one.check_many((Article(text, f"a{n}") for n, text in enumerate(texts)), provisional=True))
+    assert not other.check(texts[-1], url="copy").keep
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+    assert other.check(texts[-1], url="copy").keep
 
 
 def test_the_claims_of_a_silent_run_lapse(sieves, monkeypatch):

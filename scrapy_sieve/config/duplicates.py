@@ -16,7 +16,7 @@ class DuplicateSettings:
         maximum=256,
     )
     stage2_distance: int = setting(
-        122,
+        125,
         "Most bits between a keyword simhash and a stored full-text one for the pair to be verified "
         "as a summary.",
         minimum=0,

@@ -11,6 +11,8 @@ from scrapy.statscollectors import StatsCollector
 from ..errors import SettingError
 
 logger = logging.getLogger(__name__)
+# Scrapy logs at DEBUG by default, where each write would add four lines about its lock.
+logging.getLogger("filelock").setLevel(logging.INFO)
 
 PARTS = 4
 LOCK_SECONDS = 10

@@ -14,7 +14,7 @@ _UPDATE, _EVENT = ScriptPatterns("updates.txt"), ScriptPatterns("events.txt")
 _FULL_STOP = re.compile(r"""[%"”)']{0,2}(?:。|\.(?!\.))""")
 _BACKGROUND = re.compile("[此早]前报道|前情|事件回顾|新闻回顾")  # what follows is the older story
 _SHORTEST = 10  # in size
-_NOVEL_SHARE = 0.3
+_NOVEL_SHARE, _NOVEL_SHARE_IN_LEAD = 0.3, 0.2
 
 
 class Sentence(NamedTuple):
@@ -40,7 +40,8 @@ class Additions:
             elif _FULL_STOP.match(new.text, new.ends.data[end - 1]):
                 words = slice(*new.word_bounds.searchsorted((start, end)))
                 novel = int(novel_weights()[words].sum())
-                if novel > _NOVEL_SHARE * int(new.outline.weights[words].sum()):
+                share = _NOVEL_SHARE if start > self._first_copied else _NOVEL_SHARE_IN_LEAD
+                if novel > share * int(new.outline.weights[words].sum()):
                     self.sentences.append(Sentence(start, end, novel / RARE_WEIGHT))
 
     def lead_novelty(self) -> float:

@@ -94,17 +94,37 @@ def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:
             if later - end <= _LONGEST_EDIT >= later + later_shift - end - shift >= 0:
                 joined.add(ahead)
                 if sizes[number] + sizes[ahead] >= _LEAST_ANCHOR:
-                    yield Edit(end, later, end + shift, later + later_shift, enclosed=True)
+                    yield from _parts(Edit(end, later, end + shift, later + later_shift, True), new, old)
                 break
         else:
             if is_anchor and _is_short(
                 tail := (end, new.clause_end(end), end + shift, old.clause_end(end + shift))
             ):
-                yield Edit(*tail)
+                yield from _parts(Edit(*tail), new, old)
         if is_anchor and number not in joined:
             head = (new.clause_start(start), start, old.clause_start(start + shift), start + shift)
             if _is_short(head):
-                yield Edit(*head)
+                yield from _parts(Edit(*head), new, old, at_head=True)
+
+
+def _parts(edit: Edit, new: Passage, old: Passage, at_head: bool = False) -> Iterator[Edit]:
+    """Two changes close together look like one. Split them at the word, or two glyphs, between them."""
+    start, end, old_start, old_end, enclosed = edit
+    run = 2 if new.is_mostly_glyphs else 1
+    if min(end - start, old_end - old_start) >= run:
+        ours, theirs = (new.spellings, old.spellings) if run == 1 else (new.pairs, old.pairs)
+        among = theirs.data[old_start : old_end - run + 1].tolist()
+        for at, unit in enumerate(ours.data[start : end - run + 1].tolist(), start):
+            if unit in among:
+                old_at = old_start + among.index(unit)
+                length = min(end - at, old_end - old_at, _common_length(new, at, old, old_at)) or run
+                yield from _parts(Edit(start, at, old_start, old_at, enclosed or not at_head), new, old, True)
+                yield from _parts(
+                    Edit(at + length, end, old_at + length, old_end, enclosed or at_head), new, old
+                )
+                return
+    if end > start or old_end > old_start:
+        yield edit
 
 
 def _is_short(spans: tuple[int, int, int, int]) -> bool:

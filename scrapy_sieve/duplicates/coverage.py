@@ -1,12 +1,11 @@
 """How much of a new text's vocabulary an old text has, in whatever order and wording."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ..text.arrays import Flags, Positions, bounds_of, members, run_bounds, steps
 from ..text.lexicon import COMMON_WEIGHT
 from ..text.tags import TAG_NUMBER
+from .lazy import lazy
 from .passage import Passage
 
 _WINDOW = 2400  # in size; about the most of an article that a short summary draws on
@@ -32,11 +31,11 @@ class Coverage:
         )
         return max(stretches, key=lambda stretch: int(weights @ stretch.found_words))
 
-    @cached_property
+    @lazy
     def found_units(self) -> Flags:
         return members(self._new.stems, self._old.stems[self._units])
 
-    @cached_property
+    @lazy
     def found_words(self) -> Flags:
         """A word of glyphs is found if half its pairs of glyphs are. Figures are compared elsewhere."""
         new = self._new
@@ -49,7 +48,7 @@ class Coverage:
         found |= new.outline.tags == TAG_NUMBER["m"]
         return found
 
-    @cached_property
+    @lazy
     def key_recall(self) -> float:
         """How much the new text has of the terms that the old one keeps coming back to."""
         new, old = self._new, self._old

@@ -18,13 +18,16 @@ _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8")
 
 _LEAST_OVERLAP = 0.4
 _LEAST_COVERAGE = 0.5
-_NEW_LEAD = 2.0  # in rare words
+_NEW_LEAD = 1.2  # in rare words
 _MUCH_ADDED = 0.2
 _SHORT_ENOUGH = 0.15  # a source is no likelier for being longer still
+_ORDINARY_LENGTH = 1000  # in size; a longer source has more words by chance
 _FLASH = 60  # in size
 _FLASH_WEIGHT = 5 * RARE_WEIGHT  # of a text's own words, however much boilerplate it has
-_FLASH_COVERAGE = 0.9
+_FLASH_COVERAGE = 0.95
 _MOSTLY_COPIED = 0.55
+_DIGEST_COVERAGE = 0.92
+_MANY_FIGURES = 4
 _NEAR_COPY = 0.9
 _SHORTENED = 0.75
 
@@ -42,6 +45,7 @@ def summary_features(pair: Evidence) -> Features:
     yield "key_recall", pair.anywhere.key_recall
     yield "novelty", math.log1p(pair.novelty)
     yield "length_ratio", math.log(max(1, pair.length_ratio / _SHORT_ENOUGH))
+    yield "source_length", math.log(max(1, pair.old.size / _ORDINARY_LENGTH))
     yield "own_reporting", pair.has_own_reporting
     yield "new_names", math.log1p(len(pair.new_names))
     yield "new_figures", math.log1p(len(pair.figures.added))
@@ -62,7 +66,9 @@ def summary_objection(pair: Evidence) -> str | None:
         return "most of its words are its own"
     if objection := _changed_fact(pair):
         return objection
-    return _added_news(pair) if pair.overlap >= _MOSTLY_COPIED else None
+    # A digest may well reword its lead. Beside copied background, new words are a follow-up.
+    is_follow_up = pair.overlap >= _MOSTLY_COPIED and pair.coverage < _DIGEST_COVERAGE
+    return _added_news(pair) if is_follow_up else _development(pair)
 
 
 def _changed_fact(pair: Evidence) -> str | None:
@@ -97,6 +103,12 @@ def _added_news(pair: Evidence) -> str | None:
         return "it has a new lead"
     if max(pair.additions.share(), pair.additions.paragraph_share()) >= _MUCH_ADDED:
         return "a fifth or more of it is added"
+    if len(pair.figures.added) >= _MANY_FIGURES:
+        return "it adds sentences and figures"
+    return _development(pair)
+
+
+def _development(pair: Evidence) -> str | None:
     if development := pair.additions.development(pair.old):
         return f"it reports a development: {development}"
     return None

@@ -1,7 +1,6 @@
 """What a new text shares with an old one and what it adds. Nothing here decides."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from .coverage import Coverage
 from .figure_changes import FigureChanges
 from .figures import has_numeral
 from .furniture import boilerplate, furniture, is_in_credit
+from .lazy import lazy
 from .passage import SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
 from .wording import NAME_TAGS, Change, classify
@@ -47,15 +47,15 @@ class Evidence:
 
     # The wording that is copied
 
-    @cached_property
+    @lazy
     def blocks(self) -> list[Block]:
         return align(self.new, self.old)
 
-    @cached_property
+    @lazy
     def edits(self) -> list[Edit]:
         return list(edits(self.blocks, self.new, self.old))
 
-    @cached_property
+    @lazy
     def copied(self) -> Flags:
         """By unit of the new text."""
         copied = np.zeros(self.new.length, bool)
@@ -63,7 +63,7 @@ class Evidence:
             copied[block.start : block.end] = True
         return copied
 
-    @cached_property
+    @lazy
     def overlap(self) -> float:
         """The share of the new text that is copied."""
         return sum(block.end - block.start for block in self.blocks) / max(1, self.new.length)
@@ -73,7 +73,7 @@ class Evidence:
         """Whether the new text is one unbroken piece of the old, with no word cut off its ends."""
         return self.overlap == 1 and len(self.blocks) == 1 and not self.edits
 
-    @cached_property
+    @lazy
     def containment(self) -> float:
         """Like overlap, but by weight, without furniture and boilerplate, and with traded words."""
         held = self.copied.copy()
@@ -86,12 +86,12 @@ class Evidence:
 
     # The words that count
 
-    @cached_property
+    @lazy
     def furniture(self) -> Flags:
         """By unit."""
         return furniture(self.new, self.blocks, self.copied)
 
-    @cached_property
+    @lazy
     def weights(self) -> Positions:
         """By word. Boilerplate is neither news nor evidence of copying, unless there is little else."""
         weights: Positions = self.new.outline.weights.astype(np.intp)
@@ -106,11 +106,11 @@ class Evidence:
 
     # The words that are shared, in any order
 
-    @cached_property
+    @lazy
     def anywhere(self) -> Coverage:
         return Coverage(self.new, self.old, 0, self.old.length)
 
-    @cached_property
+    @lazy
     def nearby(self) -> Coverage:
         return (
             self.anywhere
@@ -123,24 +123,24 @@ class Evidence:
         """Coverage before furniture and boilerplate are known, which needs no alignment."""
         return _share(self.new.outline.weights.astype(np.intp), self.anywhere.found_words)
 
-    @cached_property
+    @lazy
     def coverage(self) -> float:
         """The share of the new text's words, by weight, that the old text has."""
         return _share(self.weights, self.anywhere.found_words)
 
-    @cached_property
+    @lazy
     def close_coverage(self) -> float:
         """The share that one stretch of the old text has."""
         return _share(self.weights, self.nearby.found_words)
 
-    @cached_property
+    @lazy
     def unit_coverage(self) -> float:
         """The same by single glyphs, which a Chinese paraphrase keeps where it changes the words."""
         return _share(self.new.unit_weights.astype(np.intp), self.nearby.found_units)
 
     # What is new
 
-    @cached_property
+    @lazy
     def novel_weights(self) -> Positions:
         weights: Positions = self.weights * ~self.anywhere.found_words
         return weights
@@ -154,13 +154,13 @@ class Evidence:
     def new_words(self) -> list[str]:
         return self.new.distinct_words(self.novel_weights > 0)
 
-    @cached_property
+    @lazy
     def new_names(self) -> list[str]:
         new = self.new
         capital = new.words_in(new.capitals & (new.breaks[:-1] < SENTENCE_BREAK))
         return new.distinct_words((capital | NAME_TAGS.take(new.outline.tags)) & (self.novel_weights > 0))
 
-    @cached_property
+    @lazy
     def additions(self) -> Additions:
         return Additions(self.new, self.copied, lambda: self.novel_weights)
 
@@ -172,7 +172,7 @@ class Evidence:
 
     # What is changed
 
-    @cached_property
+    @lazy
     def figures(self) -> FigureChanges:
         unsettled = ~self.copied
         # A figure beside an edit may have lost its scale, and one inside it may be copied from elsewhere.
@@ -181,26 +181,31 @@ class Evidence:
                 self.old.spelling(edit.old_start, edit.old_end), with_glyphs=self.new.is_mostly_glyphs
             ):
                 unsettled[max(0, edit.start - 1) : edit.end + 1] = True
-        return FigureChanges(self.new, self.old, unsettled & ~self.furniture)
+        return FigureChanges(
+            self.new,
+            self.old,
+            unsettled & ~self.furniture,
+            sorted(edit for edit in self.edits if edit.enclosed),
+        )
 
-    @cached_property
+    @lazy
     def own_edits(self) -> list[Edit]:
         """The edits outside furniture."""
         marked, last = self.furniture.data, self.new.length - 1
         return [edit for edit in self.edits if not marked[min(edit.start, last)]]
 
-    @cached_property
+    @lazy
     def swaps(self) -> list[Swap]:
         """Words that stand where others stood."""
         swaps = []
         for edit in self.own_edits:
             new, old = Span(self.new, edit.start, edit.end), Span(self.old, edit.old_start, edit.old_end)
             kind = classify(new, old, enclosed=edit.enclosed, is_rare=self.rewordings <= FEW_REWORDINGS)
-            if kind and not is_in_credit(old):
+            if kind is Change.OUTCOME or (kind and not (is_in_credit(old) or is_in_credit(new))):
                 swaps.append(Swap(kind, old.spelling(), new.spelling()))
         return swaps
 
-    @cached_property
+    @lazy
     def rewordings(self) -> int:
         """How many different small edits stand inside copied text."""
         return len({self.new.spelling(edit.start, edit.end) for edit in self.own_edits if edit.enclosed})

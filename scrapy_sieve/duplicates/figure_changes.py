@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ..text.arrays import Flags
+from .alignment import Edit
 from .figures import Figure, agrees, figures, has_numeral, readings, value
+from .lazy import lazy
 from .passage import Passage, Span
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
@@ -31,7 +32,8 @@ class Group(NamedTuple):
 class FigureChanges:
     """Only the figures that touch an unsettled unit can have changed."""
 
-    def __init__(self, new: Passage, old: Passage, unsettled: Flags) -> None:
+    def __init__(self, new: Passage, old: Passage, unsettled: Flags, edits: list[Edit]) -> None:
+        self._edits, self._edit_ends = edits, [edit.end for edit in edits]
         self._new, self._old, self._with_glyphs = new, old, new.is_mostly_glyphs
         marks = unsettled.tobytes()
         suspects = {
@@ -51,7 +53,7 @@ class FigureChanges:
     def swapped(self) -> Iterator[tuple[str, str]]:
         """Each old figure with the new one that took its place."""
         for group, is_known in self._suspects:
-            if rival := self._rival(group, is_known):
+            if rival := self._replaced(group) or self._rival(group, is_known):
                 yield self._old.spelling(rival.start, rival.end), self._new.spelling(group.start, group.end)
 
     def _groups(self, passage: Passage, start: int, end: int) -> list[Group]:
@@ -78,14 +80,27 @@ class FigureChanges:
             agrees(figure, text, by_value[v], self._old.text) for v in values[max(0, middle - 2) : middle + 2]
         )
 
-    @cached_property
+    @lazy
     def _old_figures(self) -> dict[float, Figure]:
         text = self._old.text
         return {value(f.spelling): f for f in figures(text, 0, len(text), with_glyphs=self._with_glyphs)}
 
-    @cached_property
+    @lazy
     def _old_values(self) -> list[float]:
         return sorted(self._old_figures)
+
+    def _replaced(self, group: Group) -> Group | None:
+        """The one old figure of a small edit, where this is the one new figure and says otherwise."""
+        number = bisect_left(self._edit_ends, group.start + 1)
+        if number == len(self._edits) or (edit := self._edits[number]).start >= group.end:
+            return None
+        if max(edit.end - edit.start, edit.old_end - edit.old_start) > group.end - group.start + 2:
+            return None
+        nearby = self._groups(self._old, edit.old_start, edit.old_end)
+        inside = [other for other in nearby if edit.old_start < other.end and other.start < edit.old_end]
+        if len(inside) != 1 or any(_same(group, self._new.text, other, self._old.text) for other in nearby):
+            return None
+        return inside[0] if _is_definite(group) and _is_definite(inside[0]) else None
 
     def _rival(self, group: Group, is_known: bool) -> Group | None:
         """The old figure that stands in this one's place and says otherwise."""

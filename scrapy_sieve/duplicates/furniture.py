@@ -1,5 +1,6 @@
 """Finds the bylines, captions, counters, adverts and disclaimers around a text's own words."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,8 @@ from .passage import CLAUSE_BREAK, PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Spa
 from .patterns import ScriptPatterns
 
 _CREDIT, _DATELINE, _NOTICE = map(ScriptPatterns, ("credits.txt", "datelines.txt", "notices.txt"))
+_OUTLET = re.compile("新闻(?!发)|记者|[日晚时]报|通讯社")
+_BRACKET = re.compile(r"[()【】\[\]]")
 _CREDIT_REACH = 12  # in size
 _LOOKAHEAD = 20  # characters
 _LONGEST_NOTICE = 130  # units
@@ -21,7 +24,11 @@ def furniture(passage: Passage, blocks: list[Block], copied: Flags) -> Flags:
     reach = _CREDIT_REACH if passage.is_mostly_glyphs else _CREDIT_REACH // 2
     for start, end in _uncopied_clauses(passage, blocks):
         for cue in _cues(_CREDIT, passage, start, end):
-            low, high = _around(cue, CLAUSE_BREAK, reach)
+            # A cue that the old text has too is often just a word of the story, so only its name goes with it.
+            is_label = ":" in cue.spelling()
+            low, high = _in_brackets(
+                cue, *_around(cue, CLAUSE_BREAK, reach // 3 if copied[cue.start] and not is_label else reach)
+            )
             marked[low:high] = True
         for cue in _cues(_DATELINE, passage, start, end):
             marked[_around(cue, CLAUSE_BREAK, reach)[0] : cue.end] = True
@@ -58,6 +65,19 @@ def _cues(patterns: ScriptPatterns, passage: Passage, start: int, end: int) -> I
         yield Span(passage, opening, min(passage.length, passage.unit_at(match.end()) + is_label))
 
 
+def _in_brackets(cue: Span, low: int, high: int) -> tuple[int, int]:
+    """Narrowed so as to cross no bracket."""
+    passage = cue.passage
+    starts, ends = passage.starts.data, passage.ends.data
+    for bracket in _BRACKET.finditer(passage.text, starts[low], ends[max(low, high - 1)]):
+        unit = passage.unit_at(bracket.start())
+        if unit <= cue.start:
+            low = unit
+        elif unit >= cue.end:
+            return low, unit
+    return low, high
+
+
 def _around(cue: Span, strength: int, reach: int) -> tuple[int, int]:
     passage = cue.passage
     low, high = passage.clause_start(cue.start, strength), passage.clause_end(cue.end, strength)
@@ -65,7 +85,9 @@ def _around(cue: Span, strength: int, reach: int) -> tuple[int, int]:
 
 
 def is_in_credit(span: Span) -> bool:
-    return bool(_CREDIT.of(span.passage).search(span.widened(3).spelling()))
+    """Whether the span is, or stands beside, a byline or the name of an outlet."""
+    around = span.widened(2).spelling()
+    return bool(_CREDIT.of(span.passage).search(around) or _OUTLET.search(around))
 
 
 def _uncopied_clauses(passage: Passage, copied: list[Block]) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,6 @@ Single values are read through `array.data`, which is several times faster than 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..text.characters import GLYPH, STOP
 from ..text.folding import ends_clause
 from ..text.hashing import mix
 from .fingerprints import Clauses
+from .lazy import lazy
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
@@ -62,6 +62,7 @@ class _Batch:
         self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
         np.maximum.at(self.breaks, units.starts.searchsorted(marks), strengths.astype(np.uint8))
         self.breaks[0] = PARAGRAPH_BREAK
+        self.break_marks = [(self.breaks >= strength).tobytes() for strength in range(PARAGRAPH_BREAK + 1)]
         # About as much is said in two glyphs as in one word.
         self.sizes = bounds_of(2 - self.glyphs.view(np.uint8))
         self.pairs = mix(units.stems[:-1]) + units.stems[1:]
@@ -81,6 +82,7 @@ class Passage:
         self.pairs = batch.pairs[start : max(start, end - 1)]
         self.breaks = batch.breaks[start : end + 1]
         """The strongest break before each unit, and then after the last."""
+        self._break_marks = [marks[start : end + 1] for marks in batch.break_marks]
         self.sizes = batch.sizes[start : end + 1]
         """A running total: units a to b have size `sizes[b] - sizes[a]`."""
         self.size: int = self.sizes.data[-1] - self.sizes.data[0]
@@ -131,12 +133,12 @@ class Passage:
         """The first break at or after a position between units."""
         return self._break_marks[strength].find(1, unit)
 
-    @cached_property
+    @lazy
     def outline(self) -> Outline:
         """Set beforehand for a new article, whose words are already known."""
         return Outline.of(self._analyser.words([self.source]))
 
-    @cached_property
+    @lazy
     def word_bounds(self) -> Positions:
         """Word n is made of units result[n] to result[n + 1]."""
         bounds = np.empty(len(self.outline.starts) + 1, np.intp)
@@ -151,19 +153,15 @@ class Passage:
         spellings = (self.spelling(bounds[n], bounds[n + 1]) for n in words.nonzero()[0].tolist())
         return list(dict.fromkeys(spellings))
 
-    @cached_property
-    def _break_marks(self) -> list[bytes]:
-        return [b"", *((self.breaks >= strength).tobytes() for strength in range(1, PARAGRAPH_BREAK + 1))]
-
-    @cached_property
+    @lazy
     def _pair_index(self) -> Hashes:
         return placed(self.pairs & _HASH_MASK)
 
-    @cached_property
+    @lazy
     def _tokens(self) -> set[str]:
         return set(_TOKEN.findall(self.text))
 
-    @cached_property
+    @lazy
     def _character_pairs(self) -> set[str]:
         return set(map(str.__add__, self.text, self.text[1:]))
 

@@ -10,7 +10,7 @@ _HAN = re.compile("[\u3400-\u9fff]")
 
 
 class ScriptPatterns:
-    """Start each line with a literal, or an English one with a word border: `re` then skips ahead many times faster."""
+    """Start each line with a literal or a word border: `re` then skips ahead many times faster."""
 
     def __init__(self, name: str) -> None:
         self._name = name

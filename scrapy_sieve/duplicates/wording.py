@@ -19,7 +19,7 @@ _NOUN_TAGS, _ANY_TAGS = tag_mask(("n",)), tag_mask(("",))
 _CONTENT_TAGS = tag_mask(("n", "v", "a", "eng", "j", "b", "t"))
 _TELLING_WEIGHT = 72  # a capital at the start of a sentence marks a name only on a word this rare
 _SHORTEST_LEAD, _LONGEST_LEAD = 15, 80  # units
-_LEAST_NAME_FILL = 0.5
+_LEAST_NAME_FILL, _ALL_NAMES = 0.45, 0.9
 _LONGEST_FLIP = 6  # in size; in a longer rewording an opposite word is likely to be about something else
 _MOST_BESIDE_NEGATION = 4  # in size, as "did" and "approve" are in "did not approve"
 
@@ -56,21 +56,24 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> Change |
     is_short = max(size, old_size) <= _LONGEST_FLIP
     is_small = is_short and (enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION)
     if not (size and old_size):
-        return Change.OUTCOME if is_small and _is_negated(new, old) else None
+        return Change.OUTCOME if is_small and _negation(new, old) else None
     terms, old_terms = (_terms(new), _terms(old)) if is_short else (frozenset(), frozenset())
-    if is_small and _is_opposite(terms - old_terms, old_terms - terms) != _is_negated(new, old):
-        return Change.OUTCOME
+    if is_small:
+        is_opposite, negation = _is_opposite(terms - old_terms, old_terms - terms), _negation(new, old)
+        # "Did not approve" for "rejected" reverses twice, but 拒绝 for 同意 only once.
+        if is_opposite != bool(negation) or negation in _OUTCOMES:
+            return Change.OUTCOME
     ours, theirs = new.spelling(), old.spelling()
     # A name in another script is a translation, and 某 stands for a withheld one.
     if ours.isascii() != theirs.isascii() or "某" in ours + theirs:
         return None
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or _is_misspelling(ours, theirs):
         return None
-    if _senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS):
-        return None
-    if change := _name_change(new, old, enclosed):
+    is_synonym = bool(_senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS))
+    # Capitals mark English names well enough to trust beside a synonym; Chinese tags do not.
+    if (ours.isascii() or not is_synonym) and (change := _name_change(new, old, enclosed)):
         return change
-    if not (is_small and is_rare) or _respells(ours, theirs):
+    if is_synonym or not (is_small and is_rare) or _respells(ours, theirs):
         return None
     if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
         return None
@@ -136,16 +139,16 @@ def _is_opposite(terms: frozenset[str], old_terms: frozenset[str]) -> bool:
     )
 
 
-def _is_negated(new: Span, old: Span) -> bool:
-    """Whether one span has a negation that the other lacks, and little else."""
+def _negation(new: Span, old: Span) -> str | None:
+    """The negation that one span has and the other lacks, if they differ in little else."""
     ours, theirs = (_NEGATION.findall(span.widened(1).spelling()) for span in (new, old))
     if len(ours) % 2 == len(theirs) % 2:
-        return False
-    negations, negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)
-    if negations[0].isascii():
-        return True
-    others = set(negated.spelling()) - set(negations[0])
-    return len(others - set(plain.spelling())) <= 2 and len(set(plain.spelling()) - others) <= 2
+        return None
+    negation: str
+    (negation, *_), negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)
+    others, plain_glyphs = set(negated.spelling()) - set(negation), set(plain.spelling())
+    is_alike = negation.isascii() or max(len(others - plain_glyphs), len(plain_glyphs - others)) <= 2
+    return negation if is_alike else None
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -193,11 +196,13 @@ def _name_change(new: Span, old: Span, enclosed: bool) -> Change | None:
     old_names = _names(old)
     went = [name for name in old_names if not new.passage.mentions(name)]
     fill = min(_fill(names, new), _fill(old_names, old))
-    if came and went and fill >= _LEAST_NAME_FILL:
+    if (
+        came
+        and fill >= (_LEAST_NAME_FILL if went or (enclosed and names[0].isascii()) else _ALL_NAMES)
+        and (went or new.size() > 1)
+    ):
         return Change.NAME
-    if enclosed and fill >= 0.9 and min(new.size(), old.size()) > 1:
-        return Change.NAME if came else Change.MENTION
-    return None
+    return Change.MENTION if enclosed and fill >= _ALL_NAMES and min(new.size(), old.size()) > 1 else None
 
 
 def _fill(names: list[str], span: Span) -> float:
@@ -210,7 +215,8 @@ def _is_alike(new: Span, old: Span) -> bool:
 
 
 def _names(span: Span) -> list[str]:
-    return [word.spelling() for number, word in span.words() if _is_name(number, word)]
+    names = (word.spelling() for number, word in span.words() if _is_name(number, word))
+    return [name for name in names if name not in _SYNONYMS]
 
 
 def _is_name(number: int, word: Span) -> bool:

@@ -32,7 +32,7 @@ class Knob(NamedTuple):
 REPOST = Knob("repost_strictness", _SCORES, _FINE_SCORES)
 SUMMARY = Knob("summary_strictness", _SCORES, _FINE_SCORES)
 STAGE1 = Knob("stage1_distance", (20, 40, 60, 80, 100, 120, 256), _FINE_DISTANCES)
-STAGE2 = Knob("stage2_distance", (80, 90, 100, 110, 122, 130, 256), _FINE_DISTANCES)
+STAGE2 = Knob("stage2_distance", (80, 90, 100, 110, 120, 125, 130, 256), _FINE_DISTANCES)
 RELEVANCE = Knob("relevance_threshold", _SCORES[:-2], (0.0, *_FINE_SCORES))
 
 

@@ -1,4 +1,7 @@
-"""One namespace's articles, claims and indexes, as seen in one transaction. Written once for every store."""
+"""One namespace's articles, claims and indexes, as seen in one transaction. Written once for every store.
+
+Long jobs go a chunk at a time, since a transaction holds up every other writer.
+"""
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -14,6 +17,7 @@ from .runs import Run
 
 CHUNK = 1024
 _IDLE_INDEX_SECONDS = 3600
+_MOST_TOPICS = 32  # each change of seed words leaves a learnt topic behind
 _Item = TypeVar("_Item")
 
 
@@ -108,9 +112,9 @@ class History:
             self._transaction.drop(self._table(f"prints/{index}"))
             del self.indexes[index]
 
-    def expire(self, before: float, most: int = CHUNK) -> tuple[int, bool]:
+    def expire(self, before: float) -> tuple[int, bool]:
         """Remove some of the entries stored before a time. Returns how many, and whether more may be left."""
-        ids = range(self.first_id, min(self.next_id, self.first_id + most))
+        ids = next(self.chunks(), None)
         if not ids or any(entry.time >= before for entry in self.entries(ids[:1]).values()):
             return 0, False
         entries = self.entries(ids)
@@ -126,15 +130,20 @@ class History:
         run = self.runs.get(entry.run or "")
         return bool(run and (id_ >= run.since or id_ in run.earlier))
 
-    def lapse(self, name: str) -> None:
-        """End a run, and forget the articles that it did not deliver for good."""
-        if run := self.runs.pop(name, None):
-            later = (self.entries(chunk).items() for chunk in self.chunks(run.since))
-            self.remove(run.earlier + [id_ for chunk in later for id_, entry in chunk if entry.run == name])
+    def lapse(self, name: str) -> bool:
+        """Forget a chunk of what a run did not deliver for good. True if more is left; if not, the run ends."""
+        if not (run := self.runs.get(name)):
+            return False
+        ids = next(self.chunks(run.since), range(self.next_id, self.next_id))
+        self.remove(run.earlier + [id_ for id_, entry in self.entries(ids).items() if entry.run == name])
+        run.since, run.earlier = ids.stop, []
+        if ids.stop == self.next_id:
+            del self.runs[name]
+        return name in self.runs
 
-    def lapse_dead_runs(self) -> None:
-        for name in [name for name, run in self.runs.items() if run.is_dead()]:
-            self.lapse(name)
+    def lapse_dead_runs(self) -> bool:
+        """True if more is left."""
+        return any(self.lapse(name) for name, run in list(self.runs.items()) if run.is_dead())
 
     def topic(self, key: str) -> bytes | None:
         (state,) = self._transaction.get(self._table("topics"), [key.encode()])
@@ -142,7 +151,9 @@ class History:
 
     def save_topic(self, key: str, state: bytes) -> None:
         self._transaction.put(self._table("topics"), {key.encode(): state})
-        self.topics = sorted({*self.topics, key})
+        latest = [*(other for other in self.topics if other != key), key]
+        self._transaction.delete(self._table("topics"), [old.encode() for old in latest[:-_MOST_TOPICS]])
+        self.topics = latest[-_MOST_TOPICS:]
 
     def _table(self, name: str) -> str:
         return f"{name}:{self._namespace}"

@@ -18,7 +18,7 @@ from .base import KEPT_HOLDERS, Transaction, Value
 LEVELS = (
     (0, 1 << 11),
     (0, 1 << 15),
-    (0, 1 << 18),
+    (0, 1 << 19),
     (0, 1 << 21),
     *((bits, 1 << 21) for bits in (3, 6, 9, 12)),
     (15, 1 << 62),

@@ -82,14 +82,15 @@ def forget(store: Store, namespace: str, urls: set[str]) -> int:
 def prune(store: Store, namespace: str, before: float | None) -> int:
     """Remove the entries stored before a time, and free what dead runs and removed articles left."""
 
-    def tidy(history: History) -> None:
-        history.lapse_dead_runs()
+    def tidy(history: History) -> bool:
         history.drop_idle_indexes()
+        return history.lapse_dead_runs()
 
     def sweep(history: History) -> bool:
         return any(history.postings(index).sweep() for index in history.indexes)
 
-    in_history(store, namespace, tidy, write=True)
+    while in_history(store, namespace, tidy, write=True):
+        pass
     removed, more = 0, before is not None
     while more:
         count, more = in_history(store, namespace, lambda history: history.expire(before or 0), write=True)

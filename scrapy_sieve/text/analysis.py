@@ -108,8 +108,8 @@ class Analyser:
         stems[inflected] = hash_spans(starts[inflected], ends[inflected] - endings[inflected])
 
         unknown = (~known).nonzero()[0]
-        kinds = folded.kinds[starts[unknown]]
-        single = ends[unknown] - starts[unknown] == 1
+        firsts = starts.take(unknown)
+        kinds, single = folded.kinds.take(firsts), ends.take(unknown) - firsts == 1
         weights[unknown] = np.where(
             kinds == DIGIT, _FIGURE_WEIGHT, np.where(single, _GLYPH_WEIGHT, RARE_WEIGHT)
         )

@@ -82,7 +82,7 @@ async def test_drop_is_one_short_log_line_and_a_whole_reject(crawl, story, caplo
     copy = {"url": "http://b.example/\x1b[2J\nERROR", "text": story(1), "title": "Copy", "tags": {"x"}}
     await crawl(start=[{"url": "http://a.example/", "text": story(1)}, copy])
     (line,) = [message for message in caplog.messages if message.startswith("Dropped") and "b.exa" in message]
-    assert line.startswith(r"Dropped repost <http://b.example/\x1b[2J\nERROR> of <http://a.example/> (stage1")
+    assert line.startswith(r"Dropped repost <http://b.example/\x1b[2J ERROR> of <http://a.example/> (stage1")
     assert line.isprintable() and len(line) < 300
     reject = json.loads(REJECTS.read_text())
     assert reject["item"] == {**copy, "tags": ["x"]}

@@ -71,6 +71,10 @@ def short(value):
         (FIRE_EN, "nobody was hurt", "two people were hurt"),
         (FIRE_EN, "would be paid", "would not be paid"),
         (FIRE_EN, "Eastbrook", "Westbrook"),
+        (PLANT_ZH, "批准", "拒绝"),
+        (FERRY_EN, "said the boats would start", "stated the boats would not start"),
+        (FERRY_EN, "Prior said", "Askew stated"),
+        (FERRY_EN, "4.2 percent", "15 pct"),
     ],
     ids=short,
 )
@@ -208,6 +212,8 @@ NEWS = {
         MATCH_ZH.replace("\n", ""),
         MATCH_ZH.replace("\n", "队医透露，她带着肩伤坚持了整个系列赛，休假后将接受手术，预计缺席亚洲杯预选赛和秋季集训。"),
     ),
+    "figure beside a credit": (CREDITED := MUSEUM_ZH.replace("修缮期间", "（馆方供图）2021年修缮期间"), CREDITED.replace("2021", "2023")),
+    "place beside a reporter": (SOURCED := "记者日前从宜昌市获悉，" + MATCH_ZH, SOURCED.replace("宜昌", "昆明")),
     "update at the end": (FIRE_EN, FIRE_EN + "\nUpdate: a former employee is being questioned over the blaze."),
     "arrest at the end": (MUSEUM_ZH, MUSEUM_ZH + "施工方负责人因倒卖出土钱币已被刑事拘留。"),
     "new last paragraph": (
