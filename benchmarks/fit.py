@@ -101,7 +101,7 @@ def training_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
 
 
 def topic_rows(data: Path, stream: str) -> Iterator[dict[str, Any]]:
-    """Long articles, then others on their subjects, whole or cut short. They have no labels, but few are summaries."""
+    """Long articles, then others on their subjects, whole or cut. Unlabelled, but few are summaries."""
     articles = sorted(
         (row for n, row in enumerate(rows(data, stream)) if not is_held_out(n)),
         key=lambda row: -len(row["text"]),

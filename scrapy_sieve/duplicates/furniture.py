@@ -24,7 +24,7 @@ def furniture(passage: Passage, blocks: list[Block], copied: Flags) -> Flags:
     reach = _CREDIT_REACH if passage.is_mostly_glyphs else _CREDIT_REACH // 2
     for start, end in _uncopied_clauses(passage, blocks):
         for cue in _cues(_CREDIT, passage, start, end):
-            # A cue that the old text has too is often just a word of the story, so only its name goes with it.
+            # A cue that the old text has too is often a word of the story, so little goes with it.
             is_label = ":" in cue.spelling()
             low, high = _in_brackets(
                 cue, *_around(cue, CLAUSE_BREAK, reach // 3 if copied[cue.start] and not is_label else reach)

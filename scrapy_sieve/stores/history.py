@@ -131,7 +131,7 @@ class History:
         return bool(run and (id_ >= run.since or id_ in run.earlier))
 
     def lapse(self, name: str) -> bool:
-        """Forget a chunk of what a run did not deliver for good. True if more is left; if not, the run ends."""
+        """Forget a chunk of what a run did not deliver for good. Once False, the run is gone."""
         if not (run := self.runs.get(name)):
             return False
         ids = next(self.chunks(run.since), range(self.next_id, self.next_id))
