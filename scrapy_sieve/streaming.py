@@ -14,7 +14,7 @@ from .article import Article
 from .config import Config
 from .preparing import Prepared, Preparer
 
-_DONE_WHILE_WORKERS_START = 3  # batches
+_DONE_WHILE_WORKERS_START = 4  # batches
 _QUEUED_PER_WORKER = 3
 _MOST_WORKERS = 3  # more would only wait for the one process that judges
 

@@ -9,6 +9,7 @@ from ..stores.records import entry_digest, pack_text
 from ..text.analysis import Words
 from ..text.arrays import Codes
 from .fingerprints import Clauses, Fingerprinter, Fingerprints
+from .nomination import KeyGroups
 from .passage import Outline
 
 
@@ -19,6 +20,7 @@ class Batch:
     digests: list[str]
     packed_texts: list[bytes]
     fingerprints: Fingerprints
+    key_groups: KeyGroups
     outline: Outline
     word_bounds: list[int]
 
@@ -28,13 +30,15 @@ class Batch:
     ) -> "Batch":
         packed = [pack_text(text) for text in texts]
         clauses = Clauses.of(words)
+        prints = fingerprinter(words, clauses)
         digests = [entry_digest(url, text) for url, text in zip(urls, texts, strict=True)]
         return cls(
             texts,
             urls,
             digests,
             packed,
-            fingerprinter(words, clauses),
+            prints,
+            KeyGroups.of(prints.keys),
             Outline.of(words, clauses),
             words.bounds.tolist(),
         )

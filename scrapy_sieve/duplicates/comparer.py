@@ -8,7 +8,6 @@ from ..config import Config
 from ..text.arrays import Codes, Flags
 from .evidence import Evidence
 from .finding import Finding
-from .fingerprints import Keys
 from .nomination import Nominator
 from .shelf import Shelf
 from .simhash import BITS
@@ -31,10 +30,8 @@ class Comparer:
         self._shelf, self._config, self._indexed = shelf, config, hopefuls.copy()
         self._gates = replace(config, stage1_distance=BITS, stage2_distance=BITS) if thorough else config
         self._shortcuts = None if thorough else config
-        keys = shelf.batch.fingerprints.keys
-        wanted = hopefuls.take(keys.texts)
-        keys = Keys(keys.texts[wanted], keys.keys[wanted], keys.words[wanted], keys.stored[wanted])
-        self._nominator = Nominator(keys, shelf.postings(), shelf.first_id, len(hopefuls))
+        keys, groups = shelf.batch.fingerprints.keys, shelf.batch.key_groups
+        self._nominator = Nominator(keys, groups, shelf.postings(), shelf.first_id, hopefuls)
         self._found = self._nominate(range(len(hopefuls)))
         self._undecided, self._any_withdrawn = self._nominator.undecided(), False
         likely = [

@@ -19,30 +19,47 @@ class Nominees(NamedTuple):
     keyword_pairs: Positions
 
 
+class KeyGroups(NamedTuple):
+    """A batch's keys grouped by value, which needs no store. The last three have one value a key."""
+
+    distinct: Codes
+    holders: Positions
+    """The numbers of the texts that would be indexed under each distinct key, laid end to end."""
+    group_of: Positions
+    first_holder: Positions
+    earlier_holders: Positions
+
+    @classmethod
+    def of(cls, keys: Keys) -> "KeyGroups":
+        packed = np.sort(keys.keys.astype(np.intp) << 31 | np.arange(len(keys.keys)))
+        order, groups = packed & (1 << 31) - 1, run_bounds(packed >> 31)
+        indexed = keys.stored.take(order)
+        before = bounds_of(indexed)
+        group_of, own_place = np.empty_like(order), np.empty_like(order)
+        group_of[order], own_place[order] = owners(groups), before[:-1]
+        first_holder = before.take(groups.take(group_of))
+        distinct = keys.keys.take(order.take(groups[:-1]))
+        return cls(
+            distinct, keys.texts.take(order[indexed]), group_of, first_holder, own_place - first_holder
+        )
+
+
 class Nominator:
     """Article n of the batch has id `first_id + n`. `stored` tells which are, or may yet be, indexed."""
 
-    def __init__(self, keys: Keys, postings: Postings, first_id: int, count: int) -> None:
+    def __init__(
+        self, keys: Keys, groups: KeyGroups, postings: Postings, first_id: int, asking: Flags
+    ) -> None:
         self._keys, self._first_id = keys, first_id
-        self._bounds = keys.texts.searchsorted(np.arange(count + 1))
-        packed = np.sort(keys.keys.astype(np.intp) << 31 | np.arange(len(keys.keys)))
-        order, groups = packed & (1 << 31) - 1, run_bounds(packed >> 31)
-        group_of = np.empty_like(order)
-        group_of[order] = owners(groups)
-
-        places, ids = postings.look_up(keys.keys.take(order.take(groups[:-1])))
+        self._bounds = keys.texts.searchsorted(np.arange(len(asking) + 1))
+        places, ids = postings.look_up(groups.distinct)
         self._old_holders = np.sort(places << 32 | ids) & (1 << 32) - 1
-        old_bounds = bounds_of(np.bincount(places, minlength=len(groups) - 1))
-        self._old_starts, self._old_counts = old_bounds.take(group_of), steps(old_bounds).take(group_of)
-
-        indexed = keys.stored.take(order)
-        self._new_holders = keys.texts.take(order[indexed])
-        before = bounds_of(indexed)
-        self._new_starts = before.take(groups.take(group_of))
-        self._new_counts = np.empty_like(order)
-        self._new_counts[order] = before[:-1]
-        self._new_counts -= self._new_starts
-        self._new_counts[self._old_counts > MOST_HOLDERS] = 0
+        old_counts = np.bincount(places, minlength=len(groups.distinct))
+        self._old_starts = bounds_of(old_counts).take(groups.group_of)
+        asked = asking.repeat(steps(self._bounds))
+        self._old_counts = old_counts.take(groups.group_of) * asked
+        self._new_holders, self._new_starts = groups.holders, groups.first_holder
+        self._new_counts = groups.earlier_holders * (asked & (self._old_counts <= MOST_HOLDERS))
         self._is_tipped = (self._new_counts > 0) & (self._old_counts + self._new_counts > MOST_HOLDERS)
         self._most_clause_holders = (self._old_counts + self._new_counts) * (keys.words > 0)
 
