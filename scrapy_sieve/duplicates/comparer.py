@@ -14,7 +14,7 @@ from .simhash import BITS
 from .stages import Candidate, candidates
 
 _MOST_VERIFIED = 2  # candidates an article
-_MARGIN = 0.25  # in likeness
+_MARGIN = 0.35  # in likeness
 _BOILERPLATE_HOLDERS = 3
 _LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants are worth a look
 _SAME_VARIANT = 0.8
