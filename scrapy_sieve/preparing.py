@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from .article import Article
@@ -9,7 +10,7 @@ from .cleaning import Cleaned, Cleaner
 from .config import Config
 from .duplicates.batch import Batch
 from .duplicates.tools import Tools
-from .text.analysis import Analyser, Words
+from .text.analysis import Analyser
 from .verdict import Reason
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 BATCH_ARTICLES = 1024
 BATCH_CHARACTERS = 700_000
 _FIRST_BATCH_CHARACTERS = 200_000
+_SHORT_BYTES = 300  # 100 Chinese characters, or 50 English words
+_LONGEST_TITLE = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,23 +57,22 @@ class Preparer:
         cleaned = [self._clean(article.text) for article in articles]
         if not (self._config.duplicates_enabled or self._must_keep or self._sensitive or self.profiler):
             return Prepared(cleaned, set(), None, None, None)
-        texts = [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
-        words = self.analyser.words(texts)
+        texts = tuple(each.plain if isinstance(each, Cleaned) else "" for each in cleaned)
+        analyse = cache(self.analyser.words)
         must_keep: set[int] = set()
         profiles = batch = None
         if self._must_keep or self.profiler:
-            titles = self._titles(articles)
+            words, titles = analyse(texts), analyse(tuple(map(_title, articles)))
             if self._must_keep:
                 must_keep = self._must_keep.holders(words) | self._must_keep.holders(titles)
             if self.profiler:
                 profiles = self.profiler.profiles(words, titles)
         if self._config.duplicates_enabled:
-            batch = Batch.of(
-                texts, [_storable(article.url) for article in articles], words, self.tools.fingerprinter
-            )
-        return Prepared(
-            cleaned, must_keep, self._sensitive.scan(words) if self._sensitive else None, profiles, batch
-        )
+            compared = tuple(map(compared_text, articles, texts))
+            urls = [article.url and _storable(article.url) for article in articles]
+            batch = Batch.of(compared, urls, analyse(compared), self.tools.fingerprinter)
+        sensitive = self._sensitive.scan(analyse(texts)) if self._sensitive else None
+        return Prepared(cleaned, must_keep, sensitive, profiles, batch)
 
     def _clean(self, text: object) -> Cleaned | Reason:
         if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):
@@ -79,8 +81,12 @@ class Preparer:
             return Reason.NOT_TEXT
         return Reason.TOO_LONG if _length(text) > self._config.max_length else self._cleaner.clean(text)
 
-    def _titles(self, articles: Sequence[Article]) -> Words:
-        return self.analyser.words([(article.title or "")[:1000] for article in articles])
+
+def compared_text(article: Article, text: str) -> str:
+    """A short notice may name its subject in the title alone. Over a longer text, reposts only retitle."""
+    title = _title(article)
+    is_short = len(text) < _SHORT_BYTES and len(text.encode()) < _SHORT_BYTES
+    return f"{title}\n{text}" if text and is_short and title not in text else text
 
 
 def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
@@ -103,5 +109,9 @@ def _length(text: object) -> int:
     return sum(len(part) for part in text if isinstance(part, str)) if isinstance(text, list | tuple) else 0
 
 
-def _storable(url: str | None) -> str | None:
-    return url if not url or url.isascii() else url.encode("utf-8", "backslashreplace").decode()
+def _title(article: Article) -> str:
+    return _storable((article.title or "")[:_LONGEST_TITLE].strip())
+
+
+def _storable(text: str) -> str:
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()

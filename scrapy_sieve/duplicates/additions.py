@@ -1,7 +1,7 @@
 """The whole sentences that a new text adds to an old one, and where they stand."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from .patterns import ScriptPatterns
 _UPDATE, _EVENT = ScriptPatterns("updates.txt"), ScriptPatterns("events.txt")
 _FULL_STOP = re.compile(r"""[%"”)']{0,2}(?:。|\.(?!\.))""")
 _BACKGROUND = re.compile("[此早]前报道|前情|事件回顾|新闻回顾")  # what follows is the older story
+_BACKGROUND_HEADING = re.compile(f"(?:{_BACKGROUND.pattern})(?!,)")
 _SHORTEST = 10  # in size
 _NOVEL_SHARE, _NOVEL_SHARE_IN_LEAD = 0.3, 0.2
 
@@ -54,6 +55,16 @@ class Additions:
                 return 0.0
         return sum(sentence.novelty for sentence in lead)
 
+    def latest_novelty(self, new_figures: Sequence[str]) -> float:
+        """What is added on top, in any layout, if a new figure or a heading over the older story dates it."""
+        new = self._new
+        heading = _BACKGROUND_HEADING.search(new.text)
+        body = max(self._first_copied, new.unit_at(heading.start()) if heading else 0)
+        top = [sentence for sentence in self.sentences if sentence.end <= body]
+        texts = [new.spelling(sentence.start, sentence.end) for sentence in top]
+        is_dated = heading or any(figure in text for text in texts for figure in new_figures)
+        return sum(sentence.novelty for sentence in top) if is_dated else 0.0
+
     def share(self) -> float:
         """How much of the new text is added sentences."""
         return sum(sentence.end - sentence.start for sentence in self.sentences) / self._new.length
@@ -81,6 +92,12 @@ class Additions:
             if _UPDATE.of(new).match(text) or not all(map(old.mentions, verbs)):
                 return text
         return None
+
+
+def headline_end(new: Passage) -> int:
+    """The end of a first line that has text below it and no full stop, or else 0."""
+    end = new.clause_end(1, PARAGRAPH_BREAK)
+    return end if end < new.length and not _FULL_STOP.match(new.text, new.ends.data[end - 1]) else 0
 
 
 def opens_with_own_paragraph(new: Passage, copied: Flags) -> bool:

@@ -19,12 +19,15 @@ _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8")
 _LEAST_OVERLAP = 0.4
 _LEAST_COVERAGE = 0.5
 _NEW_LEAD = 1.2  # in rare words
+_LATEST = 7  # in rare words, which is more than a headline or a caption has
 _MUCH_ADDED = 0.2
 _SHORT_ENOUGH = 0.15  # a source is no likelier for being longer still
 _ORDINARY_LENGTH = 1000  # in size; a longer source has more words by chance
 _FLASH = 60  # in size
 _FLASH_WEIGHT = 5 * RARE_WEIGHT  # of a text's own words, however much boilerplate it has
 _FLASH_COVERAGE = 0.95
+_NOTICE = 130  # in size, with its headline
+_NEW_SUBJECT = 0.7  # in rare words
 _MOSTLY_COPIED = 0.55
 _DIGEST_COVERAGE = 0.92
 _MANY_FIGURES = 4
@@ -79,6 +82,8 @@ def _changed_fact(pair: Evidence) -> str | None:
     is_flash = pair.new.size < _FLASH or pair.weights.sum() < _FLASH_WEIGHT
     if is_flash and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
         return "it is a flash with words of its own"
+    if pair.new.size < _NOTICE and pair.headline_novelty >= _NEW_SUBJECT:
+        return "it is a short notice under another headline"
     swaps = Counter(pair.swaps)
     for (kind, old, new), uses in swaps.items():
         # A word that is the only one changed was changed for its meaning.
@@ -105,6 +110,8 @@ def _added_news(pair: Evidence) -> str | None:
         return "a fifth or more of it is added"
     if len(pair.figures.added) >= _MANY_FIGURES:
         return "it adds sentences and figures"
+    if pair.additions.latest_novelty(pair.figures.added) >= _LATEST:
+        return "it opens with later news"
     return _development(pair)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..text.arrays import Codes, Flags, Positions
 from ..text.lexicon import RARE_WEIGHT
-from .additions import Additions, opens_with_own_paragraph
+from .additions import Additions, headline_end, opens_with_own_paragraph
 from .alignment import Block, Edit, align, edits
 from .coverage import Coverage
 from .figure_changes import FigureChanges
@@ -149,6 +149,14 @@ class Evidence:
     def novelty(self) -> float:
         """The weight of the words that the old text lacks, counted in rare words."""
         return int(self.novel_weights.sum()) / RARE_WEIGHT
+
+    @property
+    def headline_novelty(self) -> float:
+        """What a headline adds, where it takes the place of the old text's."""
+        if self.old.spelling(0, headline_end(self.old)) in self.new.text:
+            return 0.0
+        words = self.new.word_bounds.searchsorted(headline_end(self.new))
+        return int(self.novel_weights[:words].sum()) / RARE_WEIGHT
 
     @property
     def new_words(self) -> list[str]:

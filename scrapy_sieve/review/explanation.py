@@ -15,7 +15,7 @@ from ..duplicates.fingerprints import Fingerprinter
 from ..duplicates.passage import passages
 from ..duplicates.simhash import distances
 from ..duplicates.stages import stage1_distances
-from ..preparing import Preparer
+from ..preparing import Preparer, compared_text
 from ..sieve import Sieve
 from ..text.must_keep import MustKeepWords
 from ..verdict import Verdict
@@ -94,7 +94,8 @@ def _closest(findings: Sequence[Finding], verdict: Verdict, config: Config) -> F
 def _compared(config: Config, article: Article, earlier: Article) -> Pair | None:
     """Measures a pair that the index did not nominate."""
     prepare = Preparer(config)
-    texts = [each.plain for each in prepare([article, earlier]).cleaned if isinstance(each, Cleaned)]
+    both = zip([article, earlier], prepare([article, earlier]).cleaned, strict=True)
+    texts = [compared_text(each, cleaned.plain) for each, cleaned in both if isinstance(cleaned, Cleaned)]
     if len(texts) < 2:
         return None
     analyser = prepare.analyser

@@ -208,6 +208,15 @@ NEWS = {
     "new lead": (FIRE_EN, "Detectives now believe the Eastbrook blaze was arson and want to trace a white van.\n" + FIRE_EN),
     "new Chinese lead": (PLANT_ZH, "省能源局今天叫停了这一项目，理由是选址压占基本农田。\n" + PLANT_ZH),
     "lead before the background": (MUSEUM_ZH, "文物局质疑玻璃地面会损伤遗迹。据此前报道，" + MUSEUM_ZH),
+    "dated lead in unbroken text": (
+        MUSEUM_ZH.replace("\n", ""),
+        "10月9日凌晨，暴雨导致瓮城外侧墙体坍塌，砸坏两辆轿车，文物局已封锁周边街道并疏散商户。" + MUSEUM_ZH.replace("\n", ""),
+    ),
+    "news between the old lead and a background heading": (
+        PLANT_ZH.replace("\n", "") + MUSEUM_ZH.replace("\n", ""),
+        PLANT_ZH.split("。")[0] + "。省能源局随后叫停工程，理由是选址压占基本农田，审批材料涉嫌造假，纪委已经介入。此前报道"
+        + PLANT_ZH.split("。", 1)[1].replace("\n", "") + MUSEUM_ZH.replace("\n", ""),
+    ),
     "fuller version": (
         MATCH_ZH.replace("\n", ""),
         MATCH_ZH.replace("\n", "队医透露，她带着肩伤坚持了整个系列赛，休假后将接受手术，预计缺席亚洲杯预选赛和秋季集训。"),
@@ -274,6 +283,35 @@ def test_a_copy_is_dropped(name):
 @pytest.mark.parametrize("name", NEWS)
 def test_news_is_kept(name):
     assert judge(*NEWS[name]).keep
+
+
+DIVIDEND = "Quarterly dividend unchanged at 20 cents, payable April 15 to holders on March 31."
+NOTICE_EN = (
+    "The company said its board had accepted the resignation of the chief financial officer, who leaves for "
+    "personal reasons at the end of the month. The controller will serve until a successor is found."
+)
+NOTICE_ZH = "公司公告，董事会于今日收到财务总监的书面辞职报告，其因个人原因申请辞去职务，辞职后不再担任公司任何职务，公司将尽快完成聘任工作。"
+
+
+@pytest.mark.parametrize(
+    ("text", "old_title", "new_title", "is_news"),
+    [
+        (DIVIDEND, "Northgate sets payout", "Bluewater sets payout", True),
+        (NOTICE_EN, "Northgate finance chief quits", "Officer steps down at Bluewater", True),
+        (NOTICE_ZH, "青禾能源：财务总监辞职", "远川电力：财务总监辞职", True),
+        (NOTICE_ZH, "青禾能源：财务总监辞职", "远川电力高管变动\ud800", True),
+        (DIVIDEND, "Northgate sets payout", "Northgate sets payout", False),
+        (DIVIDEND, "Northgate sets payout", None, False),
+        (NOTICE_ZH, "青禾能源：财务总监辞职", "青禾能源：财务总监辞职_临湖财经", False),
+        (FIRE_EN, "Warehouse burns", "Inferno guts a local landmark", False),
+    ],
+    ids=range(8),
+)
+def test_a_title_is_compared_only_over_a_short_text(text, old_title, new_title, is_news):
+    with Sieve() as sieve:
+        sieve.check(text, "https://first.example/", old_title)
+        verdict = sieve.check(text, "https://second.example/", new_title)
+    assert (verdict.keep, verdict.text) == (is_news, text)
 
 
 def test_a_footer_that_recurs_in_the_store_is_not_news():
