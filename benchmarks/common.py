@@ -31,5 +31,5 @@ def run(main: Callable[[Path], None]) -> None:
 
 
 def is_held_out(row_number: int) -> bool:
-    """Every third row of a stream is kept from fitting and tuning the verifier."""
+    """The verifier's coefficients are fitted without every third row of a stream."""
     return row_number % 3 == 0

@@ -3,6 +3,7 @@
 import gzip
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable
 
 PERMUTATIONS = 128
@@ -64,7 +65,9 @@ def simhash() -> IsNew:
     index = SimhashIndex([], k=3)
 
     def is_new(number: int, text: str) -> bool:
-        fingerprint = Simhash(jieba.lcut(text) if is_chinese(text) else text.lower().split())
+        # Left in, punctuation and particles would make unrelated texts look alike.
+        words, shortest = (jieba.cut(text), 2) if is_chinese(text) else (text.lower().split(), 4)
+        fingerprint = Simhash(Counter(word for word in words if len(word) >= shortest))
         if index.get_near_dups(fingerprint):
             return False
         index.add(str(number), fingerprint)
