@@ -75,7 +75,9 @@ class SievePipeline:
 
     async def process_item(self, item: Any) -> Any:
         self._delivery.set(None)
-        article = self._article(item, take_origin())
+        # `scrapy parse` takes its items past the middleware, which so cannot count them.
+        origin = take_origin() or (current_origin.get() if self.config.dry_run else None)
+        article = self._article(item, origin)
         if article is None:
             self._stats.inc_value("sieve/no_text_field")
             return item

@@ -26,6 +26,7 @@ class Item(NamedTuple):
     article: Article
     fields: dict[str, Any]
     text_field: str
+    lacks_url: bool = False
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    config = _looking(options)
+    config = read_config(options)
     if not knobs(config):
         raise InputError("there is nothing to tune: duplicates are off and no topic is set")
     if options.pairs == "-":
@@ -61,6 +62,7 @@ def run(options: argparse.Namespace) -> None:
             f"no row of the sample has the field {config.text_field!r}; "
             "name the right one with -s SIEVE_TEXT_FIELD=NAME"
         )
+    config = _looking(config, options, items)
     judged = judge_sample(config, [item.article for item in items])
     if options.pairs:
         with replacing(options.pairs) as file:
@@ -80,18 +82,20 @@ def run(options: argparse.Namespace) -> None:
         print("\nTo read and mark every pair that flips, add --pairs FILE and give that file to `report`.")
 
 
-def _looking(options: argparse.Namespace) -> Config:
+def _looking(config: Config, options: argparse.Namespace, items: Sequence[Item]) -> Config:
     """A project may be tuned before its first crawl, but a history named on the command line must exist."""
-    config = read_config(options)
     if config.store is None:
         return without_history(config)
-    try:
+    if options.store or any(s.startswith(("SIEVE_STORE=", "SIEVE_NAMESPACE=")) for s in options.settings):
         return with_history(config)
-    except StoreError as error:
-        if options.store or any(s.startswith(("SIEVE_STORE=", "SIEVE_NAMESPACE=")) for s in options.settings):
-            raise
-        print(f"Using no store: {error}", file=sys.stderr)
-        return without_history(config)
+    why = f"delivered rows without the field {config.url_field!r} would be taken for copies of themselves"
+    if not any(item.lacks_url for item in items):
+        try:
+            return with_history(config)
+        except StoreError as error:
+            why = str(error)
+    print(f"Using no store: {why}", file=sys.stderr)
+    return without_history(config)
 
 
 def _items(path: str, config: Config) -> Iterator[Item]:
@@ -104,7 +108,8 @@ def _items(path: str, config: Config) -> Iterator[Item]:
             item, field = line["item"], line["text_field"]
             yield Item(Article.of(item.get(field), line.get("url"), line.get("title")), item, field)
         else:
-            yield Item(row.article(config), row.fields, config.text_field)
+            lacks_url = config.text_field in row.fields and not row.fields.get(config.url_field)
+            yield Item(row.article(config), row.fields, config.text_field, lacks_url)
 
 
 def _opens_as_rejects(path: str) -> bool:

@@ -98,3 +98,4 @@ def test_parse_and_check_leave_the_store_as_it_was(project, site, story):
     assert not Path(".scrapy/sieve-rejects").exists()
     scrapy("crawl", "news", "-O", "out.json", "-s", "SIEVE_VERDICT_FIELD=why")
     assert json.loads(Path("out.json").read_text())[0]["why"]["reason"] == "new"
+    assert "'sieve/kept/seen': 1" in scrapy("parse", "--spider=news", "--pipelines", site.url + "/0")

@@ -158,4 +158,6 @@ def test_commands_use_the_settings_store_and_rejects_of_the_spider(command):
     assert "SIEVE_REPOST_STRICTNESS = 0.33" in explained
     sample = write_articles([("u3", FERRY_REPOST)])
     assert table(in_project("tune", sample), "repost_strictness")["0.33"] == 1
+    feed = write_lines("feed.jsonl", [{"text": FERRY_EN}])
+    assert "against each other; 0 are dropped" in in_project("tune", feed)
     assert "Verdicts in report.html: 1" in in_project("report")
