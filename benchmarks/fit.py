@@ -51,7 +51,7 @@ MODELS = {
         lambda finding: finding.candidate.for_stage1,
         decision.repost_features,
         decision.repost_objection,
-        0.5,
+        0.4,
         {"new_figures": 0.2},
     ),
     "chinese_summary": summary_model("chinese_summary", -0.2),
