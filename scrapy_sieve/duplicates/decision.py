@@ -77,6 +77,8 @@ def summary_objection(pair: Evidence) -> str | None:
 def _changed_fact(pair: Evidence) -> str | None:
     if pair.adds_must_keep_word:
         return "it adds a must-keep word"
+    if pair.is_correction:
+        return "it says that it is a correction"
     if figures := next(pair.figures.swapped(), None):
         return "a figure changed: {} → {}".format(*figures)
     is_flash = pair.new.size < _FLASH or pair.weights.sum() < _FLASH_WEIGHT

@@ -18,7 +18,7 @@ from .passage import SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
 from .wording import NAME_TAGS, Change, classify
 
-_REPORTING = ScriptPatterns("reporting.txt")
+_REPORTING, _CORRECTION = ScriptPatterns("reporting.txt"), ScriptPatterns("corrections.txt")
 _LEAST_OWN_SHARE = 1 / 8
 FEW_REWORDINGS = 2
 _LONGEST_TRADE = 4  # units
@@ -177,6 +177,12 @@ class Evidence:
         """A byline, a source or a "today" that the old text lacks."""
         marks = _REPORTING.of(self.new).findall(self.new.text)
         return bool(self.furniture.any()) or any(mark not in self.old.text for mark in marks[:5])
+
+    @property
+    def is_correction(self) -> bool:
+        """Whether it says that it corrects something, and the old text does not."""
+        notes = _CORRECTION.of(self.new)
+        return bool(notes.search(self.new.text)) and not notes.search(self.old.text)
 
     # What is changed
 

@@ -224,6 +224,9 @@ NEWS = {
     "figure beside a credit": (CREDITED := MUSEUM_ZH.replace("修缮期间", "（馆方供图）2021年修缮期间"), CREDITED.replace("2021", "2023")),
     "place beside a reporter": (SOURCED := "记者日前从宜昌市获悉，" + MATCH_ZH, SOURCED.replace("宜昌", "昆明")),
     "update at the end": (FIRE_EN, FIRE_EN + "\nUpdate: a former employee is being questioned over the blaze."),
+    "correction note": (FIRE_EN, FIRE_EN + " (Corrects owner's first name in third paragraph)"),
+    "amended story": (FERRY_EN, FERRY_EN + "\nThis story has been corrected to show that the vote was close"),
+    "Chinese correction": (PLANT_ZH, "关于储能电站投资额的更正公告\n" + PLANT_ZH),
     "arrest at the end": (MUSEUM_ZH, MUSEUM_ZH + "施工方负责人因倒卖出土钱币已被刑事拘留。"),
     "new last paragraph": (
         MATCH_ZH,
