@@ -27,7 +27,7 @@ _FLASH = 60  # in size
 _FLASH_WEIGHT = 5 * RARE_WEIGHT  # of a text's own words, however much boilerplate it has
 _FLASH_COVERAGE = 0.95
 _NOTICE = 130  # in size, with its headline
-_NEW_SUBJECT = 0.7  # in rare words
+_NEW_HEADLINE, _OWN_SUBJECT = 0.7, 3  # in rare words
 _MOSTLY_COPIED = 0.55
 _DIGEST_COVERAGE = 0.92
 _MANY_FIGURES = 4
@@ -61,6 +61,10 @@ def summary_model(pair: Evidence) -> str:
 def repost_objection(pair: Evidence) -> str | None:
     if pair.overlap < _LEAST_OVERLAP:
         return "most of its wording is its own"
+    # In a short text, a shared disclaimer or background may outweigh all that it is about.
+    is_sibling = pair.new.size < _NOTICE and pair.length_ratio >= _SHORTENED and not pair.has_old_opening
+    if is_sibling and pair.novelty >= _OWN_SUBJECT and pair.new_names:
+        return "it is a short notice with names of its own"
     return _changed_fact(pair) or _added_news(pair)
 
 
@@ -84,7 +88,7 @@ def _changed_fact(pair: Evidence) -> str | None:
     is_flash = pair.new.size < _FLASH or pair.weights.sum() < _FLASH_WEIGHT
     if is_flash and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
         return "it is a flash with words of its own"
-    if pair.new.size < _NOTICE and pair.headline_novelty >= _NEW_SUBJECT:
+    if pair.new.size < _NOTICE and pair.headline_novelty >= _NEW_HEADLINE:
         return "it is a short notice under another headline"
     swaps = Counter(pair.swaps)
     for (kind, old, new), uses in swaps.items():

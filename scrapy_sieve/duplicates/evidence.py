@@ -73,6 +73,10 @@ class Evidence:
         """Whether the new text is one unbroken piece of the old, with no word cut off its ends."""
         return self.overlap == 1 and len(self.blocks) == 1 and not self.edits
 
+    @property
+    def has_old_opening(self) -> bool:
+        return any(block.start + block.shift == 0 for block in self.blocks)
+
     @lazy
     def containment(self) -> float:
         """Like overlap, but by weight, without furniture and boilerplate, and with traded words."""

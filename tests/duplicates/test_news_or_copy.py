@@ -263,6 +263,10 @@ NEWS = {
         "Northgate Ferries today named a new head of engineering, who joins from a rival shipyard." + ABOUT,
         "Northgate Ferries today cancelled weekend sailings because storms have damaged a ramp." + ABOUT,
     ),
+    "same disclaimer": (
+        "青禾能源股份有限公司关于宜昌仓库发生火灾的公告" + (PLEDGE := "本公司董事会及全体董事保证本公告内容不存在任何虚假记载、误导性陈述或者重大遗漏，并对其内容的真实性、准确性和完整性承担法律责任。"),
+        "法兰重工股份有限公司关于聘任首席会计师的公告" + PLEDGE,
+    ),
     "flash with another figure": (FLASH, FLASH.replace("0.5", "0.25")),
     "flash reversed": (FLASH, FLASH.replace("下调", "上调")),
     "flash about another rate": (FLASH, FLASH.replace("存款准备金率", "再贷款利率")),
