@@ -81,10 +81,10 @@ def summary_objection(pair: Evidence) -> str | None:
 def _changed_fact(pair: Evidence) -> str | None:
     if pair.adds_must_keep_word:
         return "it adds a must-keep word"
-    if pair.is_correction:
-        return "it says that it is a correction"
     if figures := next(pair.figures.swapped(), None):
         return "a figure changed: {} → {}".format(*figures)
+    if pair.is_correction:
+        return "it says that it is a correction"
     is_flash = pair.new.size < _FLASH or pair.weights.sum() < _FLASH_WEIGHT
     if is_flash and (pair.figures.added or pair.close_coverage < _FLASH_COVERAGE):
         return "it is a flash with words of its own"

@@ -17,7 +17,7 @@ def bounds_of(lengths: Any) -> Positions:
     """Where each of some parts starts when they are laid end to end, and then where the last ends."""
     bounds = np.zeros(len(lengths) + 1, np.intp)
     bounds[1:] = lengths
-    return bounds.cumsum()
+    return bounds.cumsum(out=bounds)
 
 
 def steps(values: NDArray[Any]) -> NDArray[Any]:
