@@ -8,7 +8,7 @@ from .common import run
 
 
 def main(data: Path) -> None:
-    """Time filter, the Python API, crawls and a store of a million articles. Takes about half an hour."""
+    """Time filter, the Python API, crawls and a store of a million articles. Takes about 20 minutes."""
     speed.main(data)
     with TemporaryDirectory() as folder:
         crawl.speed(data, Path(folder))

@@ -27,8 +27,8 @@ HEADLINE_CHARACTERS = 20
 
 
 def main(data: Path) -> None:
-    """Crawl the labelled sets on loopback, with and without the add-on."""
-    for table in (stories, speed, focus, two_workers):
+    """Crawl the labelled sets on loopback, and count what comes out."""
+    for table in (stories, focus, two_workers):
         with TemporaryDirectory() as folder:
             table(data, Path(folder))
 
