@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from .article import Article
 from .cleaning import Cleaned, Cleaner
+from .cleaning.anchors import is_brief
 from .config import Config
 from .duplicates.batch import Batch
 from .duplicates.tools import Tools
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 BATCH_ARTICLES = 1024
 BATCH_CHARACTERS = 700_000
 _FIRST_BATCH_CHARACTERS = 200_000
-_SHORT_BYTES = 300  # 100 Chinese characters, or 50 English words
+_NOTICE_BYTES = 299  # under 100 Chinese characters, or about 50 English words
 _LONGEST_TITLE = 1000
 
 
@@ -68,7 +69,7 @@ class Preparer:
             if self.profiler:
                 profiles = self.profiler.profiles(words, titles)
         if self._config.duplicates_enabled:
-            compared = tuple(map(compared_text, articles, texts))
+            compared = tuple(map(_compared_text, articles, texts))
             urls = [article.url and _storable(article.url) for article in articles]
             batch = Batch.of(compared, urls, analyse(compared), self.tools.fingerprinter)
         sensitive = self._sensitive.scan(analyse(texts)) if self._sensitive else None
@@ -82,11 +83,11 @@ class Preparer:
         return Reason.TOO_LONG if _length(text) > self._config.max_length else self._cleaner.clean(text)
 
 
-def compared_text(article: Article, text: str) -> str:
+def _compared_text(article: Article, text: str) -> str:
     """A short notice may name its subject in the title alone. Over a longer text, reposts only retitle."""
-    title = _title(article)
-    is_short = len(text) < _SHORT_BYTES and len(text.encode()) < _SHORT_BYTES
-    return f"{title}\n{text}" if text and is_short and title not in text else text
+    if text and is_brief(text, _NOTICE_BYTES) and (title := _title(article)) not in text:
+        return f"{title}\n{text}"
+    return text
 
 
 def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:

@@ -295,3 +295,8 @@ def test_importing_prints_nothing_and_loads_no_dictionary():
     code = "import sys; from scrapy_sieve import *; sys.exit(bool({'jieba', 'rjieba', 'wordfreq'} & set(sys.modules)))"
     done = subprocess.run([sys.executable, "-W", "default", "-c", code], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_a_lone_surrogate_that_cleaning_leaves_in_a_flash_gets_a_verdict():
+    with Sieve(Config(remove_controls=False)) as sieve:
+        assert sieve.check("a lone \ud800 surrogate in a sentence.", title="Flash").reason == "new"

@@ -11,8 +11,8 @@ _SIGNATURE = re.compile(r"^[(（](?!完|记者)(\w{2,10})[)）]$")
 _ORIGIN = re.compile(r"[^\d(（]*")
 
 
-def is_brief(body: str) -> bool:
-    return len(body) <= _BRIEF_BYTES and len(body.encode(errors="replace")) <= _BRIEF_BYTES
+def is_brief(body: str, most_bytes: int = _BRIEF_BYTES) -> bool:
+    return len(body) <= most_bytes and len(body.encode(errors="replace")) <= most_bytes
 
 
 def anchors(body: str, cut: Sequence[str]) -> str:

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..article import Article
-from ..cleaning import Cleaned
 from ..config import Config
 from ..duplicates.evidence import Evidence
 from ..duplicates.finding import Finding
-from ..duplicates.fingerprints import Fingerprinter
 from ..duplicates.passage import passages
 from ..duplicates.simhash import distances
 from ..duplicates.stages import stage1_distances
-from ..preparing import Preparer, compared_text
+from ..preparing import Preparer
 from ..sieve import Sieve
 from ..text.must_keep import MustKeepWords
 from ..verdict import Verdict
@@ -93,16 +91,13 @@ def _closest(findings: Sequence[Finding], verdict: Verdict, config: Config) -> F
 
 def _compared(config: Config, article: Article, earlier: Article) -> Pair | None:
     """Measures a pair that the index did not nominate."""
-    prepare = Preparer(config)
-    both = zip([article, earlier], prepare([article, earlier]).cleaned, strict=True)
-    texts = [compared_text(each, cleaned.plain) for each, cleaned in both if isinstance(cleaned, Cleaned)]
-    if len(texts) < 2:
-        return None
-    analyser = prepare.analyser
+    prepare = Preparer(replace(config, duplicates_enabled=True))
+    batch = prepare([article, earlier]).batch
+    assert batch
+    analyser, texts, prints = prepare.analyser, batch.texts, batch.fingerprints
     new, old = passages(analyser, texts)
     if not (new.length and old.length):
         return None
-    prints = Fingerprinter(config, analyser)(analyser.words(texts))
     simhashes, lengths = np.ascontiguousarray(prints.prints["simhash"]), prints.prints["length"]
     first = stage1_distances(distances(simhashes[:1], simhashes[1:]), lengths[:1] / lengths[1:].clip(1))
     second = distances(prints.keyword_simhashes[:1], simhashes[1:])
