@@ -18,10 +18,8 @@ def simhashes(texts: Positions, words: Hashes, weights: Positions, count: int) -
     """
     rows = (words & np.uint64(BITS - 1)).view(np.intp)
     signs = (words >> np.uint64(7) & np.uint64(2)).view(np.intp) - 1
-    sums = np.bincount(texts * BITS + rows, weights * signs, count * BITS)
-    for _ in range(2):  # along each side of a 16 x 16 square
-        sums = (sums.reshape(-1, 16) @ _HADAMARD).reshape(count, 16, 16).swapaxes(1, 2)
-    return np.packbits(sums.reshape(count, BITS) > 0, axis=1)
+    sums = np.bincount(texts * BITS + rows, weights * signs, count * BITS).reshape(count, 16, 16)
+    return np.packbits((_HADAMARD @ sums @ _HADAMARD).reshape(count, BITS) > 0, axis=1)
 
 
 def distances(first: Bytes, second: Bytes) -> Positions:
