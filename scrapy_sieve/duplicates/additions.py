@@ -38,7 +38,7 @@ class Additions:
                 continue
             if 2 * marks.count(1, start, end) >= end - start:
                 self._first_copied = min(self._first_copied, start)
-            elif _FULL_STOP.match(new.text, new.ends.data[end - 1]):
+            elif _has_full_stop(new, end):
                 words = slice(*new.word_bounds.searchsorted((start, end)))
                 novel = int(novel_weights()[words].sum())
                 share = _NOVEL_SHARE if start > self._first_copied else _NOVEL_SHARE_IN_LEAD
@@ -94,12 +94,16 @@ class Additions:
         return None
 
 
-def headline_end(new: Passage) -> int:
+def headline_end(passage: Passage) -> int:
     """The end of a first line that has text below it and no full stop, or else 0."""
-    end = new.clause_end(1, PARAGRAPH_BREAK)
-    return end if end < new.length and not _FULL_STOP.match(new.text, new.ends.data[end - 1]) else 0
+    end = passage.clause_end(1, PARAGRAPH_BREAK)
+    return end if end < passage.length and not _has_full_stop(passage, end) else 0
 
 
 def opens_with_own_paragraph(new: Passage, copied: Flags) -> bool:
     end = new.clause_end(1, PARAGRAPH_BREAK)
-    return bool(2 * copied[:end].sum() < end and _FULL_STOP.match(new.text, new.ends.data[end - 1]))
+    return bool(2 * copied[:end].sum() < end and _has_full_stop(new, end))
+
+
+def _has_full_stop(passage: Passage, end: int) -> bool:
+    return bool(_FULL_STOP.match(passage.text, passage.ends.data[end - 1]))
