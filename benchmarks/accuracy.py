@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.duplicates.simhash import distances
+from scrapy_sieve.duplicates.index.simhash import distances
 from scrapy_sieve.preparing import Preparer, batches
 
 from .common import COPIES, NEWS, is_held_out, print_table, rows, run

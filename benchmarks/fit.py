@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.duplicates import decision
-from scrapy_sieve.duplicates.evidence import Evidence
 from scrapy_sieve.duplicates.finding import Finding
+from scrapy_sieve.duplicates.verify import decision
+from scrapy_sieve.duplicates.verify.evidence import Evidence
 
 from .common import NEWS, is_held_out, print_table, rows, run
 

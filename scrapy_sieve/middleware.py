@@ -10,9 +10,9 @@ from scrapy.http import Response
 from .crawl.extractor import Extractor
 from .crawl.focus import Focus
 from .crawl.origin import Origin, current_origin
+from .crawl.project import crawl_config
 from .errors import SettingError
 from .pipeline import SievePipeline
-from .project import crawl_config
 
 
 class SieveMiddleware:

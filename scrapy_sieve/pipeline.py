@@ -17,10 +17,10 @@ from .crawl.batcher import Batcher, Claim
 from .crawl.feeds import Feeds
 from .crawl.items import fields_of, plain, with_fields
 from .crawl.origin import Origin, current_origin, take_origin
+from .crawl.project import crawl_config, rejects_path
 from .crawl.rejects_file import RejectsFile
 from .crawl.remote import RemoteSieve
 from .errors import SettingError
-from .project import crawl_config, rejects_path
 from .rejects import reject_line
 from .signals import article_judged
 from .stores import redact

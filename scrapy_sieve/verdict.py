@@ -53,6 +53,17 @@ class Verdict:
     """The words that moved the relevance score most, or the sensitive words found."""
     claim: int | None = field(default=None, repr=False, compare=False)
     """In a crawl, the handle by which the article is confirmed or released."""
+    follows: str | None = None
+    """The URL of an earlier article that this kept one repeats much of."""
+    added: tuple[str, ...] = field(default=(), repr=False)
+    """The sentences that a follow-up adds to that article."""
+    topics: dict[str, float] = field(default_factory=dict)
+    """The score of each named topic that takes the article."""
+    published: str | None = None
+    """The publication time, in ISO 8601."""
+    source: str | None = None
+    """The outlet that the article credits."""
+    author: str | None = None
 
     @property
     def seen(self) -> bool:
@@ -73,6 +84,12 @@ class Verdict:
             "scores": self.scores,
             "words": self.words,
             "cut": list(self.cut),
+            "follows": self.follows,
+            "added": list(self.added),
+            "topics": self.topics,
+            "published": self.published,
+            "source": self.source,
+            "author": self.author,
         }
 
     def item_changes(self, original_text: object, config: Config) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def read_config(options: argparse.Namespace, *, project_store: bool = True) -> C
         if options.spider:
             raise SettingError("--spider needs a Scrapy project: run the command beside scrapy.cfg")
         return Config.from_settings(given)
-    from ..project import project_config
+    from ..crawl.project import project_config
 
     if not project_store:
         given.setdefault("SIEVE_STORE", None)

@@ -40,7 +40,7 @@ def _crawl_files(options: argparse.Namespace) -> list[str]:
     config = read_config(options)
     if not (config.store or config.rejects_file):
         raise InputError("name a rejects file, or run the command in a Scrapy project")
-    from ..project import rejects_path
+    from ..crawl.project import rejects_path
 
     path = rejects_path(config, options.spider or "any")
     if path is None:

@@ -8,9 +8,9 @@ import numpy as np
 from ..stores.records import entry_digest, pack_text
 from ..text.analysis import Words
 from ..text.arrays import Codes
-from .fingerprints import Clauses, Fingerprinter, Fingerprints
-from .nomination import KeyGroups
-from .passage import Outline
+from .index.fingerprints import Clauses, Fingerprinter, Fingerprints
+from .index.nomination import KeyGroups
+from .verify.passage import Outline
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ from functools import partial
 
 from ..config import Config
 from ..text.arrays import Codes, Flags
-from .evidence import Evidence
 from .finding import Finding
-from .nomination import Nominator
+from .index.nomination import Nominator
+from .index.simhash import BITS
+from .index.stages import Candidate, candidates
 from .shelf import Shelf
-from .simhash import BITS
-from .stages import Candidate, candidates
+from .verify.evidence import Evidence
 
 _MOST_VERIFIED = 2  # candidates an article
 _MARGIN = 0.35  # in likeness

@@ -11,9 +11,9 @@ from ..verdict import Reason
 from .batch import Batch
 from .comparer import Comparer
 from .finding import Finding, Ruling, same_text
+from .index.stages import LEAST_KNOWN_SHARE
 from .outcome import Circumstances, Outcome, Terms
 from .shelf import Shelf
-from .stages import LEAST_KNOWN_SHARE
 from .tools import Tools
 
 _NEW = Outcome(Reason.NEW)

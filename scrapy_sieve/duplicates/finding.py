@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ..config import Config
 from ..verdict import Reason
-from .decision import repost_score, summary_score
-from .evidence import Evidence
-from .stages import Candidate
+from .index.stages import Candidate
+from .verify.decision import repost_score, summary_score
+from .verify.evidence import Evidence
 
 _LONGEST_EXCERPT = 0.6  # as a share of its source's length
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..stores.history import History
 from ..stores.records import Entry
 from .batch import entry_keys
-from .fingerprints import Fingerprints
+from .index.fingerprints import Fingerprints
 from .tools import Tools
 
 _MOST_CHARACTERS = 1 << 20  # in one step

@@ -8,10 +8,10 @@ from ..stores.base import Postings
 from ..stores.history import History
 from ..stores.records import Entry
 from .batch import Batch, entry_keys
-from .fingerprints import PRINT
+from .index.fingerprints import PRINT
 from .indexing import index_entries
-from .passage import Passage, passages
 from .tools import Tools
+from .verify.passage import Passage, passages
 
 _NO_PRINT = bytes(PRINT.itemsize)
 _MOST_VARIANTS = 3

@@ -7,8 +7,8 @@ from ..config.duplicates import DuplicateSettings
 from ..text.analysis import Analyser
 from ..text.cache import digest
 from ..text.must_keep import MustKeepWords
-from .fingerprints import Fingerprinter
-from .passage import Passage
+from .index.fingerprints import Fingerprinter
+from .verify.passage import Passage
 
 
 class Tools:

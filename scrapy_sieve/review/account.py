@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from ..config import Config
 from ..crawled import inert
-from ..duplicates.decision import repost_objection, repost_score, summary_objection, summary_score
-from ..duplicates.evidence import Evidence
-from ..duplicates.stages import LONGEST_SUMMARY
+from ..duplicates.index.stages import LONGEST_SUMMARY
+from ..duplicates.verify.decision import repost_objection, repost_score, summary_objection, summary_score
+from ..duplicates.verify.evidence import Evidence
 from ..verdict import Reason, Verdict
 from .explanation import Explanation, Pair
 from .terminal import as_python, setting_name

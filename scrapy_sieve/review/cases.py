@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..article import Article
 from ..config import Config
 from ..duplicates.finding import Finding, Scores
-from ..duplicates.simhash import BITS
+from ..duplicates.index.simhash import BITS
 from ..preparing import Preparer, batches
 from ..sieve import Sieve
 from ..verdict import Reason, Verdict

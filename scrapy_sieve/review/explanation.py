@@ -8,11 +8,11 @@ import numpy as np
 
 from ..article import Article
 from ..config import Config
-from ..duplicates.evidence import Evidence
 from ..duplicates.finding import Finding
-from ..duplicates.passage import passages
-from ..duplicates.simhash import distances
-from ..duplicates.stages import stage1_distances
+from ..duplicates.index.simhash import distances
+from ..duplicates.index.stages import stage1_distances
+from ..duplicates.verify.evidence import Evidence
+from ..duplicates.verify.passage import passages
 from ..preparing import Preparer
 from ..sieve import Sieve
 from ..text.must_keep import MustKeepWords

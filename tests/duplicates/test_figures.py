@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from scrapy_sieve.duplicates.figures import agrees, figures, value
+from scrapy_sieve.duplicates.verify.figures import agrees, figures, value
 
 
 def only_figure(text):

@@ -9,9 +9,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..text.lexicon import RARE_WEIGHT
+from ...text.lexicon import RARE_WEIGHT
 from .evidence import Evidence
 from .wording import Change, contradiction
+
+VERSION = 1
+"""Raise it when a pair's score changes, so that stores judge their drops anew."""
 
 MODELS_FILE = Path(__file__).with_name("data") / "models.json"
 _MODELS: dict[str, dict[str, float]] = json.loads(MODELS_FILE.read_text("utf-8"))
@@ -127,7 +130,12 @@ def _development(pair: Evidence) -> str | None:
     return None
 
 
-def repost_score(pair: Evidence, least: float) -> float:
+def is_follow_up(pair: Evidence) -> bool:
+    """Whether a kept text repeats much of the old one."""
+    return pair.overlap >= _LEAST_OVERLAP
+
+
+def repost_score(pair: Evidence, least: float = 0) -> float:
     """From 0 to 1. Measuring stops, and the score is 0, once it cannot reach `least`."""
     if pair.is_verbatim:
         return 1.0
@@ -137,7 +145,7 @@ def repost_score(pair: Evidence, least: float) -> float:
     return score if score and not repost_objection(pair) else 0.0
 
 
-def summary_score(pair: Evidence, least: float) -> float:
+def summary_score(pair: Evidence, least: float = 0) -> float:
     if pair.rough_coverage < _LEAST_COVERAGE:
         return 0.0
     if pair.is_verbatim:

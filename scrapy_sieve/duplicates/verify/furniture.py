@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..text.arrays import Codes, Flags, bounds_of, steps
+from ...text.arrays import Codes, Flags, bounds_of, steps
 from .alignment import Block
 from .passage import CLAUSE_BREAK, PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns

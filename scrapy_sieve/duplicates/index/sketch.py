@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.analysis import Words
-from ..text.arrays import Bytes, Hashes, Positions, Shares, ranges, run_bounds, steps
-from ..text.characters import DIGIT
-from ..text.hashing import SpanHasher
+from ...text.analysis import Words
+from ...text.arrays import Bytes, Hashes, Positions, Shares, ranges, run_bounds, steps
+from ...text.characters import DIGIT
+from ...text.hashing import SpanHasher
 
 WORD_BYTES, FIGURE_BYTES = 128, 32
 _PROBED_WORDS, _PROBED_FIGURES = 32, 12

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text.analysis import Analyser, Words
-from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, steps
-from ..text.characters import GLYPH, STOP
-from ..text.folding import ends_clause
-from ..text.hashing import mix
-from .fingerprints import Clauses
+from ...text.analysis import Analyser, Words
+from ...text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, steps
+from ...text.characters import GLYPH, STOP
+from ...text.folding import ends_clause
+from ...text.hashing import mix
+from ..index.fingerprints import Clauses
 from .lazy import lazy
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
@@ -24,6 +24,16 @@ PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for
 _HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
 _QUICK_TO_SEARCH = 2000  # units; a longer text is indexed instead, to keep the time linear
 _TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
+
+
+class Document(NamedTuple):
+    """An article as the verifier sees it. All but the text may be unknown."""
+
+    text: str
+    title: str = ""
+    published: float | None = None
+    """In Unix seconds."""
+    site: str = ""
 
 
 class Outline(NamedTuple):
@@ -73,6 +83,7 @@ class Passage:
         start, end = batch.units.bounds[number : number + 2].tolist()
         own = slice(start, end)
         self._analyser, self.source = analyser, source
+        self.document = Document(source)
         self.text = batch.units.folded[number]
         self.length: int = end - start
         self.spellings, self.stems = batch.units.spellings[own], batch.units.stems[own]

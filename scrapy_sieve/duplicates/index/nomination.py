@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..stores.base import MOST_HOLDERS, Postings
-from ..text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds, steps
+from ...stores.base import MOST_HOLDERS, Postings
+from ...text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds, steps
 from .fingerprints import Keys
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from ..text.wordlists import packaged_lines
+from ...text.wordlists import packaged_lines
 from .passage import Passage
 
 _HAN = re.compile("[\u3400-\u9fff]")

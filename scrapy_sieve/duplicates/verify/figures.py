@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..text.wordlists import packaged_lines
+from ...text.wordlists import packaged_lines
 
 _WORDS = {
     word: float(value)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..text.arrays import Flags, Positions, bounds_of, members, run_bounds, steps
-from ..text.lexicon import COMMON_WEIGHT
-from ..text.tags import TAG_NUMBER
+from ...text.arrays import Flags, Positions, bounds_of, members, run_bounds, steps
+from ...text.lexicon import COMMON_WEIGHT
+from ...text.tags import TAG_NUMBER
 from .lazy import lazy
 from .passage import Passage
 

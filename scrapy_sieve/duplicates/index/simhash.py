@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..text.arrays import Bytes, Hashes, Positions
+from ...text.arrays import Bytes, Hashes, Positions
 
 BITS = 256
 _HADAMARD = np.array(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..text.arrays import Flags, Positions
-from ..text.lexicon import RARE_WEIGHT
+from ...text.arrays import Flags, Positions
+from ...text.lexicon import RARE_WEIGHT
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage
 from .patterns import ScriptPatterns
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from ..text.arrays import Flags
+from ...text.arrays import Flags
 from .alignment import Edit
 from .figures import Figure, agrees, figures, has_numeral, readings, value
 from .lazy import lazy

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from enum import Enum
 
-from ..text.arrays import Flags
-from ..text.lexicon import COMMON_WEIGHT
-from ..text.tags import tag_mask
-from ..text.wordlists import packaged_lines, packaged_pattern
+from ...text.arrays import Flags
+from ...text.lexicon import COMMON_WEIGHT
+from ...text.tags import tag_mask
+from ...text.wordlists import packaged_lines, packaged_pattern
 from .passage import SENTENCE_BREAK, Passage, Span
 
 _NEGATION = packaged_pattern(__file__, "negations.txt")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..text.arrays import Codes, Flags, Positions
-from ..text.lexicon import RARE_WEIGHT
+from ...text.arrays import Codes, Flags, Positions
+from ...text.lexicon import RARE_WEIGHT
 from .additions import Additions, headline_end, opens_with_own_paragraph
 from .alignment import Block, Edit, align, edits
 from .coverage import Coverage
@@ -16,7 +16,8 @@ from .furniture import boilerplate, furniture, is_in_credit
 from .lazy import lazy
 from .passage import SENTENCE_BREAK, Passage, Span
 from .patterns import ScriptPatterns
-from .wording import NAME_TAGS, Change, classify
+from .wording import NAME_TAGS, classify
+from .wording import Change as Kind
 
 _REPORTING, _CORRECTION = ScriptPatterns("reporting.txt"), ScriptPatterns("corrections.txt")
 _LEAST_OWN_SHARE = 1 / 8
@@ -25,7 +26,15 @@ _LONGEST_TRADE = 4  # units
 
 
 class Swap(NamedTuple):
-    kind: Change
+    kind: Kind
+    old: str
+    new: str
+
+
+class Change(NamedTuple):
+    """A fact of the old text, and what the new text has in its place."""
+
+    kind: str
     old: str
     new: str
 
@@ -188,7 +197,17 @@ class Evidence:
         notes = _CORRECTION.of(self.new)
         return bool(notes.search(self.new.text)) and not notes.search(self.old.text)
 
+    @property
+    def added(self) -> list[str]:
+        """The new text's own sentences."""
+        return [self.new.spelling(sentence.start, sentence.end) for sentence in self.additions.sentences]
+
     # What is changed
+
+    @property
+    def changes(self) -> list[Change]:
+        figures = (Change("a figure", *swap) for swap in self.figures.swapped())
+        return [*figures, *(Change(kind.value, old, new) for kind, old, new in self.swaps)]
 
     @lazy
     def figures(self) -> FigureChanges:
@@ -219,7 +238,7 @@ class Evidence:
         for edit in self.own_edits:
             new, old = Span(self.new, edit.start, edit.end), Span(self.old, edit.old_start, edit.old_end)
             kind = classify(new, old, enclosed=edit.enclosed, is_rare=self.rewordings <= FEW_REWORDINGS)
-            if kind is Change.OUTCOME or (kind and not (is_in_credit(old) or is_in_credit(new))):
+            if kind is Kind.OUTCOME or (kind and not (is_in_credit(old) or is_in_credit(new))):
                 swaps.append(Swap(kind, old.spelling(), new.spelling()))
         return swaps
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config import Config
-from ..text.arrays import Flags, Positions, Shares
+from ...config import Config
+from ...text.arrays import Flags, Positions, Shares
 from .fingerprints import PRINT, Fingerprints
 from .nomination import Nominees
 from .simhash import distances

@@ -15,8 +15,8 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.conf import closest_scrapy_cfg
 from scrapy.utils.project import data_path, get_project_settings
 
-from .config import Config
-from .errors import SettingError
+from ..config import Config
+from ..errors import SettingError
 
 _LOOKING_COMMANDS = {f"scrapy.commands.{name}" for name in ("check", "fetch", "parse", "shell")}
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text.arrays import members
+from ...text.arrays import members
 from .passage import PLACE_MASK, Passage, placed
 
 _NEAR = 30  # units by which a match may skip ahead and still be the same passage going on

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..config import Config
-from ..text.analysis import Analyser, Words
-from ..text.arrays import (
+from ...config import Config
+from ...text.analysis import Analyser, Words
+from ...text.arrays import (
     Bytes,
     Codes,
     Flags,
@@ -23,10 +23,10 @@ from ..text.arrays import (
     run_bounds,
     steps,
 )
-from ..text.cache import digest
-from ..text.hashing import mix
-from ..text.lexicon import WEIGHT_PER_IDF
-from ..text.tags import TAG_NUMBER, tag_mask
+from ...text.cache import digest
+from ...text.hashing import mix
+from ...text.lexicon import WEIGHT_PER_IDF
+from ...text.tags import TAG_NUMBER, tag_mask
 from .simhash import BITS, simhashes
 from .sketch import FIGURE_BYTES, WORD_BYTES, Probes, sketch_figures, sketch_words
 
@@ -106,11 +106,11 @@ class Fingerprinter:
         self._keyword_tags = tag_mask(config.keyword_pos)
         # Index keys ignore the keyword settings, so that tuning those needs no new index.
         self._index_tags = tag_mask(("n", "v", "j", "eng", "l", "i", "s", "b"))
-        package = Path(__file__).parent.parent
+        package = Path(__file__).parents[2]
         sources = (
-            "duplicates/fingerprints.py",
-            "duplicates/simhash.py",
-            "duplicates/sketch.py",
+            "duplicates/index/fingerprints.py",
+            "duplicates/index/simhash.py",
+            "duplicates/index/sketch.py",
             "text/analysis.py",
             "text/folding.py",
         )
