@@ -136,6 +136,9 @@ class SievePipeline:
             fields.get(self.config.url_field) or (origin and origin.url),
             fields.get(self.config.title_field),
             origin.token if origin else None,
+            fields.get(self.config.time_field or "") or fields.get(self.config.date_field),
+            fields.get(self.config.source_field or ""),
+            fields.get(self.config.author_field or ""),
         )
 
     def _annotated(self, item: Any, article: Article, verdict: Verdict) -> Any:

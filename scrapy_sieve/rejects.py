@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime, timezone
 from typing import Any
 
 import orjson
@@ -11,10 +12,10 @@ import orjson
 from .verdict import Verdict
 
 
-def reject_line(verdict: Verdict, item: Mapping[str, Any], text_field: str) -> bytes:
-    return json_line(
-        {**verdict.to_dict(), "matched_text": verdict.matched_text, "text_field": text_field, "item": item}
-    )
+def reject_line(verdict: Verdict, item: Any, text_field: str, spider: str | None = None) -> bytes:
+    when = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    details = {"matched_text": verdict.matched_text, "text_field": text_field, "item": item}
+    return json_line({**verdict.to_dict(), "time": when, "spider": spider, **details})
 
 
 def json_line(fields: Mapping[str, Any]) -> bytes:

@@ -12,7 +12,23 @@ class CrawlSettings:
         "Fill the text, title and date of an item that has no text from its page. "
         "The request meta key `sieve_extract` overrides this.",
     )
-    date_field: str = setting("date", "The item field that takes the extracted date.")
+    date_field: str = setting(
+        "date",
+        "The item field that holds the publication time, in any usual spelling. "
+        "Extraction fills it with the day.",
+    )
+    time_field: str | None = setting(
+        None,
+        "An item field for the publication time in full, as ISO 8601. It is filled where it is empty, "
+        "and read in preference to the date field.",
+    )
+    source_field: str | None = setting(
+        None,
+        "An item field for the outlet that the article credits. It is read, and filled where it is empty.",
+    )
+    author_field: str | None = setting(
+        None, "An item field for the article's author. It is read, and filled where it is empty."
+    )
     focus: bool = setting(
         False, "Follow links from relevant pages, and with relevant anchor text, first. Needs a topic."
     )
