@@ -1,6 +1,8 @@
 """Safe handling of strings that come from crawled pages."""
 
-from urllib.parse import urlsplit
+from .addresses import host_of
+
+__all__ = ["host_of", "inert"]
 
 
 def inert(text: str | None, longest: int = 200) -> str:
@@ -9,11 +11,3 @@ def inert(text: str | None, longest: int = 200) -> str:
     if len(line) > longest:
         line = line[:longest] + "..."
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
-
-
-def host_of(url: str | None) -> str:
-    """In lower case; empty if there is none."""
-    try:
-        return (urlsplit(url or "").hostname or "").rstrip(".")
-    except ValueError:
-        return ""

@@ -19,6 +19,9 @@ class Cleaned(NamedTuple):
     cut: tuple[str, ...]
     length: int
     too_short: bool
+    source: str | None = None
+    """The outlet that a cut dateline or credit names."""
+    author: str | None = None
 
 
 class Cleaner:

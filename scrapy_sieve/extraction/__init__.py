@@ -14,6 +14,13 @@ class Extracted(NamedTuple):
     """A line for each paragraph."""
     problem: str | None = None
     """Why there is no text: `no_article`, `too_large` or `unreadable`."""
+    time: str | None = None
+    """The time of publication in ISO 8601, if the page gives the time of day. Its zone is the page's."""
+    author: str | None = None
+    source: str | None = None
+    """The outlet that the page credits."""
+    canonical: str | None = None
+    """The page's canonical link, made absolute."""
 
 
 def extract(html: str, url: str) -> Extracted:
