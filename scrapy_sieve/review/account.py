@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..config import Config
 from ..crawled import inert
-from ..duplicates.index.stages import LONGEST_SUMMARY
-from ..duplicates.verify.decision import repost_objection, repost_score, summary_objection, summary_score
-from ..duplicates.verify.evidence import Evidence
+from ..duplicates.verify import Evidence, repost_objection, repost_score, summary_objection, summary_score
 from ..verdict import Reason, Verdict
 from .explanation import Explanation, Pair
 from .terminal import as_python, setting_name
@@ -74,18 +72,18 @@ def _screening(verdict: Verdict) -> Iterator[str]:
 
 
 def _shared(pair: Evidence) -> Iterator[str]:
-    yield _row("which begins", inert(pair.old.source, 70))
+    yield _row("which begins", inert(pair.old.document.text, 70))
     yield _row("length", f"{pair.length_ratio:.0%} of the earlier text's")
-    yield _row("copied wording", f"{pair.overlap:.0%}; {pair.containment:.0%} by weight, less boilerplate")
+    yield _row("copied wording", f"{pair.overlap:.0%}")
     yield _row("shared words", f"{pair.coverage:.0%} by weight, in any order")
 
 
 def _stage1(pair: Pair, config: Config) -> Iterator[str]:
     yield _measure("simhash distance", pair.stage1_distance, "stage1_distance", config)
-    yield _measure("repost score", repost_score(pair.evidence, 0), "repost_strictness", config)
+    yield _measure("repost score", repost_score(pair.evidence), "repost_strictness", config)
     if not config.duplicates_enabled:
         yield "Not run: SIEVE_DUPLICATES_ENABLED is False."
-    elif objection := not pair.evidence.is_verbatim and repost_objection(pair.evidence):
+    elif objection := repost_objection(pair.evidence):
         yield f"Not a repost at any threshold: {inert(objection)}."
     elif not pair.for_stage1:
         yield "The pair does not reach this stage: too few shared clauses, or many new figures."
@@ -93,13 +91,10 @@ def _stage1(pair: Pair, config: Config) -> Iterator[str]:
 
 def _stage2(pair: Pair, config: Config) -> Iterator[str]:
     yield _measure("simhash distance", pair.stage2_distance, "stage2_distance", config)
-    if not pair.for_stage2 and pair.evidence.length_ratio > LONGEST_SUMMARY:
-        yield f"Not a summary at any threshold: its length is over {LONGEST_SUMMARY:.0%}."
-        return
-    yield _measure("summary score", summary_score(pair.evidence, 0), "summary_strictness", config)
+    yield _measure("summary score", summary_score(pair.evidence), "summary_strictness", config)
     if not (config.duplicates_enabled and config.summaries_enabled):
         yield f"Not run: SIEVE_{'SUMMARIES' if config.duplicates_enabled else 'DUPLICATES'}_ENABLED is False."
-    elif objection := not pair.evidence.is_verbatim and summary_objection(pair.evidence):
+    elif objection := summary_objection(pair.evidence):
         yield f"Not a summary at any threshold: {inert(objection)}."
     elif not pair.for_stage2:
         yield "The pair does not reach this stage: too few shared keywords, or under SIEVE_MIN_KEYWORDS."
@@ -115,14 +110,13 @@ def _measure(label: str, value: float, setting: str, config: Config) -> str:
 
 
 def _added(pair: Evidence) -> Iterator[str]:
-    swaps = [*pair.figures.swapped(), *((swap.old, swap.new) for swap in pair.swaps)]
-    yield from _listed("changes", [f"{old or '(nothing)'} → {new or '(nothing)'}" for old, new in swaps])
-    yield from _listed("figures", pair.figures.added)
+    changes = [f"{old or '(nothing)'} → {new or '(nothing)'}" for _, old, new in pair.changes]
+    yield from _listed("changes", changes)
     yield from _listed("names", pair.new_names)
     yield from _listed("words", pair.new_words)
-    sentences = pair.additions.sentences
+    sentences = pair.added
     for sentence in sentences[:_MOST_SENTENCES]:
-        yield _row("sentence", inert(pair.new.spelling(sentence.start, sentence.end)))
+        yield _row("sentence", inert(sentence))
     if len(sentences) > _MOST_SENTENCES:
         yield _row("", f"and {len(sentences) - _MOST_SENTENCES} more")
 

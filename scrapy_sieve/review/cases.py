@@ -85,7 +85,10 @@ def _judged(config: Config, articles: Sequence[Article]) -> Iterator[Judged]:
 def _match(finding: Finding) -> Match:
     ruling = finding.ruling(_OPEN)
     return Match(
-        finding.url, finding.evidence.old.source, finding.scores, ruling.reason if ruling else Reason.REPOST
+        finding.url,
+        finding.evidence.old.document.text,
+        finding.scores,
+        ruling.reason if ruling else Reason.REPOST,
     )
 
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from ..addresses import host_of
 from ..cleaning.view import View
-from ..crawled import host_of
 from ..errors import InputError
 
 logger = logging.getLogger("scrapy_sieve")

@@ -11,11 +11,9 @@ from ..config import Config
 from ..duplicates.finding import Finding
 from ..duplicates.index.simhash import distances
 from ..duplicates.index.stages import stage1_distances
-from ..duplicates.verify.evidence import Evidence
-from ..duplicates.verify.passage import passages
+from ..duplicates.verify import Document, Evidence, Verifier
 from ..preparing import Preparer
 from ..sieve import Sieve
-from ..text.must_keep import MustKeepWords
 from ..verdict import Verdict
 from .looking import with_history, without_history
 from .remedies import proposals
@@ -95,13 +93,11 @@ def _compared(config: Config, article: Article, earlier: Article) -> Pair | None
     batch = prepare([article, earlier]).batch
     assert batch
     analyser, texts, prints = prepare.analyser, batch.texts, batch.fingerprints
-    new, old = passages(analyser, texts)
-    if not (new.length and old.length):
+    if not prints.prints["length"].all():
         return None
+    verifier = Verifier(config, analyser)
+    evidence = verifier.compare(*verifier.read([Document(text) for text in texts]))
     simhashes, lengths = np.ascontiguousarray(prints.prints["simhash"]), prints.prints["length"]
     first = stage1_distances(distances(simhashes[:1], simhashes[1:]), lengths[:1] / lengths[1:].clip(1))
     second = distances(prints.keyword_simhashes[:1], simhashes[1:])
-    words = config.must_keep_words
-    added = bool(words) and MustKeepWords(words).first_adds_any(analyser.units(texts))
-    evidence = Evidence(new, old, lambda: np.zeros(0, np.uint32), adds_must_keep_word=added)
     return Pair(earlier.url, int(first[0]), int(second[0]), evidence)
