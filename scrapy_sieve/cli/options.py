@@ -23,6 +23,23 @@ def add_setting_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--spider", metavar="NAME", help="use this spider's settings and history")
 
 
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        metavar="NAME",
+        help="the encoding of the input, such as gb18030 or utf-16; UTF-8 by default",
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"{name!r} is not a text encoding; try gb18030 or utf-16") from None
+    return name
+
+
 def read_config(options: argparse.Namespace, *, project_store: bool = True) -> Config:
     """The Scrapy project's settings if there is one, then the spider's, then the command line's.
 
