@@ -8,15 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from ..config import Config
-from .arrays import Bytes, Flags, Hashes, Positions
+from .arrays import Bytes, Flags, Hashes, Positions, SpanHasher
 from .cache import digest
-from .characters import DIGIT, GLYPH, LETTER
 from .dictionaries import Dictionaries
-from .folding import Folded, ends_clause, fold_all
-from .hashing import SpanHasher
-from .lexicon import RARE_WEIGHT, WEIGHT_PER_IDF, Lexicon
+from .folding import DIGIT, GLYPH, LETTER, Folded, ends_clause, fold_all
+from .lexicon import RARE_WEIGHT, TAG_NUMBER, WEIGHT_PER_IDF, Lexicon
 from .segmenters import Segmenter, load_segmenter
-from .tags import TAG_NUMBER
 
 _FIGURE_WEIGHT = 3 * WEIGHT_PER_IDF
 _GLYPH_WEIGHT = 2 * WEIGHT_PER_IDF

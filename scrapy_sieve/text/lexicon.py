@@ -1,19 +1,35 @@
 """The vocabulary as a hash table that numpy can search."""
 
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from . import characters
-from .arrays import Bytes, Flags, Hashes, Positions
+from .arrays import Bytes, Flags, Hashes, Positions, SpanHasher
 from .cache import cached, digest
 from .dictionaries import Dictionaries
-from .folding import fold_all
-from .hashing import SpanHasher
-from .tags import tag_number
+from .folding import SIGNATURE, fold_all
 from .vocabulary import RARE_IDF, vocabulary
+
+TAGS = tuple(
+    "x eng m n nr nrt nrfg ns nt nz ng v vn vd vg vi vq a ad an ag b c d df dg e f g h i j k l mg mq o p q "  # noqa: SIM905
+    "r rg rr rz s t tg u ud ug uj ul uv uz y z zg".split()
+)
+TAG_NUMBER = {tag: number for number, tag in enumerate(TAGS)}
+
+
+def tag_number(tag: str) -> int:
+    """A tag that jieba lacks falls back on its first letter."""
+    return TAG_NUMBER.get(tag, TAG_NUMBER.get(tag[:1], 0))
+
+
+def tag_mask(prefixes: Iterable[str]) -> Flags:
+    """By tag number: whether the tag starts with one of the prefixes."""
+    wanted = tuple(prefixes)
+    return np.array([tag.startswith(wanted) for tag in TAGS])
+
 
 WEIGHT_PER_IDF = 16  # weights are IDFs in sixteenths, so that all sums are exact
 RARE_WEIGHT = round(RARE_IDF * WEIGHT_PER_IDF)
@@ -32,7 +48,7 @@ class Facts(NamedTuple):
 
 class Lexicon:
     def __init__(self, dictionaries: Dictionaries) -> None:
-        self.signature = digest(characters.SIGNATURE, _sources(), dictionaries)
+        self.signature = digest(SIGNATURE, _sources(), dictionaries)
         self._slots: Hashes = cached(f"lexicon-{self.signature}", lambda: _build(dictionaries))
 
     def look_up(self, hashes: Hashes) -> Facts:
@@ -57,7 +73,7 @@ def _home(hashes: Hashes) -> Positions:
 def _sources() -> list[object]:
     """What shapes the table, so that a new release of any of it gets a new table and a new index."""
     here = Path(__file__).parent
-    own = ("lexicon.py", "vocabulary.py", "tags.py", "hashing.py", "data/function-words.txt")
+    own = ("lexicon.py", "vocabulary.py", "arrays.py", "data/function-words.txt")
     tables = (("jieba", "dict.txt"), ("jieba", "analyse/idf.txt"), ("wordfreq", "data/large_en.msgpack.gz"))
     sizes = [
         (Path(spec.origin).parent / name).stat().st_size

@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .analysis import Words, unit_borders
-from .arrays import Flags, Hashes, Positions, ranges
-from .characters import LETTER, SPACE
-from .folding import Folded, fold_all
-from .hashing import SpanHasher
+from .arrays import Flags, Hashes, Positions, SpanHasher, ranges
+from .folding import LETTER, SPACE, Folded, fold_all
 
 _MOST_BITS = 24
 _BEGINS_ONE, _IS_ONE = np.uint8(1), np.uint8(2)
@@ -101,3 +99,17 @@ class PhraseFinder:
         if not self._inside_chinese_words:
             border &= words.starts.searchsorted(places) == words.ends.searchsorted(places, "right")
         return border
+
+
+class MustKeepWords:
+    def __init__(self, words: Sequence[str]) -> None:
+        self._finder = PhraseFinder(words, inside_chinese_words=True)
+
+    def holders(self, words: Words) -> set[int]:
+        """The numbers of the texts that mention any."""
+        return set(self._finder.find(words).texts.tolist())
+
+    def first_adds_any(self, pair: Words) -> bool:
+        """Whether the first of two texts mentions one that the second does not."""
+        hits = self._finder.find(pair)
+        return not set(hits.phrases[hits.texts == 0].tolist()) <= set(hits.phrases[hits.texts == 1].tolist())

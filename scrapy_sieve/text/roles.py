@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 
 from .analysis import Words
-from .arrays import Bytes, Flags, Hashes
+from .arrays import Bytes, Flags, Hashes, SpanHasher
 from .folding import fold_all
-from .hashing import SpanHasher
-from .tags import TAG_NUMBER, TAGS
+from .lexicon import TAG_NUMBER, TAGS
 from .wordlists import packaged_lines
 
 SUBJECT, PREDICATE, OBJECT, OTHER = range(4)

@@ -2,6 +2,9 @@
 
 import os
 import re
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from ..errors import SettingError
@@ -40,6 +43,40 @@ def packaged_lines(module_file: str, name: str) -> list[str]:
     return [line for _, line in read_lines(Path(module_file).with_name("data") / name, "scrapy-sieve")]
 
 
-def packaged_pattern(module_file: str, name: str) -> re.Pattern[str]:
-    """A packaged file of regular expressions, one a line, as one pattern."""
-    return re.compile("|".join(packaged_lines(module_file, name)))
+@cache
+def packaged_pattern(
+    module_file: str, name: str, wanted: Callable[[str], object] | None = None, flags: int = 0
+) -> re.Pattern[str]:
+    """A packaged file of regular expressions, one a line, as one pattern that tries them in order.
+
+    `<<name>>` stands for the line `name = ...` of terms.txt in the same folder. `wanted` picks lines, such
+    as those of one script. Call this where the pattern is used, so that start-up does not pay for it.
+    """
+    lines = [_expanded(module_file, line) for line in filter(wanted, packaged_lines(module_file, name))]
+    branches = []
+    # `re` tests a word border once for a whole group, but once a branch otherwise.
+    for at_border, group in groupby(lines, _starts_at_border):
+        joined = "|".join(line.removeprefix(r"\b") if at_border else line for line in group)
+        branches.append(rf"\b(?:{joined})" if at_border else joined)
+    return re.compile("|".join(branches) or "(?!)", flags)
+
+
+def _starts_at_border(line: str) -> bool:
+    """Whether every alternative of the line must start at a word border."""
+    if not line.startswith(r"\b"):
+        return False
+    rest, groups = re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]", "", line), 1
+    while groups:
+        rest, groups = re.subn(r"\([^()]*\)", "", rest)
+    return "|" not in rest
+
+
+def _expanded(module_file: str, source: str) -> str:
+    return re.sub(
+        r"<<(\w+)>>", lambda term: f"(?:{_expanded(module_file, _terms(module_file)[term[1]])})", source
+    )
+
+
+@cache
+def _terms(module_file: str) -> dict[str, str]:
+    return dict(line.split(" = ", 1) for line in packaged_lines(module_file, "terms.txt"))

@@ -5,7 +5,7 @@ import pytest
 from scrapy_sieve import Config, SettingError
 from scrapy_sieve.text.analysis import Analyser
 from scrapy_sieve.text.folding import fold
-from scrapy_sieve.text.tags import TAGS
+from scrapy_sieve.text.lexicon import TAGS
 from tests.articles import FERRY_EN, MUSEUM_ZH, PLANT_ZH
 
 

@@ -18,15 +18,14 @@ from ...text.arrays import (
     Positions,
     Shares,
     bounds_of,
+    mix,
     owners,
     ranges,
     run_bounds,
     steps,
 )
 from ...text.cache import digest
-from ...text.hashing import mix
-from ...text.lexicon import WEIGHT_PER_IDF
-from ...text.tags import TAG_NUMBER, tag_mask
+from ...text.lexicon import TAG_NUMBER, WEIGHT_PER_IDF, tag_mask
 from .simhash import BITS, simhashes
 from .sketch import FIGURE_BYTES, WORD_BYTES, Probes, sketch_figures, sketch_words
 

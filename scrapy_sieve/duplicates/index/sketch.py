@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...text.analysis import Words
-from ...text.arrays import Bytes, Hashes, Positions, Shares, ranges, run_bounds, steps
-from ...text.characters import DIGIT
-from ...text.hashing import SpanHasher
+from ...text.arrays import Bytes, Hashes, Positions, Shares, SpanHasher, ranges, run_bounds, steps
+from ...text.folding import DIGIT
 
 WORD_BYTES, FIGURE_BYTES = 128, 32
 _PROBED_WORDS, _PROBED_FIGURES = 32, 12
