@@ -40,3 +40,7 @@ def _follow(parent: int) -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+
+
+def still_working() -> None:
+    """Tell the crawl that waits for this job that it is long, and not stuck."""

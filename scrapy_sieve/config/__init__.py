@@ -24,6 +24,7 @@ class Config(
     def __post_init__(self) -> None:
         for declared in fields(self):
             object.__setattr__(self, declared.name, checked(declared, getattr(self, declared.name)))
+        object.__setattr__(self, "topics", self.checked_topics())
 
     @classmethod
     def from_settings(cls, settings: Mapping[Any, Any]) -> "Config":
