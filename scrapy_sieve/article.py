@@ -1,6 +1,9 @@
 """What the sieve is asked about."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from .config import Config
 
 
 class Article(NamedTuple):
@@ -20,6 +23,8 @@ class Article(NamedTuple):
     source: str | None = None
     """The outlet that its page credits, if that is known apart from the text."""
     author: str | None = None
+    canonical: str | None = None
+    """Another address that the page gives for itself, such as its canonical link."""
 
     @classmethod
     def of(
@@ -32,9 +37,22 @@ class Article(NamedTuple):
         source: object = None,
         author: object = None,
     ) -> "Article":
-        """An article from item fields, where a loader may have left the URL and title in lists."""
+        """An article from values that a loader may have left in lists."""
         credits = _first_text(source), _first_text(author)
         return cls(text, _first_text(url), _first_text(title), response, date, *credits)
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any], config: Config) -> "Article":
+        """The article in an item or a row, under the field names that the settings give."""
+        return cls.of(
+            fields.get(config.text_field),
+            fields.get(config.url_field),
+            fields.get(config.title_field),
+            None,
+            (config.time_field and fields.get(config.time_field)) or fields.get(config.date_field),
+            config.source_field and fields.get(config.source_field),
+            config.author_field and fields.get(config.author_field),
+        )
 
 
 def _first_text(value: object) -> str | None:

@@ -1,6 +1,7 @@
 """One sieve's dealings with its store: claims, upkeep, and carrying on when the store fails."""
 
 import logging
+import os
 import secrets
 import time
 from collections import OrderedDict
@@ -73,7 +74,7 @@ class Ledger:
             self._report_fates(history)
             if self._tidy(history):
                 return []
-            own = history.runs.setdefault(run, Run(history.next_id)) if run else None
+            own = history.runs.setdefault(run, Run.begin(history.next_id, os.getpid())) if run else None
             outcomes = Finder(history, self._tools, batch, circumstances, terms).judge()
             if own and claiming:
                 own.in_flight += [o.id for o in outcomes if o and o.is_new_entry and o.id is not None]

@@ -34,9 +34,11 @@ class Sieve:
         urls = (domain if "//" in domain else f"//{domain}" for domain in self.config.protected_domains)
         self._protected = tuple("." + host_of(url).lstrip("*.") for url in urls)
 
-    def check(self, text: object, url: str | None = None, title: str | None = None) -> Verdict:
+    def check(
+        self, text: object, url: str | None = None, title: str | None = None, date: object = None
+    ) -> Verdict:
         """Judge one article, and remember it if it is kept."""
-        return next(self.check_many([Article.of(text, url, title)]))
+        return next(self.check_many([Article.of(text, url, title, date=date)]))
 
     def check_many(self, articles: Iterable[Article], *, provisional: bool = False) -> Iterator[Verdict]:
         """The verdicts that `check` would give, in order and several times faster.

@@ -1,5 +1,6 @@
 """What the sieve answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -13,6 +14,7 @@ class Reason(str, Enum):
     NEW = "new"
     SEEN = "seen"
     VERSION = "version"
+    RESTORED = "restored"
     REPOST = "repost"
     EXCERPT = "excerpt"
     SUMMARY = "summary"
@@ -64,10 +66,16 @@ class Verdict:
     source: str | None = None
     """The outlet that the article credits."""
     author: str | None = None
+    matched_title: str | None = None
+    """With the next two, of the article that this one copies or follows."""
+    matched_published: str | None = None
+    matched_source: str | None = None
+    unjudged: str | None = None
+    """Why the article passed without a ruling on its relevance."""
 
     @property
     def seen(self) -> bool:
-        """Whether this URL was delivered with this text before."""
+        """Whether this page was delivered with this text before."""
         return self.reason is Reason.SEEN
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,14 +98,27 @@ class Verdict:
             "published": self.published,
             "source": self.source,
             "author": self.author,
+            "matched_title": self.matched_title,
+            "matched_published": self.matched_published,
+            "matched_source": self.matched_source,
+            "unjudged": self.unjudged,
         }
 
-    def item_changes(self, original_text: object, config: Config) -> dict[str, Any]:
-        """The fields to write to an item that passes: its cleaned text, and this verdict if asked for."""
+    def item_changes(self, fields: Any, config: Config) -> dict[str, Any]:
+        """What to write to an item that passes: its cleaned text, and whatever else the settings ask for."""
+        if not isinstance(fields, Mapping):
+            fields = {config.text_field: fields}
         changes: dict[str, Any] = {}
-        if self.text is not None and (config.cleaned_field or self.text != original_text):
+        if self.text is not None and (config.cleaned_field or self.text != fields.get(config.text_field)):
             changes[config.cleaned_field or config.text_field] = self.text
-        is_protected_copy = self.keep and self.stage is not None
-        if config.verdict_field or config.mark_only or is_protected_copy:
+        for name, value in (
+            (config.time_field, self.published),
+            (config.source_field, self.source),
+            (config.author_field, self.author),
+        ):
+            if name and value and not fields.get(name):
+                changes[name] = value
+        is_kept_copy = self.keep and self.stage is not None
+        if config.verdict_field or config.mark_only or is_kept_copy:
             changes[config.verdict_field or "sieve"] = self.to_dict()
         return changes

@@ -34,6 +34,9 @@ class DuplicateSettings:
     protected_domains: tuple[str, ...] = setting(
         (), "Domains, with their subdomains, whose articles are marked but never dropped as copies."
     )
+    keep_earlier: bool = setting(
+        False, "Also deliver, marked as a copy, one that was published before the article that was kept."
+    )
     keyword_count: int = setting(20, "Keywords in the keyword simhash.", minimum=2, maximum=200)
     keyword_pos: tuple[str, ...] = setting(
         ("n", "v", "j", "eng"), "Parts of speech of keywords, as the first letters of jieba's tags."

@@ -19,7 +19,7 @@ class GeneralSettings:
         None, "Write the verdict to this field of each item. Marked items use `sieve` if this is unset."
     )
     mark_only: bool = setting(False, "Drop nothing, and write the verdict to each item instead.")
-    drop_seen: bool = setting(False, "Drop an article that was delivered before with the same URL and text.")
+    drop_seen: bool = setting(False, "Drop a page that was delivered before with the same text.")
     max_length: int = setting(2_000_000, "A text of more characters passes unchecked.", minimum=1)
     store: str | None = setting(
         None,
@@ -32,7 +32,9 @@ class GeneralSettings:
     )
     dry_run: bool = setting(False, "Judge against the store, but leave it as it was.")
     max_age_days: float | None = setting(
-        None, "Forget articles stored this long ago. Unset, they stay for good.", minimum=0
+        None,
+        "Forget articles that no crawl has met for this many days. Unset, they stay for good.",
+        minimum=0,
     )
     claim_wait: float = setting(
         30.0, "Seconds that a copy waits to learn if the first article was delivered.", minimum=0
