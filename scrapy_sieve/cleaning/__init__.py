@@ -1,5 +1,7 @@
-"""Cuts furniture and control characters from a text, and measures what is left."""
+"""Cuts furniture and control characters from a text, and counts its sensitive words."""
 
 from .cleaner import Cleaned, Cleaner
+from .furniture import is_brief
+from .markup import View
 
-__all__ = ["Cleaned", "Cleaner"]
+__all__ = ["Cleaned", "Cleaner", "View", "is_brief"]

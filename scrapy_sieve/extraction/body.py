@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from ..text.wordlists import packaged_pattern
+from ..text.bylines import pattern
 from .layout import Box, Layout, Line
 
-_SMALL_PRINT = packaged_pattern(__file__, "small-print.txt")
+_SMALL_PRINT = pattern("small-print")
 _SUBHEADINGS = ("h2", "h3", "h4")
 _PARAGRAPHS = frozenset(["p", "li", "ul", "ol", "blockquote", "pre", "td", "tr", "tbody", *_SUBHEADINGS])
 _ASIDE_WEIGHT = 0.15

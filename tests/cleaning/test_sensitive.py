@@ -97,3 +97,45 @@ def test_example_list_works():
 def test_bad_category_stops_the_start_and_names_the_cause(given, message):
     with pytest.raises(SettingError, match=f"SIEVE_SENSITIVE_WORDS.'games'.*{message}"):
         SensitiveWords(Config(sensitive_words={"games": given}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "进群即可免*费*领*取礼品",
+            "可免.费.领.取",
+            "免、费、领、取",
+            "免 ★ 费 ★ 領 ★ 取",
+            "快来免费🎁领取",
+        ),
+        *("免--费--领--取", "免_费领取", "参与赌-博", "a b.e.t here", "a F*R*E*E P*R*I*Z*E!", "free * prize"),
+    ],
+)
+def test_marks_between_its_characters_hide_no_word(text):
+    finding = scan(["calm", text], {"x": ["免费领取", "赌博", "bet", "free prize"]})[1]
+    assert finding.scores["sensitive_x_count"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "门票免费，领取地点在东门",
+        "禁赌/博彩",
+        "吃喝嫖赌、博弈",
+        "He'll go free. Prize day came.",
+        "re-sign",
+        "ab.e.ts",
+        "赌\n博",
+    ],
+)
+def test_words_that_meet_at_a_mark_are_no_hit(text):
+    assert scan([text], {"x": ["免费领取", "赌博", "bet", "free prize", "hell", "resign"]}) == [None]
+
+
+def test_title_counts_with_its_text():
+    config = Config(sensitive_words={"games": ["bet"]})
+    words = Analyser(config).words
+    findings = SensitiveWords(config).scan(words(["calm", "calm bet calm"]), words(["", "Bet"]))
+    assert findings[0] is None
+    assert (findings[1].words, findings[1].scores["sensitive_share"]) == ({"bet": 2}, 0.5)

@@ -1,0 +1,39 @@
+import pytest
+
+from scrapy_sieve.cleaning import Cleaner
+from scrapy_sieve.config import Config
+
+ZH = "青岚港新码头今天启用，首艘货轮靠岸。"
+EN = "The new pier opened on Tuesday."
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "author"),
+    [
+        (f"海风社青岚3月5日电（记者 张三、李小四）{ZH}", "海风社", "张三、李小四"),
+        (f"青岚新闻网2024年3月5日讯（记者王五 通讯员 赵六）{ZH}", "青岚新闻网", "王五"),
+        (f"（海風社記者葉小青台北28日電）{ZH}", "海風社", "葉小青"),
+        (f"（海風社台北28日電）{ZH}", "海風社", None),
+        (f"海风社青岚3月5日电 {ZH}\n来源：青岚日报 作者：张三 责任编辑：李四", "青岚日报", "张三"),
+        (f"来源：海风网\n{ZH}", "海风网", None),
+        (f"{ZH}（来源：海风网）", "海风网", None),
+        (f"本报讯 {ZH}\n图片来源：海风图库\n责任编辑：李四", None, None),
+        (f"据海风社报道，{ZH}", None, None),
+        (
+            f"LONDON, March 5 (Seawire) - {EN} (Reporting by Ann Lee and Bo Wu; Editing by Cy Orr)",
+            "Seawire",
+            "Ann Lee and Bo Wu",
+        ),
+        (f"By Ann Lee\nLEEDS (AP) — {EN}", "AP", "Ann Lee"),
+        (f"{EN}\nSource: Port Alder Herald", "Port Alder Herald", None),
+        (f"LONDON - {EN}\nImage source: Seawire", None, None),
+    ],
+)
+def test_cut_credits_name_the_source_and_the_author(text, source, author):
+    cleaned = Cleaner(Config()).clean(text)
+    assert (cleaned.source, cleaned.author) == (source, author)
+
+
+@pytest.mark.parametrize("counter", ["阅读量：1893", "浏览次数：12次", "Views: 1,312"])
+def test_view_counter_at_either_end_is_cut(counter):
+    assert Cleaner(Config()).clean(f"{counter}\n{ZH}\n{counter}").text == ZH
