@@ -31,7 +31,10 @@ def setting(
     choices: tuple[str, ...] = (),
     secret: bool = False,
 ) -> Any:
-    """A dataclass field typed bool, int, float, str, tuple[str, ...] or dict, or one of them | None."""
+    """A dataclass field typed bool, int, float, str, tuple[str, ...] or dict, or one of them | None.
+
+    With `choices`, `minimum` is how many of them a tuple must hold.
+    """
     metadata = {"meaning": meaning, "minimum": minimum, "maximum": maximum, "choices": choices}
     if isinstance(default, dict):
         return field(default_factory=default.copy, metadata=metadata, hash=False)
@@ -46,7 +49,8 @@ def accepted(declared: Field[Any]) -> str:
     """The values that a setting takes, in words."""
     choices, low, high = (declared.metadata[key] for key in ("choices", "minimum", "maximum"))
     if choices:
-        return ("any of " if _base_type(declared) is tuple else "one of ") + ", ".join(choices)
+        some = "one" if _base_type(declared) is not tuple else "one or more" if low else "any"
+        return f"{some} of {', '.join(choices)}"
     name = _TYPE_NAMES[_base_type(declared)]
     if high is not None:
         return f"{name} from {low} to {high}"
@@ -103,7 +107,8 @@ def _text(value: Any) -> str:
 def _in_range(declared: Field[Any], value: Any) -> bool:
     choices, low, high = (declared.metadata[key] for key in ("choices", "minimum", "maximum"))
     if choices:
-        return set(value if isinstance(value, tuple) else [value]) <= set(choices)
+        chosen = value if isinstance(value, tuple) else [value]
+        return len(chosen) >= (low or 0) and set(chosen) <= set(choices)
     if isinstance(value, float) and not math.isfinite(value):
         return False
     return (low is None or value >= low) and (high is None or value <= high)

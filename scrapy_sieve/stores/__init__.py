@@ -3,12 +3,20 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..errors import SettingError
+from ..errors import SettingError, StoreError
 
 if TYPE_CHECKING:
     from .base import Store
 
 _REDIS_SCHEMES = ("redis://", "rediss://", "unix://")
+
+
+class StoreBusyError(StoreError):
+    """The store is sound, but is locked or silent just now."""
+
+
+class SameProcessIdError(StoreError):
+    """A process in another container has the LMDB store open under this process's id."""
 
 
 def open_store(location: str | None, *, dry_run: bool = False) -> "Store":
@@ -19,11 +27,13 @@ def open_store(location: str | None, *, dry_run: bool = False) -> "Store":
     if location is None:
         return LmdbStore.temporary()
     if location.startswith(_REDIS_SCHEMES):
-        store = _open_redis(location, create=not dry_run)
+        store = _open_redis(location, writing=not dry_run)
     elif "://" in location:
         raise SettingError(f"SIEVE_STORE must be a folder or a redis:// URL, got {redact(location)!r}")
+    elif dry_run and not LmdbStore.exists(location):
+        store = LmdbStore.temporary()
     else:
-        store = LmdbStore(location) if not dry_run or LmdbStore.exists(location) else LmdbStore.temporary()
+        store = LmdbStore(location, writing=not dry_run)
     return DryRunStore(store) if dry_run else store
 
 
@@ -43,9 +53,9 @@ def redact(location: str) -> str:
     return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
 
 
-def _open_redis(url: str, *, create: bool) -> "Store":
+def _open_redis(url: str, *, writing: bool) -> "Store":
     try:
         from .redis import RedisStore
     except ModuleNotFoundError:
         raise SettingError("SIEVE_STORE is a Redis URL, which needs scrapy-sieve's [redis] extra") from None
-    return RedisStore(url, redact(url), create=create)
+    return RedisStore(url, redact(url), writing=writing)

@@ -1,6 +1,7 @@
 """The store in one LMDB folder, which any number of processes on a machine may share."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 import threading
@@ -14,6 +15,7 @@ from typing import Any
 import lmdb
 
 from ..errors import StoreError
+from . import StoreBusyError
 from .base import Postings, Result, Store, Transaction, Value
 from .environment import DATA_FILE, Environment
 from .trie import TriePostings
@@ -24,16 +26,22 @@ _opening = threading.Lock()
 
 
 class LmdbStore(Store):
-    def __init__(self, location: str, *, durable: bool = True) -> None:
+    def __init__(self, location: str, *, durable: bool = True, writing: bool = True) -> None:
         self.name = location
-        self._path = Path(location).expanduser().resolve()
-        with _opening, self._failures():
+        self._path = Path(os.path.expanduser(location)).resolve()
+        with _opening:
             if self._path not in _environments:
                 _environments[self._path] = Environment(self._path, durable=durable)
             self._environment = _environments[self._path]
             self._environment.users += 1
         self._closed = False
         self._delete: Callable[[], object] = lambda: None
+        try:
+            with self._failures():
+                self._environment.open(writing=writing)
+        except BaseException:
+            self.close()
+            raise
 
     @classmethod
     def temporary(cls) -> "LmdbStore":
@@ -44,7 +52,7 @@ class LmdbStore(Store):
 
     @staticmethod
     def exists(location: str) -> bool:
-        return (Path(location).expanduser() / DATA_FILE).exists()
+        return Path(os.path.expanduser(location), DATA_FILE).exists()
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
         return self._run(work, write=False)
@@ -83,6 +91,8 @@ class LmdbStore(Store):
             yield
         except (lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError) as error:
             raise StoreError(f"the store at {self.name} is corrupt or not an LMDB store: {error}") from error
+        except TimeoutError as error:
+            raise StoreBusyError(f"cannot use the store at {self.name}: {error}") from None
         except (lmdb.Error, OSError) as error:
             raise StoreError(f"cannot use the store at {self.name}: {error}") from error
 

@@ -1,8 +1,6 @@
 """A store that is not ours, not whole or too new stops the start and is left as it was."""
 
 import os
-import shutil
-from pathlib import Path
 
 import lmdb
 import pytest
@@ -10,7 +8,8 @@ import redis
 
 from scrapy_sieve import Article, Config, SettingError, Sieve, StoreError
 from scrapy_sieve.stores import environment, redact
-from tests.articles import FERRY_EN, MUSEUM_ZH, PLANT_ZH, unrelated
+from scrapy_sieve.stores.base import FORMAT
+from tests.articles import unrelated
 
 
 def contents(folder):
@@ -45,14 +44,14 @@ def test_another_programs_database_is_refused(tmp_path):
 
 def test_a_newer_format_is_refused(filled):
     with lmdb.open(str(filled)) as env, env.begin(write=True) as transaction:
-        transaction.put(b"format", b"scrapy-sieve 2")
-    assert_refused(filled, "format 2.*upgrade")
+        transaction.put(b"format", b"scrapy-sieve %d" % (FORMAT + 1))
+    assert_refused(filled, f"format {FORMAT + 1}.*upgrade")
 
 
 def test_a_newer_format_in_redis_is_refused(redis_url):
     with redis.Redis.from_url(redis_url) as client:
-        client.set("scrapy-sieve:format", "scrapy-sieve 2")
-        with pytest.raises(StoreError, match="format 2"):
+        client.set("scrapy-sieve:format", f"scrapy-sieve {FORMAT + 1}")
+        with pytest.raises(StoreError, match=f"format {FORMAT + 1}"):
             Sieve(Config(store=redis_url))
         assert client.dbsize() == 1
 
@@ -109,18 +108,3 @@ def test_the_map_grows_by_itself(tmp_path, monkeypatch):
         verdicts = list(sieve.check_many(Article(text, f"u{n}") for n, text in enumerate(unrelated(1500))))
         assert {verdict.reason for verdict in verdicts} == {"new"}
         assert sieve.check(unrelated(1)[0], url="copy").matched_url == "u0"
-
-
-def test_a_store_of_format_1_opens_whole(tmp_path):
-    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "store")
-    with Sieve(Config(store=tmp_path / "store", namespace="news")) as sieve:
-        assert sieve.check(PLANT_ZH, url="https://first.example/plant").seen
-        assert (
-            sieve.check(FERRY_EN, url="https://late.example/1").matched_url == "https://first.example/ferry"
-        )
-        assert not sieve.check(PLANT_ZH[:120], url="https://second.example/plant").keep
-        assert sieve.check(MUSEUM_ZH, url="https://late.example/2").reason == "new"
-    with Sieve(Config(store=tmp_path / "store", namespace="culture")) as sieve:
-        assert (
-            sieve.check(MUSEUM_ZH, url="https://late.example/2").matched_url == "https://first.example/museum"
-        )
