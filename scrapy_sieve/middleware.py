@@ -7,23 +7,23 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from .crawl.batcher import Batcher, BatchingPipeline
 from .crawl.extractor import Extractor
 from .crawl.focus import Focus
-from .crawl.origin import Origin, current_origin
+from .crawl.origin import OriginMiddleware
 from .crawl.project import crawl_config
 from .errors import SettingError
-from .pipeline import SievePipeline
 
 
-class SieveMiddleware:
+class SieveMiddleware(OriginMiddleware):
     """Gives the pipeline each item's response. On request it fills in the article and ranks links."""
 
     def __init__(self, crawler: Crawler) -> None:
         assert crawler.stats
         self.crawler = crawler
         self.config = config = crawl_config(crawler)
-        if config.focus and not (config.seed_words or config.topic):
-            raise SettingError("SIEVE_FOCUS needs a topic: set SIEVE_SEED_WORDS or SIEVE_TOPIC")
+        if config.focus and not config.relevance_enabled:
+            raise SettingError("SIEVE_FOCUS needs a topic: set SIEVE_SEED_WORDS, SIEVE_TOPIC or SIEVE_TOPICS")
         if config.max_off_topic_pages and not config.focus:
             raise SettingError("SIEVE_MAX_OFF_TOPIC_PAGES needs SIEVE_FOCUS = True")
         self._extractor = Extractor(config, crawler.stats)
@@ -35,46 +35,36 @@ class SieveMiddleware:
         return cls(crawler)
 
     def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        pipeline = self.crawler.get_item_pipeline(SievePipeline)
-        if self._focus and not pipeline:
+        batcher = self._batcher()
+        if self._focus and not batcher:
             raise SettingError("SIEVE_FOCUS needs scrapy_sieve.SievePipeline in ITEM_PIPELINES")
-        return _paced(start, pipeline) if pipeline else start
+        return _paced(start, batcher) if batcher else start
 
     def process_start_requests(self, start: Iterable[Any], spider: Spider) -> Iterable[Any]:
         """Without this, Scrapy 2.14 refuses to run us beside a middleware that has only this form."""
         return start
 
-    def process_spider_input(self, response: Response) -> None:
-        current_origin.set(Origin(response.url))
+    def _changed(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        if self._extractor.is_on(response):
+            outputs = self._extractor.fill(response, outputs)
+        return self._focus.steer(response, outputs) if self._focus else outputs
 
-    async def process_spider_output(
-        self, response: Response | None, result: AsyncIterator[Any]
-    ) -> AsyncIterator[Any]:
-        if response is None:  # the output of an errback
-            current_origin.set(None)
-        else:
-            if self._extractor.is_on(response):
-                result = self._extractor.fill(response, result)
-            if self._focus:
-                result = self._focus.steer(response, result)
-        origin = current_origin.get()
-        async for output in result:
-            if origin and output is not None and not isinstance(output, Request):
-                origin.items_due += 1
-            yield output
+    def _batcher(self) -> Batcher | None:
+        pipeline = self.crawler.get_item_pipeline(BatchingPipeline)
+        return pipeline.batcher if pipeline else None
 
     async def _rate(self, texts: list[str]) -> list[float] | None:
-        pipeline = self.crawler.get_item_pipeline(SievePipeline)
-        return await pipeline.rate(texts) if pipeline and texts else None
+        batcher = self._batcher()
+        return await batcher.rate(texts) if batcher and texts else None
 
 
-async def _paced(start: AsyncIterator[Any], pipeline: SievePipeline) -> AsyncIterator[Any]:
+async def _paced(start: AsyncIterator[Any], batcher: Batcher) -> AsyncIterator[Any]:
     """Scrapy limits the items in flight from responses, but takes those of `start` as fast as they come."""
     any_item = False
     async for output in start:
         if not isinstance(output, Request):
             any_item = True
-            await pipeline.room()
+            await batcher.room()
         yield output
     if any_item:  # or Scrapy would notice only seconds later that the crawl is over
-        await pipeline.drain()
+        await batcher.drain()

@@ -1,4 +1,4 @@
-"""Gathers articles into batches for the worker, and tells it what became of earlier ones."""
+"""Gathers articles into batches for the sieve, and tells it what became of earlier ones."""
 
 import asyncio
 import time
@@ -6,71 +6,73 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
 
-from scrapy.statscollectors import StatsCollector
+from scrapy.crawler import Crawler
 
+from .. import workers
 from ..article import Article
 from ..config import Config
+from ..stores.runs import ClaimWait
+from ..streaming import batches
 from ..verdict import Reason, Verdict
-from . import worker
-from .garbage import fewer_collections
-from .items import text_of
-from .remote import RemoteSieve
+from . import remote
+from .internals import is_stopping
 
-BATCH_ARTICLES = 256
-BATCH_CHARACTERS = 1_000_000
-QUEUE_ARTICLES = 4 * BATCH_ARTICLES
+QUEUE_ARTICLES = 1024
 # A batch costs far less per article than single calls. The pause that lets one gather grows with the
 # traffic, so that an article on its own hardly waits.
 PAUSE_PER_ARTICLE = 0.003
 LONGEST_PAUSE = 0.08
 ENOUGH_ARTICLES = 64
-SHORTEST_RETRY = 0.02
-LONGEST_RETRY = 1.0
 FLUSH_SECONDS = 1.0
 # Time for Scrapy to bring us an item that it has just taken, or to deliver one that we have just passed.
 HANDOVER_SECONDS = 0.01
 
 
-class Claim(NamedTuple):
-    number: int
-    worker: int
-    """Which worker made it. The claims of a dead one lapse, and mean nothing to its successor."""
+class BatchingPipeline:
+    """What the middleware knows of the pipeline."""
 
-
-Answer = tuple[Verdict, Claim | None]
+    batcher: "Batcher"
 
 
 @dataclass
 class _Question:
     article: Article
-    answer: "asyncio.Future[Answer]"
-    waiting_since: float | None = None
+    answer: "asyncio.Future[Verdict]"
+    wait: ClaimWait | None = None
 
 
 class Batcher:
     """The one task that talks to the sieve about articles, so that they are judged in order."""
 
-    def __init__(
-        self, sieve: RemoteSieve, config: Config, stats: StatsCollector, flush: Callable[[], Awaitable[bool]]
-    ) -> None:
-        """`flush` writes out what it can, and says if everything delivered so far is now safe."""
-        self._flush = flush
-        self._sieve = sieve
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        assert crawler.stats
+        self._stats = crawler.stats
+        self._is_stopping = partial(is_stopping, crawler)
+        self._sieve = remote.RemoteSieve(config, crawler.stats, self._is_stopping)
         self._claim_wait = config.claim_wait
-        self._stats = stats
         self._queue: deque[_Question] = deque()
         self._unanswered = 0
-        self._confirmed: list[Claim] = []
-        self._released: list[Claim] = []
+        self._pending: set[int] = set()
+        self._confirmed: list[int] = []
+        self._released: list[int] = []
+        self._failures_mended = 0
+        self._last_responses: set[str | None] = set()
         self._work = asyncio.Event()
         self._enough = asyncio.Event()
         self._progress = asyncio.Event()
         self._closing = False
+        self._waits_end_at = float("inf")
+
+    async def open(self, flush: Callable[[], Awaitable[bool]]) -> None:
+        """`flush` writes out what it can, and says if everything delivered so far is now safe."""
+        self._flush = flush
+        await self._sieve.open()
         self._task = asyncio.create_task(self._run())
 
-    async def judge(self, article: Article) -> Answer:
+    async def judge(self, article: Article) -> Verdict:
+        """The verdict, whose `claim`, if it has one, must be settled."""
         question = _Question(article, asyncio.get_running_loop().create_future())
         self._ask(question)
         self._unanswered += 1
@@ -79,6 +81,10 @@ class Batcher:
         finally:
             self._unanswered -= 1
             self._progress.set()
+
+    async def rate(self, texts: list[str]) -> list[float] | None:
+        """The relevance of each text, from 0 to 1, without learning from it. None on a failure."""
+        return await self._sieve.call(remote.rate, texts)
 
     async def room(self, most: int = QUEUE_ARTICLES) -> None:
         """Return once no more than this many articles await a verdict."""
@@ -92,7 +98,8 @@ class Batcher:
             await self.room(most=0)
             await asyncio.sleep(HANDOVER_SECONDS)
 
-    def settle(self, claim: Claim, delivered: bool) -> None:
+    def settle(self, claim: int, delivered: bool) -> None:
+        self._pending.discard(claim)
         (self._confirmed if delivered else self._released).append(claim)
         self._work.set()
 
@@ -100,54 +107,56 @@ class Batcher:
         self._closing = True
         self._enough.set()
         self._work.set()
-        await self._task
+        try:
+            await self._task
+        finally:
+            await self._sieve.close()
 
     def _ask(self, question: _Question) -> None:
         self._queue.append(question)
-        if len(self._queue) >= ENOUGH_ARTICLES:
+        # A response that comes back for more is held by CONCURRENT_ITEMS, and a pause would gather nothing.
+        is_held = not question.wait and question.article.response in self._last_responses
+        if is_held or len(self._queue) >= ENOUGH_ARTICLES:
             self._enough.set()
         self._work.set()
 
     async def _run(self) -> None:
         flush_at = 0.0
-        with fewer_collections():
-            while not self._closing:
-                await _wait(self._work, FLUSH_SECONDS)  # an idle exchange renews the lease on our claims
-                if flush := time.monotonic() >= flush_at:
-                    flush_at = time.monotonic() + FLUSH_SECONDS
-                judged = await self._exchange(flush)
-                if judged:
-                    await _wait(self._enough, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
+        while not self._closing:
+            await _wait(self._work, FLUSH_SECONDS)  # an idle exchange renews the lease on our claims
+            if flush := time.monotonic() >= flush_at:
+                flush_at = time.monotonic() + FLUSH_SECONDS
+            if judged := await self._exchange(flush):
+                await _wait(self._enough, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
         await self._exchange(flush=True)
 
     async def _exchange(self, flush: bool) -> int:
-        await self._sieve.revive()
+        """Returns how many articles the sieve judged."""
         # Taken before the flush, which vouches for nothing confirmed after it began.
-        confirmed, self._confirmed = self._confirmed, []
-        released, self._released = self._released, []
+        confirmed, released, pending = self._confirmed[:], self._released[:], set(self._pending)
         self._work.clear()
         durable = flush and await self._flush()
         batch = self._next_batch()
-        current = self._sieve.deaths
-        verdicts = await self._sieve.call(
-            worker.exchange,
-            [claim.number for claim in confirmed if claim.worker == current],
-            [claim.number for claim in released if claim.worker == current],
-            durable,
-            [question.article for question in batch],
-            [position for position, question in enumerate(batch) if self._is_overdue(question)],
-        )
-        verdicts = verdicts or [_unchecked(question.article) for question in batch]
-        for question, verdict in zip(batch, verdicts, strict=True):
-            self._answer(question, verdict, None if verdict.claim is None else Claim(verdict.claim, current))
-        return len(batch)
+        articles = [question.article for question in batch]
+        overdue = [number for number, question in enumerate(batch) if self._is_overdue(question)]
+        for _ in range(2):  # a dead worker's successor gets the batch
+            failures = self._sieve.failures
+            in_doubt = pending if failures != self._failures_mended else None
+            verdicts = await self._sieve.call(
+                remote.exchange, confirmed, released, in_doubt, durable, articles, overdue
+            )
+            if verdicts is not None:
+                self._failures_mended = failures
+                del self._confirmed[: len(confirmed)], self._released[: len(released)]
+                break
+        for question, verdict in zip(batch, verdicts or map(_unchecked, articles), strict=True):
+            self._answer(question, verdict)
+        return len(verdicts or ())
 
     def _next_batch(self) -> list[_Question]:
-        batch: list[_Question] = []
-        characters = 0
-        while self._queue and len(batch) < BATCH_ARTICLES and characters < BATCH_CHARACTERS:
-            batch.append(self._queue.popleft())
-            characters += len(text_of(batch[-1].article.text))
+        articles = next(batches(question.article for question in self._queue), [])
+        batch = [self._queue.popleft() for _ in articles]
+        self._last_responses = {article.response for article in articles} - {None}
         if len(self._queue) < ENOUGH_ARTICLES:
             self._enough.clear()
         if self._queue:
@@ -155,25 +164,24 @@ class Batcher:
         return batch
 
     def _is_overdue(self, question: _Question) -> bool:
-        since = question.waiting_since
-        return since is not None and time.monotonic() - since >= self._claim_wait
+        """Scrapy cannot stop while an item waits, so then the wait is cut short."""
+        if question.wait and self._is_stopping():
+            self._waits_end_at = min(self._waits_end_at, time.monotonic() + workers.PATIENCE_SECONDS)
+        return question.wait is not None and (question.wait.is_over or time.monotonic() >= self._waits_end_at)
 
-    def _answer(self, question: _Question, verdict: Verdict, claim: Claim | None) -> None:
+    def _answer(self, question: _Question, verdict: Verdict) -> None:
         if question.answer.cancelled():
-            if claim:
-                self.settle(claim, delivered=False)
+            if verdict.claim is not None:
+                self.settle(verdict.claim, delivered=False)
         elif verdict.reason is Reason.WAITING:
-            self._ask_later(question)
+            if not question.wait:
+                question.wait = ClaimWait(self._claim_wait)
+                self._stats.inc_value("sieve/waited")
+            asyncio.get_running_loop().call_later(question.wait.pause(), self._ask, question)
         else:
-            question.answer.set_result((verdict, claim))
-
-    def _ask_later(self, question: _Question) -> None:
-        """Ask less and less often, since each time costs as much as a new article."""
-        if question.waiting_since is None:
-            question.waiting_since = time.monotonic()
-            self._stats.inc_value("sieve/waited")
-        delay = min(SHORTEST_RETRY + (time.monotonic() - question.waiting_since) / 2, LONGEST_RETRY)
-        asyncio.get_running_loop().call_later(delay, self._ask, question)
+            if verdict.claim is not None:
+                self._pending.add(verdict.claim)
+            question.answer.set_result(verdict)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -3,31 +3,33 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import Future
 from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.http import HtmlResponse, Response
 from scrapy.statscollectors import StatsCollector
 
+from .. import workers
 from ..config import Config
 from ..extraction import Extracted, extract
-from .executors import start_executor
 from .items import takes, with_fields
+from .origin import current_origin
+from .remote import tick
 from .reporting import shown
 
 logger = logging.getLogger(__name__)
 
 QUEUE_PAGES = 128
+_MOST_WORKERS = 8  # more would wait for the one process that downloads
 
 
 class Extractor:
     def __init__(self, config: Config, stats: StatsCollector) -> None:
         self._config = config
         self._stats = stats
-        self._executor: Executor | None = None
+        self._workers: workers.Workers | None = None
         self._queue = asyncio.Semaphore(QUEUE_PAGES)
-        self._retrying = asyncio.Lock()
 
     def is_on(self, response: Response) -> bool:
         return bool(response.meta.get("sieve_extract", self._config.extract))
@@ -41,9 +43,8 @@ class Extractor:
             yield output
 
     def close(self) -> None:
-        executor, self._executor = self._executor, None
-        if executor:
-            executor.shutdown(wait=False)
+        if self._workers:
+            self._workers.close()
 
     def _lacks_text(self, item: Any) -> bool:
         field = self._config.text_field
@@ -53,54 +54,68 @@ class Extractor:
         if isinstance(response, HtmlResponse):
             page = await self._survived(response)
         else:
-            page = Extracted(None, None, None, "not_html")
+            page = Extracted(problem="not_html")
         self._stats.inc_value(f"sieve/extraction/{page.problem or 'ok'}")
         if page.problem:
             logger.debug("No article extracted from %s: %s", shown(response.url), page.problem)
+        if origin := current_origin.get():
+            origin.page = page
         return page
 
     def _filled(self, item: Any, page: Extracted, url: str) -> Any:
         """What the spider found itself is left alone, and so is an item whose page has no article."""
-        if not page.text:
+        if page.problem:
             return item
         config, fields = self._config, ItemAdapter(item)
         found = {
             config.url_field: url,
             config.title_field: page.title,
             config.date_field: page.date,
-            config.text_field: page.text,
+            config.time_field: page.time,
+            config.source_field: page.source,
+            config.author_field: page.author,
+            config.text_field: page.text or "",
         }
         return with_fields(
             item,
             {
                 name: value
                 for name, value in found.items()
-                if takes(item, name) and _is_blank(fields.get(name))
+                if name and takes(item, name) and _is_blank(fields.get(name))
             },
         )
 
     async def _survived(self, response: HtmlResponse) -> Extracted:
+        """A page gets a second worker, since the first may have died or stuck for reasons of its own."""
         try:
-            try:
-                async with self._queue:
+            async with self._queue:
+                try:
                     return await self._in_worker(response)
-            except BrokenExecutor:
-                # All pages in hand fail with a dead worker. One at a time, only the cause fails twice.
-                async with self._retrying:
+                except workers.WorkerDiedError as error:
+                    self._stats.inc_value("sieve/worker_failures")
+                    logger.error("Extracting %s again: %s", shown(response.url), error)
                     return await self._in_worker(response)
         except Exception:
             logger.exception("Extraction failed on %s", shown(response.url))
-            return Extracted(None, None, None, "failed")
+            return Extracted(problem="failed")
 
     async def _in_worker(self, response: HtmlResponse) -> Extracted:
-        executor = self._executor = self._executor or start_executor(self._config)
+        if not self._workers:
+            self._workers = workers.Workers(workers.worker_count(self._config.workers, most=_MOST_WORKERS))
+        job = self._workers.submit(extract, response.text, response.url)
+        watching = asyncio.create_task(_kill_if_stuck(self._workers, job))
         try:
-            return await asyncio.wrap_future(executor.submit(extract, response.text, response.url))
-        except BrokenExecutor:
-            if executor is self._executor:
-                self._stats.inc_value("sieve/worker_failures")
-                self.close()
-            raise
+            return await asyncio.wrap_future(job)
+        finally:
+            watching.cancel()
+
+
+async def _kill_if_stuck(crew: workers.Workers, job: Future[Extracted]) -> None:
+    seconds = 0.0
+    while seconds < workers.PATIENCE_SECONDS:
+        passed = await tick()
+        seconds += passed if job.running() else 0
+    crew.kill(job)
 
 
 def _is_blank(value: object) -> bool:

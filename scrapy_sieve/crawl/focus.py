@@ -85,7 +85,8 @@ class Focus:
 def _anchors(response: Response) -> dict[str, str]:
     """The longest link text for each URL on the page."""
     anchors: dict[str, str] = {}
-    if isinstance(response, HtmlResponse):
+    # The selector of JSON that is served as HTML holds the parsed JSON.
+    if isinstance(response, HtmlResponse) and hasattr(response.selector.root, "iter"):
         for link in response.selector.root.iter("a"):
             label = " ".join("".join(link.itertext()).split())[:ANCHOR_CHARACTERS] or link.get("title", "")
             with suppress(ValueError):

@@ -3,10 +3,14 @@
 import dataclasses
 from collections.abc import Mapping
 from functools import cache
+from time import struct_time
 from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy import Field, Item
+
+from ..article import Article
+from ..config import Config
 
 
 def fields_of(item: Any) -> Mapping[str, Any]:
@@ -16,14 +20,23 @@ def fields_of(item: Any) -> Mapping[str, Any]:
     return ItemAdapter(item) if ItemAdapter.is_item(item) else {}
 
 
-def plain(value: object) -> object:
-    """The text as built-in types, which can be sent to a worker whatever the spider put in the field."""
+def article_of(fields: Mapping[str, Any], config: Config) -> Article:
+    """In built-in types, which can be sent to a worker whatever the spider put in the fields."""
+    article = Article.from_fields(fields, config)
+    text = article.text
+    text = [_plain_text(part) for part in text] if isinstance(text, list | tuple) else _plain_text(text)
+    return article._replace(text=text, date=_plain_date(article.date))
+
+
+def _plain_date(value: object) -> object:
+    if value is None or type(value) in (int, float, struct_time):
+        return value
     if isinstance(value, list | tuple):
-        return [_plain_part(part) for part in value]
-    return _plain_part(value)
+        return _plain_date(value[0]) if value else None
+    return str(value) or None
 
 
-def _plain_part(value: object) -> object:
+def _plain_text(value: object) -> object:
     if isinstance(value, str):
         return value if type(value) is str else "".join(value)
     return None if value is None else NotImplemented

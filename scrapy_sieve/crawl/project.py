@@ -1,6 +1,5 @@
 """From Scrapy's settings to a `Config`, the same way for a crawl and for the command line."""
 
-import inspect
 import os
 import re
 from dataclasses import replace
@@ -17,14 +16,13 @@ from scrapy.utils.project import data_path, get_project_settings
 
 from ..config import Config
 from ..errors import SettingError
-
-_LOOKING_COMMANDS = {f"scrapy.commands.{name}" for name in ("check", "fetch", "parse", "shell")}
+from .internals import is_only_looking
 
 
 def crawl_config(crawler: Crawler) -> Config:
     """The settings of a running crawl."""
     config = _resolved(crawler.settings, (crawler.spider or crawler.spidercls).name)
-    return replace(config, dry_run=True) if _only_looking() else config
+    return replace(config, dry_run=True) if is_only_looking(crawler) else config
 
 
 def project_config(spider: str | None, overrides: dict[str, Any]) -> Config:
@@ -83,14 +81,6 @@ def _spider_class(settings: BaseSettings, name: str) -> type[Spider]:
     if name not in loader.list():
         raise SettingError(f"the project has no spider {name!r}; it has: {', '.join(sorted(loader.list()))}")
     return loader.load(name)
-
-
-def _only_looking() -> bool:
-    """Scrapy records its command nowhere and strips it from sys.argv, but the command is on the stack."""
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__") not in _LOOKING_COMMANDS:
-        frame = frame.f_back
-    return frame is not None
 
 
 def _is_url(location: str) -> bool:

@@ -1,4 +1,5 @@
 import random
+import subprocess
 from dataclasses import dataclass, field
 
 import pytest
@@ -7,7 +8,6 @@ from scrapy.crawler import Crawler, CrawlerRunner
 from scrapy.utils.defer import maybe_deferred_to_future
 
 from benchmarks.loopback import QUIET, numbered, page, serve
-from scrapy_sieve import workers
 from scrapy_sieve.signals import article_judged
 
 
@@ -35,15 +35,17 @@ def story():
 
 
 @pytest.fixture
-def pools(monkeypatch):
-    """The pools of worker processes that crawls start, in order."""
-    started, start = [], workers.pool
+def children(monkeypatch):
+    """The worker processes that crawls start, in order."""
+    started = []
 
-    def recorded(count):
-        started.append(start(count))
-        return started[-1]
+    class Recorded(subprocess.Popen):
+        def __init__(self, command, **options):
+            super().__init__(command, **options)
+            if "scrapy_sieve.workers" in str(command):
+                started.append(self)
 
-    monkeypatch.setattr(workers, "pool", recorded)
+    monkeypatch.setattr(subprocess, "Popen", Recorded)
     return started
 
 

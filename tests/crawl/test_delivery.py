@@ -3,8 +3,10 @@ import os
 from pathlib import Path
 
 import pytest
+from scrapy import Item
 from scrapy.exceptions import DropItem
-from scrapy.extensions.feedexport import FileFeedStorage
+from scrapy.extensions.feedexport import FileFeedStorage, ItemFilter
+from scrapy.extensions.postprocessing import GzipPlugin
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import delivered
@@ -71,6 +73,56 @@ async def test_copy_is_delivered_when_the_feed_cannot_write_the_first(crawl, sto
     assert delivered(Path("out.jsonl")) == [copy]
 
 
+class EveryOther(ItemFilter):
+    asked = 0
+
+    def accepts(self, item):
+        self.asked += 1
+        return self.asked % 2 == 0
+
+
+@in_reactor
+async def test_copy_is_delivered_when_every_feed_refuses_the_first(crawl, story):
+    feeds = {
+        "out.jsonl": {"format": "jsonl", "item_filter": EveryOther},
+        "none.jsonl": {"format": "jsonl", "item_classes": [Item]},
+    }
+    run = await crawl(start=copies(story(1), "abc"), FEEDS=feeds)
+    assert [item["text"] for item in delivered(Path("out.jsonl"))] == [story(1)]
+    assert (run.stats["sieve/released"], run.stats["sieve/dropped"]) == (1, 1)
+
+
+@in_reactor
+async def test_item_that_the_feeds_refuse_is_delivered_if_a_later_pipeline_took_it(crawl, story):
+    async def save(item):
+        return item
+
+    feeds = {"none.jsonl": {"format": "jsonl", "item_classes": [Item]}}
+    run = await crawl(start=copies(story(1), "abc"), FEEDS=feeds, ITEM_PIPELINES=later(save))
+    assert len(run.items) == 1 and "sieve/released" not in run.stats
+
+
+@pytest.mark.parametrize("disk_works", [True, False])
+@pytest.mark.parametrize(
+    "options",
+    [{"format": "json"}, {"format": "jsonl", "postprocessing": [GzipPlugin]}, {"format": "csv"}],
+)
+@in_reactor
+async def test_closed_feed_counts_only_once_it_is_synced(crawl, story, monkeypatch, options, disk_works):
+    sizes = []
+
+    def sync(file):
+        if not disk_works:
+            raise OSError("input/output error")
+        if not isinstance(file, int):
+            sizes.append(os.fstat(file.fileno()).st_size)
+
+    monkeypatch.setattr(os, "fsync", sync)
+    await crawl(start=copies(story(1), "a"), FEEDS={"out": options})
+    assert sizes[-1:] == [Path("out").stat().st_size] * disk_works
+    assert bool((await crawl(start=copies(story(1), "b"))).items) != disk_works
+
+
 class FailingUpload(FileFeedStorage):
     def store(self, file):
         file.close()
@@ -96,11 +148,11 @@ async def test_nothing_is_durable_before_it_is_in_the_feed(
     monkeypatch.setattr(batcher, "FLUSH_SECONDS", 0.02)
     settle, confirmations, sightings = Sieve.settle, [], []
 
-    def watched(self, confirmed=(), released=(), durable=False):
+    def watched(self, confirmed=(), released=(), durable=False, *more):
         confirmations.extend(confirmed)
         if durable and confirmations:
             sightings.append((len(confirmations), Path("out").read_text().count("http://")))
-        settle(self, confirmed, released, durable)
+        settle(self, confirmed, released, durable, *more)
 
     async def spread(item):
         await asyncio.sleep(0.1 * item["turn"])
@@ -129,25 +181,6 @@ async def test_two_spiders_in_one_process_deliver_each_story_once(crawl, site, s
     )
     assert sorted(one.texts + two.texts) == sorted(map(story, range(40)))
     assert all("why" in item for item in one.items) and not any("why" in item for item in two.items)
-
-
-@in_reactor
-async def test_crawl_outlives_its_worker_and_checking_resumes(crawl, site, story, pools, caplog):
-    site.publish("page")
-
-    async def parse(response):
-        yield {"text": story(1)}
-        await asyncio.sleep(0.3)
-        pools[0].submit(os._exit, 1)
-        yield {"text": story(2)}
-        while "checking resumes" not in caplog.text:
-            await asyncio.sleep(0.05)
-        for item in copies(story(3), "ab"):
-            yield item
-
-    run = await crawl(parse, SIEVE_WORKERS=1)
-    assert run.texts == sorted(map(story, (1, 2, 3)))
-    assert run.stats["sieve/worker_failures"] == 1
 
 
 @in_reactor

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from scrapy import Field, Item, Request
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
@@ -49,19 +47,6 @@ async def test_page_without_an_article_is_counted_and_its_item_passes(crawl, sit
     problems = {name: count for name, count in run.stats.items() if name.startswith("sieve/extraction/")}
     assert problems.pop("sieve/extraction/not_html") == 1
     assert sum(problems.values()) == 2 and "sieve/extraction/ok" not in problems
-
-
-@in_reactor
-async def test_pages_are_extracted_again_when_a_worker_dies(crawl, site, story, pools):
-    site.pages.update({f"/{number}": news_page(story(number)) for number in range(6)})
-
-    def parse(response):
-        if len(pools) == 2:  # the sieve's, and the first one for extraction
-            pools[1].submit(os._exit, 1)
-        yield {}
-
-    run = await crawl(parse, SIEVE_EXTRACT=True, SIEVE_WORKERS=1)
-    assert run.stats["sieve/kept/new"] == 6 and run.stats["sieve/worker_failures"] == 1
 
 
 @pytest.fixture
@@ -131,3 +116,18 @@ async def test_index_pages_and_relevant_anchors_do_not_strand_the_crawl(focused,
 async def test_links_given_before_a_callback_fails_are_followed(focused, site):
     chain(site, "", "Comet.")
     assert list(await focused(fail=True)) == ["/", "/1"]
+
+
+@in_reactor
+async def test_links_in_json_that_is_served_as_html_are_followed(crawl, site, story):
+    site.pages.update({"/list": '{"next": "/0"}', "/0": page(story(1))})
+
+    def parse(response):
+        if response.url.endswith("/list"):
+            yield response.follow(response.json()["next"])
+        else:
+            yield {"text": response.css("p::text").get()}
+
+    topics = {"any": {"names": [story(1).split()[0]]}}
+    run = await crawl(parse, start=[Request(site.url + "/list")], SIEVE_FOCUS=True, SIEVE_TOPICS=topics)
+    assert run.texts == [story(1)]

@@ -1,9 +1,11 @@
-"""Whether scraped items have really reached the feeds. Scrapy reports an item before it is written."""
+"""All that leans on parts of Scrapy which it does not document. test_internals.py checks each of them."""
 
 import asyncio
 import logging
 import os
+import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from pydispatch.errors import DispatcherKeyError
@@ -12,6 +14,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
+from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.defer import ensure_awaitable
 
 logger = logging.getLogger(__name__)
@@ -19,13 +22,37 @@ logger = logging.getLogger(__name__)
 _FAILURE_STATS = ("feedexport/failed_count/", "feedexport/conflicts/")
 
 
+def is_only_looking(crawler: Crawler) -> bool:
+    """Whether `scrapy check`, `fetch`, `parse` or `shell` runs the crawl. Scrapy records its command nowhere.
+
+    The first three replace the spider's `start`, and the shell switches off the periodic stats.
+    """
+    return crawler.spidercls.start.__module__.startswith("scrapy.commands.") or (
+        crawler.settings.getpriority("LOGSTATS_INTERVAL") == SETTINGS_PRIORITIES["command"]
+        and not crawler.settings.getfloat("LOGSTATS_INTERVAL")
+    )
+
+
+def is_stopping(crawler: Crawler) -> bool:
+    """No signal tells that a stop was asked for until the last item has left the pipelines."""
+    slot = crawler.engine._slot if crawler.engine else None
+    return not crawler.crawling or (slot is not None and slot.closing is not None)
+
+
+def is_last_pipeline(crawler: Crawler, pipeline: object) -> bool:
+    assert crawler.engine
+    listed = crawler.engine.scraper.itemproc.middlewares
+    return [each for each in listed if hasattr(each, "process_item")][-1] is pipeline
+
+
 class Feeds:
-    """The feeds of one crawl, of which there may be none."""
+    """Whether items have really reached a crawl's feeds. Scrapy reports an item before it is written."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._exporter = crawler.get_extension(FeedExporter)
         self._open_slots: set[FeedSlot] = set()
+        self._exporting = asyncio.Lock()
         self._finished = False
         self._failed = bool(crawler.settings["FEEDS"]) and not self._exporter
         self._exports = False
@@ -37,11 +64,16 @@ class Feeds:
                 crawler.signals.disconnect(self._exporter.item_scraped, signals.item_scraped)
                 self._exports = True
 
-    async def export(self, **item_scraped: Any) -> None:
-        """Give a scraped item to the feeds, and raise if one of them fails on it."""
-        if self._exporter and self._exports:
-            self._open_slots.update(self._exporter.slots)
+    async def export(self, **item_scraped: Any) -> bool:
+        """Give a scraped item to the feeds. False if they all refuse it; raises if one fails on it."""
+        if not (self._exporter and self._exports):
+            return True
+        # A filter may keep count, so it is not asked a second time.
+        async with self._exporting:
+            counts = {slot: slot.itemcount for slot in self._exporter.slots}
+            self._open_slots.update(counts)
             await ensure_awaitable(robustApply(self._exporter.item_scraped, **item_scraped))
+            return any(slot.itemcount > count for slot, count in counts.items())
 
     def finish(self) -> None:
         """Note that Scrapy has stored the feeds, or tried to."""
@@ -61,7 +93,9 @@ class Feeds:
             return False
         try:
             for slot in self._exporter.slots:
-                await _write_out(slot)
+                if slot.file:
+                    slot.file.flush()
+                await _sync_file(slot)
         except (OSError, ValueError):  # a full disk, or a feed that Scrapy is closing just now
             return False
         return True
@@ -74,8 +108,16 @@ class Feeds:
             return False
         return not (self._finished and any(slot.itemcount for slot in self._open_slots))
 
-    def _slot_closed(self, slot: FeedSlot) -> None:
-        self._open_slots.discard(slot)
+    async def _slot_closed(self, slot: FeedSlot) -> None:
+        """Scrapy closes a feed without syncing it."""
+        try:
+            if isinstance(slot.storage, StdoutFeedStorage):
+                sys.stdout.flush()
+            await _sync_file(slot)
+        except OSError as error:
+            logger.error("Cannot sync the feed %s: %s", slot.uri, error)
+        else:
+            self._open_slots.discard(slot)
 
 
 def _is_whole_after_each_item(slot: FeedSlot) -> bool:
@@ -88,14 +130,19 @@ def _is_whole_after_each_item(slot: FeedSlot) -> bool:
     )
 
 
-async def _write_out(slot: FeedSlot) -> None:
-    if slot.file:
-        slot.file.flush()
-        if isinstance(slot.storage, FileFeedStorage):
-            await asyncio.to_thread(_sync, os.dup(slot.file.fileno()))
+async def _sync_file(slot: FeedSlot) -> None:
+    if slot.file and isinstance(slot.storage, FileFeedStorage):
+        await asyncio.to_thread(_sync, Path(slot.storage.path))
 
 
-def _sync(descriptor: int) -> None:
-    with open(descriptor, "wb") as file:
-        if os.path.isfile(descriptor):  # a pipe or a device cannot be synced
+def _sync(path: Path) -> None:
+    """A new file survives a power cut only if its folder does. A pipe or a device cannot be synced."""
+    if path.is_file():
+        with open(path, "ab") as file:
             os.fsync(file)
+        with suppress(OSError):  # Windows and some network disks sync no folders
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
