@@ -2,6 +2,12 @@ from dataclasses import dataclass
 
 from .declare import setting
 
+TAGS = tuple(
+    "x eng m n nr nrt nrfg ns nt nz ng v vn vd vg vi vq a ad an ag b c d df dg e f g h i j k l mg mq o p q "  # noqa: SIM905
+    "r rg rr rz s t tg u ud ug uj ul uv uz y z zg".split()
+)
+"""jieba's parts of speech. An analysis stores each as its position here."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class WordSettings:

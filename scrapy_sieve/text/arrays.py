@@ -1,9 +1,13 @@
-"""Array types, and the idioms and hashes that every step shares."""
+"""Array types, and the idioms and hashes that every step shares.
+
+For one article a numpy call costs more than its work, so the steps keep to few calls, and to those that
+numpy does not wrap in Python. These idioms stand in for the wrapped ones.
+"""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
@@ -13,15 +17,20 @@ Positions = NDArray[np.intp]
 Shares = NDArray[np.float64]
 
 
+def constant(value: int, dtype: DTypeLike = np.uint64) -> NDArray[Any]:
+    """A number as an array of no dimensions, which numpy need not convert anew in each operation."""
+    return np.array(value, dtype)
+
+
 def bounds_of(lengths: Any) -> Positions:
     """Where each of some parts starts when they are laid end to end, and then where the last ends."""
-    bounds = np.zeros(len(lengths) + 1, np.intp)
-    bounds[1:] = lengths
-    return bounds.cumsum(out=bounds)
+    padded = np.zeros(len(lengths) + 1, np.intp)
+    padded[1:] = lengths
+    return np.add.accumulate(padded)
 
 
 def steps(values: NDArray[Any]) -> NDArray[Any]:
-    """np.diff, without its fixed costs: from bounds, the lengths of their parts."""
+    """From bounds, the lengths of their parts."""
     differences: NDArray[Any] = values[1:] - values[:-1]
     return differences
 
@@ -33,14 +42,15 @@ def owners(bounds: Positions) -> Positions:
 
 def ranges(starts: Positions, lengths: Positions) -> Positions:
     """Every position of every range, in order."""
-    bounds = bounds_of(lengths)
-    positions: Positions = np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(lengths)
+    offsets = (starts + lengths - np.add.accumulate(lengths, dtype=np.intp)).repeat(lengths)
+    positions: Positions = np.arange(len(offsets)) + offsets
     return positions
 
 
 def run_bounds(values: NDArray[Any]) -> Positions:
     """The bounds of the runs of equal values."""
-    changes = np.ones(len(values) + 1, bool)
+    changes = np.empty(len(values) + 1, bool)
+    changes[0] = changes[-1] = True
     changes[1:-1] = values[1:] != values[:-1]
     return changes.nonzero()[0]
 
@@ -55,15 +65,14 @@ def members(hashes: NDArray[Any], pool: NDArray[Any]) -> Flags:
     return found
 
 
+_MIX_SHIFT, _MIX_FACTOR = constant(29), constant(0xBF58476D1CE4E5B9)
 _BASE = 0x9E3779B97F4A7C15
 _powers: tuple[Hashes, Hashes] = (np.ones(0, np.uint64), np.ones(0, np.uint64))
 
 
 def mix(values: Hashes) -> Hashes:
     """Spread every input bit over the high bits, which are the ones that keys are cut from."""
-    mixed = values >> np.uint64(29)
-    mixed ^= values
-    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed: Hashes = (values >> _MIX_SHIFT ^ values) * _MIX_FACTOR
     return mixed
 
 
@@ -71,24 +80,23 @@ class SpanHasher:
     """Polynomial hashes from prefix sums: the same span gives the same hash wherever it stands."""
 
     def __init__(self, codes: Codes) -> None:
-        forward, self._backward = _powers_up_to(len(codes))
-        self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.multiply(codes, forward[: len(codes)], out=self._sums[1:])
-        self._sums.cumsum(out=self._sums)
+        forward, self._backward = _powers_up_to(len(codes) + 1)
+        terms = np.zeros(len(codes) + 1, np.uint64)
+        terms[1:] = codes
+        terms *= forward[: len(terms)]
+        self._sums = np.add.accumulate(terms)
 
     def __call__(self, starts: Positions, ends: Positions) -> Hashes:
-        hashes = self._sums.take(ends)
-        hashes -= self._sums.take(starts)
-        hashes *= self._backward.take(starts)
-        return mix(hashes)
+        return mix((self._sums[ends] - self._sums[starts]) * self._backward[starts])
 
 
 def _powers_up_to(length: int) -> tuple[Hashes, Hashes]:
+    """The powers of the base from the zeroth on, and their inverses."""
     global _powers
     powers = _powers
     if len(powers[0]) < length:
-        size = length * 5 // 4
-        forward = np.full(size, _BASE, np.uint64).cumprod()
-        backward = np.full(size, pow(_BASE, -1, 1 << 64), np.uint64).cumprod() * np.uint64(_BASE)
+        size, inverse = length * 5 // 4, pow(_BASE, -1, 1 << 64)
+        forward = np.full(size, _BASE, np.uint64).cumprod() * np.uint64(inverse)
+        backward = np.full(size, inverse, np.uint64).cumprod() * np.uint64(_BASE)
         powers = _powers = (forward, backward)
     return powers

@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 
 from .analysis import Words
-from .arrays import Bytes, Flags, Hashes, SpanHasher
-from .folding import fold_all
-from .lexicon import TAG_NUMBER, TAGS
+from .arrays import Bytes, Flags, Hashes
+from .lexicon import TAG_NUMBER, TAGS, hash_words
 from .wordlists import packaged_lines
 
 SUBJECT, PREDICATE, OBJECT, OTHER = range(4)
@@ -75,8 +74,7 @@ def _tables() -> tuple[Classes, Hashes, Classes]:
             by_tag[[TAG_NUMBER[tag] for tag in entries]] = _BITS[name]
         else:
             by_word.update(dict.fromkeys(entries, _BITS[name]))
-    folded = fold_all(list(by_word))
-    hashes = SpanHasher(folded.codes)(folded.bounds[:-1], folded.bounds[1:] - 1)
+    hashes = hash_words(list(by_word))
     listed, by_slot = np.zeros(1 << 16, np.uint64), np.zeros(1 << 16, np.uint16)
     listed[hashes >> _SLOT_SHIFT] = hashes
     by_slot[hashes >> _SLOT_SHIFT] = list(by_word.values())

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -23,10 +23,10 @@ def read_text(path: str | os.PathLike[str], setting: str) -> str:
     return text
 
 
-def read_lines(path: str | os.PathLike[str], setting: str) -> list[tuple[int, str]]:
+def read_lines(path: str | os.PathLike[str], setting: str) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file, stripped, without blank lines and `# comments`."""
     lines = enumerate(map(str.strip, read_text(path, setting).split("\n")), 1)
-    return [(number, line) for number, line in lines if line and line != "#" and not line.startswith("# ")]
+    return ((number, line) for number, line in lines if line and line != "#" and not line.startswith("# "))
 
 
 def split_words(line: str) -> list[str]:

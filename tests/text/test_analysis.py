@@ -1,8 +1,13 @@
+import itertools
 import random
+import re
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from scrapy_sieve import Config, SettingError
+from scrapy_sieve.text import cache
 from scrapy_sieve.text.analysis import Analyser
 from scrapy_sieve.text.folding import fold
 from scrapy_sieve.text.lexicon import TAGS
@@ -101,3 +106,53 @@ def test_an_unusable_file_is_named_with_the_cause(tmp_path, content, message):
         (tmp_path / "idf.txt").write_bytes(content)
     with pytest.raises(SettingError, match=f"SIEVE_IDF_FILES: .*{message}"):
         Analyser(Config(idf_files=[tmp_path / "idf.txt"]))
+
+
+def test_an_idf_file_of_millions_of_words_loads_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path)
+    halves = ["".join(letters) for letters in itertools.product("bcdfghjklmnp", repeat=3)][:1450]
+    lines = (f"q{first}" + f" 2\nq{first}".join(halves) + " 2\n" for first in halves)
+    (tmp_path / "idf.txt").write_text("".join(lines), "utf-8")
+    analyser = Analyser(Config(idf_files=[tmp_path / "idf.txt"]))
+    sample = [f"q{first}{second}" for first in halves[::7] for second in halves[::11]]
+    assert set(analyser.words([" ".join(sample)]).weights.tolist()) == {32}
+    assert described(analyser.words([FERRY_EN])) == described(Analyser(Config()).words([FERRY_EN]))
+
+
+def test_a_user_dictionary_changes_only_what_it_states(tmp_path):
+    (tmp_path / "dict.txt").write_text("建设 nt\n电站\n青禾能源\n", "utf-8")
+    plain = described(Analyser(Config()).words(["建设，电站"]))
+    custom = described(Analyser(Config(user_dicts=[tmp_path / "dict.txt"])).words(["建设，电站，青禾能源"]))
+    assert [word[1:3] for word in custom] == [(plain[0][1], "nt"), plain[1][1:3], (176, "nz")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_spaces_fold_as_a_plain_reading_of_the_rule_has_it(seed):
+    chance = random.Random(seed)
+    for _ in range(300):
+        text = "".join(chance.choices("    \n港a,1", k=chance.randrange(12)))
+        assert fold(text) == re.sub(r" ?(^|$|[港\n]) ?", r"\1", re.sub(" +", " ", text))
+
+
+def no_home(name):
+    raise RuntimeError("Could not determine home directory.")
+
+
+@pytest.mark.parametrize(
+    "folder", [no_home, lambda name: Path("~/.cache"), lambda name: Path(__file__, name)]
+)
+def test_tables_are_built_without_a_usable_cache_folder(monkeypatch, tmp_path, folder):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cache, "user_cache_path", folder)
+    assert cache.cached("numbers", (), lambda: np.arange(3)).tolist() == [0, 1, 2]
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 20, 500])
+def test_a_cached_table_that_was_cut_short_is_built_again(monkeypatch, tmp_path, kept_bytes):
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path)
+    cache.cached("numbers", (), lambda: np.arange(100))
+    (path,) = tmp_path.iterdir()
+    path.write_bytes(path.read_bytes()[:kept_bytes])
+    assert cache.cached("numbers", (), lambda: np.arange(100)).tolist() == list(range(100))
+    assert cache.cached("numbers", (), pytest.fail).tolist() == list(range(100))
