@@ -1,12 +1,20 @@
 """Finds which earlier articles, in the store or in the same batch, share index keys with each new one."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...stores.base import MOST_HOLDERS, Postings
-from ...text.arrays import Codes, Flags, Positions, bounds_of, owners, ranges, run_bounds, steps
+from ...text.arrays import Codes, Flags, Positions, bounds_of, constant, owners, ranges, run_bounds
 from .fingerprints import Keys
+
+_MOST_HOLDERS = constant(MOST_HOLDERS, np.intp)
+# A vote is one shared key: the new article's number, the old one's id in 32 bits, and the key's words in 16.
+_NUMBER_SHIFT, _ID_SHIFT, _ID_BITS, _ID_MASK, _WORDS_MASK = (
+    constant(value, np.intp) for value in (48, 16, 32, (1 << 32) - 1, 0xFFFF)
+)
+_NONE = np.zeros(0, np.intp)
 
 
 class Nominees(NamedTuple):
@@ -19,95 +27,118 @@ class Nominees(NamedTuple):
     keyword_pairs: Positions
 
 
-class KeyGroups(NamedTuple):
-    """A batch's keys grouped by value, which needs no store. The last three have one value a key."""
+class SharedKeys(NamedTuple):
+    """Which texts of a batch have keys in common. All but `holders` have one value a key."""
 
-    distinct: Codes
     holders: Positions
     """The numbers of the texts that would be indexed under each distinct key, laid end to end."""
     group_of: Positions
     first_holder: Positions
     earlier_holders: Positions
 
+
+class KeyGroups(NamedTuple):
+    """A batch's keys grouped by value, which needs no store."""
+
+    distinct: Codes
+    shared: SharedKeys | None
+
     @classmethod
     def of(cls, keys: Keys) -> "KeyGroups":
-        packed = np.sort(keys.keys.astype(np.intp) << 31 | np.arange(len(keys.keys)))
-        order, groups = packed & (1 << 31) - 1, run_bounds(packed >> 31)
-        indexed = keys.stored.take(order)
-        before = bounds_of(indexed)
-        group_of, own_place = np.empty_like(order), np.empty_like(order)
-        group_of[order], own_place[order] = owners(groups), before[:-1]
-        first_holder = before.take(groups.take(group_of))
-        distinct = keys.keys.take(order.take(groups[:-1]))
-        return cls(
-            distinct, keys.texts.take(order[indexed]), group_of, first_holder, own_place - first_holder
-        )
+        if not np.count_nonzero(keys.keys[1:] == keys.keys[:-1]):
+            return cls(keys.keys, None)
+        groups, before = run_bounds(keys.keys), bounds_of(keys.stored)
+        group_of = owners(groups)
+        first_holder = before[groups][group_of]
+        shared = SharedKeys(keys.texts[keys.stored], group_of, first_holder, before[:-1] - first_holder)
+        return cls(keys.keys[groups[:-1]], shared)
 
 
 class Nominator:
-    """Article n of the batch has id `first_id + n`. `stored` tells which are, or may yet be, indexed."""
+    """Article n of the batch has id `first_id + n`. `stored` tells which are, or may yet be, indexed.
+
+    A probe is a place in `keys`. An old holder is an article in the store, and a new one is in the batch.
+    """
 
     def __init__(
         self, keys: Keys, groups: KeyGroups, postings: Postings, first_id: int, asking: Flags
     ) -> None:
-        self._keys, self._first_id = keys, first_id
-        self._bounds = keys.texts.searchsorted(np.arange(len(asking) + 1))
+        self._keys, self._shared, self._first_id, self._count = keys, groups.shared, first_id, len(asking)
         places, ids = postings.look_up(groups.distinct)
-        self._old_holders = np.sort(places << 32 | ids) & (1 << 32) - 1
-        old_counts = np.bincount(places, minlength=len(groups.distinct))
-        self._old_starts = bounds_of(old_counts).take(groups.group_of)
-        asked = asking.repeat(steps(self._bounds))
-        self._old_counts = old_counts.take(groups.group_of) * asked
-        self._new_holders, self._new_starts = groups.holders, groups.first_holder
-        self._new_counts = groups.earlier_holders * (asked & (self._old_counts <= MOST_HOLDERS))
-        self._is_tipped = (self._new_counts > 0) & (self._old_counts + self._new_counts > MOST_HOLDERS)
-        self._most_clause_holders = (self._old_counts + self._new_counts) * (keys.words > 0)
+        holders = places << _ID_BITS | ids
+        holders.sort()
+        counts = np.bincount(places, minlength=len(groups.distinct))
+        starts, asked = np.add.accumulate(counts) - counts, asking[keys.texts]
+        if shared := self._shared:
+            starts, counts = starts[shared.group_of], counts[shared.group_of]
+            self._new_counts = shared.earlier_holders * (asked & (counts <= _MOST_HOLDERS))
+            self._is_tipped = (self._new_counts > 0) & (counts + self._new_counts > _MOST_HOLDERS)
+        counts[~asked] = 0
+        self._old_holders, self._old_starts, self._old_counts = holders & _ID_MASK, starts, counts
 
     def undecided(self) -> set[int]:
         """Articles with a key that is too common only if the articles before it in the batch are stored."""
-        return set(self._keys.texts[self._is_tipped].tolist())
+        return set(self._keys.texts[self._is_tipped].tolist()) if self._shared else set()
 
     def is_freed(self, number: int, stored: Flags) -> bool:
         """Whether such a key of this article has turned out not to be too common."""
-        probes = slice(self._bounds[number], self._bounds[number + 1])
-        return bool((self._holders(probes, stored)[2][self._is_tipped[probes]] <= MOST_HOLDERS).any())
+        probes = self._probes_of(range(number, number + 1))
+        totals = self._holders(probes[self._is_tipped[probes]], stored)[2]
+        return bool(np.count_nonzero(totals <= _MOST_HOLDERS))
 
     def nominees(self, numbers: range, stored: Flags) -> Nominees:
-        probes = slice(self._bounds[numbers.start], self._bounds[numbers.stop])
-        new_askers, new_holders, totals = self._holders(probes, stored)
-        telling = totals <= MOST_HOLDERS
-        old_counts = self._old_counts[probes] * telling
-        heard = telling.take(new_askers)
-        askers = np.concatenate((np.arange(len(totals)).repeat(old_counts), new_askers[heard]))
-        ids = np.concatenate(
-            (
-                self._old_holders.take(ranges(self._old_starts[probes], old_counts)),
-                self._first_id + new_holders[heard],
-            )
-        )
-        labels = self._keys.texts[probes] << 48 | self._keys.words[probes]
-        votes = np.sort(labels.take(askers) | ids << 16)
-        bounds = run_bounds(votes >> 16)
-        words, pairs = votes & 65535, votes.take(bounds[:-1])
+        probes, ids = self._votes(self._probes_of(numbers), stored)
+        if not len(ids):
+            return Nominees(_NONE, _NONE, _NONE, _NONE)
+        votes = self._keys.texts[probes] << _NUMBER_SHIFT | ids << _ID_SHIFT | self._keys.words[probes]
+        votes.sort()
+        pairs, words = votes >> _ID_SHIFT, votes & _WORDS_MASK
+        firsts = run_bounds(pairs)[:-1]
+        pairs = pairs[firsts]
         return Nominees(
-            pairs >> 48,
-            pairs >> 16 & (1 << 32) - 1,
-            steps(bounds_of(words).take(bounds)),
-            steps(bounds_of(words == 0).take(bounds)),
+            pairs >> _ID_BITS,
+            pairs & _ID_MASK,
+            np.add.reduceat(words, firsts),
+            np.add.reduceat((~words.astype(bool)).astype(np.intp), firsts),
         )
 
     def recurring_clauses(self, number: int, stored: Flags, least: int) -> Codes:
         """The keys of an article's clauses that at least so many earlier articles hold, sorted."""
-        probes = slice(self._bounds[number], self._bounds[number + 1])
-        keys = self._keys.keys[probes]
-        if self._most_clause_holders[probes].max(initial=0) < least:
-            return keys[:0]
-        return keys[(self._holders(probes, stored)[2] >= least) & (self._keys.words[probes] > 0)]
+        probes = self._probes_of(range(number, number + 1))
+        clauses = probes[self._keys.words[probes].nonzero()[0]]
+        return self._keys.keys[clauses[self._holders(clauses, stored)[2] >= least]]
 
-    def _holders(self, probes: slice, stored: Flags) -> tuple[Positions, Positions, Positions]:
-        """Each probe beside each of its holders in the batch, and how many holders each probe has in all."""
-        counts = self._new_counts[probes]
-        holders = self._new_holders.take(ranges(self._new_starts[probes], counts))
-        kept = stored.take(holders)
+    def _probes_of(self, numbers: range) -> Positions:
+        if len(numbers) == self._count:
+            return np.arange(len(self._keys.keys))
+        order, bounds = self._by_text
+        return order[bounds[numbers.start] : bounds[numbers.stop]]
+
+    @cached_property
+    def _by_text(self) -> tuple[Positions, list[int]]:
+        texts = self._keys.texts
+        bounds = bounds_of(np.bincount(texts, minlength=self._count))
+        return texts.astype(np.uint16).argsort(kind="stable"), bounds.tolist()
+
+    def _votes(self, probes: Positions, stored: Flags) -> tuple[Positions, Positions]:
+        """Each probe beside the id of each of its holders, unless it has too many."""
+        askers, new_holders, totals = self._holders(probes, stored)
+        telling = totals <= _MOST_HOLDERS
+        told = probes[telling]
+        counts = self._old_counts[told]
+        voters, ids = told.repeat(counts), self._old_holders[ranges(self._old_starts[told], counts)]
+        if len(askers):
+            heard = telling[askers]
+            voters = np.concatenate((voters, probes[askers[heard]]))
+            ids = np.concatenate((ids, self._first_id + new_holders[heard]))
+        return voters, ids
+
+    def _holders(self, probes: Positions, stored: Flags) -> tuple[Positions, Positions, Positions]:
+        """Places in `probes` beside their new holders, and how many holders each probe has in all."""
+        totals = self._old_counts[probes]
+        if not (self._shared and np.count_nonzero(counts := self._new_counts[probes])):
+            return _NONE, _NONE, totals
+        holders = self._shared.holders[ranges(self._shared.first_holder[probes], counts)]
+        kept = stored[holders]
         askers = np.arange(len(counts)).repeat(counts)[kept]
-        return askers, holders[kept], self._old_counts[probes] + np.bincount(askers, minlength=len(counts))
+        return askers, holders[kept], totals + np.bincount(askers, minlength=len(counts))
