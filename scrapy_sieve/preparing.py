@@ -1,118 +1,118 @@
 """All the work on a batch that needs no store, and so can run in any process."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from datetime import time
+from typing import Any
 
+from .addresses import page_address, site_of
 from .article import Article
 from .cleaning import Cleaned, Cleaner
-from .cleaning.anchors import is_brief
 from .config import Config
-from .duplicates.batch import Batch
-from .duplicates.tools import Tools
+from .dates import parse_time
+from .duplicates.detector import Batch, Detector
+from .screening import Scan, Scanner
+from .stores.records import Entry, key_of, page_keys, storable
+from .streaming import batches as batches
+from .streaming import text_length
 from .text.analysis import Analyser
 from .verdict import Reason
 
-if TYPE_CHECKING:
-    from .cleaning.sensitive import Finding
-    from .relevance import Profile
-
-BATCH_ARTICLES = 1024
-BATCH_CHARACTERS = 700_000
-_FIRST_BATCH_CHARACTERS = 200_000
-_NOTICE_BYTES = 299  # under 100 Chinese characters, or about 50 English words
 _LONGEST_TITLE = 1000
+_CAPTION = 10  # characters
 
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    """One value an article, or None for a step that is off."""
+    """One value an article."""
 
     cleaned: list[Cleaned | Reason]
     """The reason where an article cannot be checked."""
-    must_keep: set[int]
-    sensitive: "list[Finding | None] | None"
-    profiles: "list[Profile] | None"
+    scans: list[Scan]
+    entries: list[Entry]
+    """As they would be stored if nothing were found against them."""
     batch: Batch | None
+    """None if the duplicate check is off."""
+
+    @property
+    def profiles(self) -> list[Any]:
+        return [scan.profile for scan in self.scans]
 
 
 class Preparer:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.analyser = Analyser(config)
-        self.tools = Tools(config, self.analyser)
+        self.detector = Detector(config, self.analyser)
         self._cleaner = Cleaner(config)
-        self._must_keep = self.tools.must_keep
-        self._sensitive = self.profiler = None
-        if config.sensitive_words:
-            from .cleaning.sensitive import SensitiveWords
+        self._scan = Scanner(config, self.analyser)
 
-            self._sensitive = SensitiveWords(config)
-        if config.seed_words or config.topic:
-            from .relevance import Profiler
-
-            self.profiler = Profiler(config, self.analyser)
-
-    def __call__(self, articles: Sequence[Article]) -> Prepared:
+    def __call__(self, articles: Sequence[Article], *, fingerprint: bool = False) -> Prepared:
+        """With `fingerprint`, there is a batch even if the duplicate check is off."""
         cleaned = [self._clean(article.text) for article in articles]
-        if not (self._config.duplicates_enabled or self._must_keep or self._sensitive or self.profiler):
-            return Prepared(cleaned, set(), None, None, None)
-        texts = tuple(each.plain if isinstance(each, Cleaned) else "" for each in cleaned)
-        analyse = cache(self.analyser.words)
-        must_keep: set[int] = set()
-        profiles = batch = None
-        if self._must_keep or self.profiler:
-            words, titles = analyse(texts), analyse(tuple(map(_title, articles)))
-            if self._must_keep:
-                must_keep = self._must_keep.holders(words) | self._must_keep.holders(titles)
-            if self.profiler:
-                profiles = self.profiler.profiles(words, titles)
-        if self._config.duplicates_enabled:
-            compared = tuple(map(_compared_text, articles, texts))
-            urls = [article.url and _storable(article.url) for article in articles]
-            batch = Batch.of(compared, urls, analyse(compared), self.tools.fingerprinter)
-        sensitive = self._sensitive.scan(analyse(texts)) if self._sensitive else None
-        return Prepared(cleaned, must_keep, sensitive, profiles, batch)
+        titles = [_short(article.title) or "" for article in articles]
+        texts = list(map(_compared_text, cleaned, titles))
+        entries = list(map(_entry, articles, cleaned, titles, texts))
+        if not (fingerprint or self._config.duplicates_enabled):
+            return Prepared(cleaned, self._scan(cleaned, titles), entries, None)
+        words = self.analyser.words(texts)
+        return Prepared(
+            cleaned, self._scan(cleaned, titles, words), entries, self.detector.batch(texts, words)
+        )
 
     def _clean(self, text: object) -> Cleaned | Reason:
         if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):
             text = list(text)
         elif not isinstance(text, str):
             return Reason.NOT_TEXT
-        return Reason.TOO_LONG if _length(text) > self._config.max_length else self._cleaner.clean(text)
+        return Reason.TOO_LONG if text_length(text) > self._config.max_length else self._cleaner.clean(text)
 
 
-def _compared_text(article: Article, text: str) -> str:
-    """A short notice may name its subject in the title alone. Over a longer text, reposts only retitle."""
-    if text and is_brief(text, _NOTICE_BYTES) and (title := _title(article)) not in text:
-        return f"{title}\n{text}"
-    return text
+def _compared_text(cleaned: Cleaned | Reason, title: str) -> str:
+    """A picture story has little but its headline to be told by."""
+    if isinstance(cleaned, Reason):
+        return ""
+    if cleaned.length < _CAPTION and title not in cleaned.plain:
+        return f"{title}\n{cleaned.plain}".strip()
+    return cleaned.plain
 
 
-def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
-    """Batches start small, so that first verdicts come soon, and grow to spread numpy's costs."""
-    batch: list[Article] = []
-    size, most = 0, _FIRST_BATCH_CHARACTERS
-    for article in articles:
-        batch.append(article)
-        size += _length(article.text)
-        if len(batch) == BATCH_ARTICLES or size >= most:
-            yield batch
-            batch, size, most = [], 0, min(BATCH_CHARACTERS, most * 4 // 3)
-    if batch:
-        yield batch
+def _entry(article: Article, cleaned: Cleaned | Reason, title: str, text: str) -> Entry:
+    if isinstance(cleaned, Reason):
+        return Entry(reason=cleaned, keep=True)
+    url = storable(str(article.url)) if article.url else None
+    page, family = page_keys(url)
+    families, aliases = [family], []
+    if url and article.canonical and _may_name_page(article.canonical, url):
+        other_page, other_family = page_keys(article.canonical)
+        families += [other_family] * (other_family != family)
+        aliases += [other_page] * (other_page != page)
+    return Entry(
+        keep=True,
+        url=url,
+        page=page,
+        families=families,
+        digest=key_of(text),
+        title=title or None,
+        published=_published(article.date),
+        source=_short(article.source or cleaned.source),
+        author=_short(article.author or cleaned.author),
+        aliases=aliases,
+    )
 
 
-def _length(text: object) -> int:
-    if isinstance(text, str):
-        return len(text)
-    return sum(len(part) for part in text if isinstance(part, str)) if isinstance(text, list | tuple) else 0
+def _may_name_page(canonical: str, url: str) -> bool:
+    """A link to another site names the original of a repost, and one to the home page names nothing."""
+    is_home = not page_address(canonical).partition("://")[2].partition("/")[2]
+    return not is_home and site_of(canonical) == site_of(url)
 
 
-def _title(article: Article) -> str:
-    return _storable((article.title or "")[:_LONGEST_TITLE].strip())
+def _published(date: object) -> str | None:
+    """A day alone stays a day, so that it is not taken for a time before all others of that day."""
+    if date is None or not (moment := parse_time(date)):
+        return None
+    return (moment.date() if moment.timetz() == time() else moment).isoformat()
 
 
-def _storable(text: str) -> str:
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+def _short(text: str | None) -> str | None:
+    return storable(str(text)[:_LONGEST_TITLE].strip()) or None if text else None

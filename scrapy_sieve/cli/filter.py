@@ -1,21 +1,19 @@
 """`scrapy-sieve filter`: the sieve over files instead of a crawl."""
 
 import argparse
-import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import tee
 
+from ..article import Article
 from ..config import Config
-from ..duplicates.finding import same_text
+from ..crawled import inert
 from ..rejects import json_line, reject_line
 from ..sieve import Sieve
 from ..verdict import Verdict
-from ..workers import YOUNG_OBJECTS
-from .options import add_setting_options, read_config
+from .options import add_encoding_option, add_setting_options, read_config
 from .reading import Row, read_rows
 from .writing import refuse_overwriting, replacing
 
@@ -28,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", required=True, metavar="KEPT.jsonl", help="the kept rows; - is stdout"
     )
     parser.add_argument("--rejects", metavar="FILE", help="the dropped rows, with their verdicts")
+    add_encoding_option(parser)
     add_setting_options(parser)
 
 
@@ -36,40 +35,36 @@ def run(options: argparse.Namespace) -> None:
     config = read_config(options, project_store=False)
     refuse_overwriting(options.inputs, [options.output, options.rejects])
     counts: Counter[tuple[bool, str]] = Counter()
+    topics: Counter[str] = Counter()
+    unjudged: Counter[str] = Counter()
     with Sieve(config) as sieve:
-        gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
         with ExitStack() as files:
             kept = files.enter_context(replacing(options.output))
             rejects = files.enter_context(replacing(options.rejects)) if options.rejects else None
-            for row, verdict in _with_progress(_judged(sieve, read_rows(options.inputs, config.text_field))):
+            rows = read_rows(options.inputs, config, options.encoding)
+            for verdict, row in _with_progress(_judged(sieve, rows)):
                 has_text = config.text_field in row.fields
                 counts[verdict.keep, verdict.reason.value if has_text else "no_text_field"] += 1
+                if verdict.keep and verdict.topics:
+                    topics.update(verdict.topics.keys())
+                if verdict.keep and verdict.unjudged:
+                    unjudged[verdict.unjudged] += 1
                 if verdict.keep or config.mark_only:
                     kept.write(_kept_line(row, verdict, config))
                 elif rejects:
                     rejects.write(reject_line(verdict, row.fields, config.text_field))
         sieve.settle(durable=True)
     _print_counts(counts, config)
+    _print_relevance(topics, unjudged)
 
 
-def _judged(sieve: Sieve, rows: Iterable[Row]) -> Iterator[tuple[Row, Verdict]]:
-    """A row that was delivered by an earlier run passes again, but only once in this one."""
+def _judged(sieve: Sieve, rows: Iterable[Row]) -> Iterator[tuple[Verdict, Row]]:
     ours, theirs = tee(rows)
-    verdicts = sieve.check_many((row.article(sieve.config) for row in theirs), provisional=True)
-    written: set[int] = set()
-    for verdict, row in zip(verdicts, ours, strict=True):
-        if verdict.keep and verdict.story:
-            entry = hash((verdict.url, verdict.text if isinstance(verdict.text, str) else repr(verdict.text)))
-            if verdict.seen and entry in written:
-                verdict = replace(
-                    verdict, keep=False, matched_url=verdict.url, **same_text(sieve.config)._asdict()
-                )
-            written.add(entry)
-        yield row, verdict
+    articles = (Article.from_fields(row.fields, sieve.config) for row in theirs)
+    return zip(sieve.check_many(articles, provisional=True, once=True), ours, strict=True)
 
 
-def _with_progress(judged: Iterable[tuple[Row, Verdict]]) -> Iterable[tuple[Row, Verdict]]:
+def _with_progress(judged: Iterable[tuple[Verdict, Row]]) -> Iterable[tuple[Verdict, Row]]:
     if not sys.stderr.isatty():
         return judged
     from tqdm import tqdm
@@ -78,7 +73,7 @@ def _with_progress(judged: Iterable[tuple[Row, Verdict]]) -> Iterable[tuple[Row,
 
 
 def _kept_line(row: Row, verdict: Verdict, config: Config) -> bytes:
-    changes = verdict.item_changes(row.fields.get(config.text_field), config)
+    changes = verdict.item_changes(row.fields, config)
     return json_line(row.fields | changes) if changes or row.line is None else row.line + b"\n"
 
 
@@ -93,3 +88,12 @@ def _print_counts(counts: Counter[tuple[bool, str]], config: Config) -> None:
             f"No row has the field {config.text_field!r}; name the right one with -s SIEVE_TEXT_FIELD=NAME",
             file=sys.stderr,
         )
+
+
+def _print_relevance(topics: Counter[str], unjudged: Counter[str]) -> None:
+    if topics:
+        print("kept by topic", file=sys.stderr)
+    for name, count in topics.most_common():
+        print(f"  {inert(name):<14}{count:>9}", file=sys.stderr)
+    for cause, count in unjudged.most_common():
+        print(f"{count} passed without a check of their relevance: {cause}", file=sys.stderr)

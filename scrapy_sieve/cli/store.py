@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from ..config import Config
 from ..errors import SettingError, StoreError
-from ..ledger import SECONDS_A_DAY
 from ..rejects import json_line
 from ..sieve import Sieve
 from ..stores import open_store, store_exists, transfer, upkeep
 from ..stores.base import Store
 from ..stores.history import namespaces
-from .options import add_setting_options, read_config
+from ..stores.session import SECONDS_A_DAY
+from .options import add_encoding_option, add_setting_options, read_config
 from .reading import read_rows
 from .writing import refuse_overwriting, replacing
 
@@ -42,9 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("export", _export, "write the store as JSON Lines").add_argument(
         "-o", "--output", default="-", metavar="FILE", help="may end in .gz; defaults to stdout"
     )
-    add("import", _import, "add an export to the store").add_argument(
-        "input", metavar="FILE", help="- is stdin"
-    )
+    importing = add("import", _import, "add an export to the store")
+    importing.add_argument("input", metavar="FILE", help="- is stdin")
+    add_encoding_option(importing)
 
 
 def run(options: argparse.Namespace) -> int | None:
@@ -123,7 +123,7 @@ def _export(store: Store, config: Config, options: argparse.Namespace) -> None:
 
 
 def _import(store: Store, config: Config, options: argparse.Namespace) -> None:
-    rows = ((row.place, row.fields) for row in read_rows([options.input], "text"))
+    rows = ((row.place, row.fields) for row in read_rows([options.input], None, options.encoding))
     for namespace, count in transfer.import_rows(store, rows).items():
         Sieve(replace(config, namespace=namespace)).close()  # opening it builds the index
         print(f"{namespace}: articles added: {count}")

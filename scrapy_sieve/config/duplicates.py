@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from .declare import setting
+from .words import TAGS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,10 @@ class DuplicateSettings:
     )
     keyword_count: int = setting(20, "Keywords in the keyword simhash.", minimum=2, maximum=200)
     keyword_pos: tuple[str, ...] = setting(
-        ("n", "v", "j", "eng"), "Parts of speech of keywords, as the first letters of jieba's tags."
+        ("n", "v", "j", "eng"),
+        "Parts of speech of keywords, as the first letters of jieba's tags.",
+        choices=TAGS,
+        minimum=1,
     )
     min_keywords: int = setting(8, "A text with fewer keywords skips stage 2.", minimum=0, maximum=200)
     drop_few_keywords: bool = setting(False, "Drop a text with too few keywords instead.")

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from ..errors import StoreError
 from ..text.arrays import Codes, Positions
 
-FORMAT = 1
+FORMAT = 2
 MOST_HOLDERS = 32
 """A key that more articles hold tells none of them apart, so postings need not list them all."""
 KEPT_HOLDERS = 2 * MOST_HOLDERS  # with room for some to be removed

@@ -7,7 +7,7 @@ from functools import partial
 from ..errors import StoreError
 from .base import Result, Store
 from .history import History, in_history
-from .records import Entry
+from .records import COPIES, Entry, page_keys, storable
 
 
 @dataclass
@@ -37,8 +37,8 @@ def all_entries(store: Store, namespace: str) -> Iterator[tuple[int, Entry]]:
 def census(store: Store, namespace: str) -> Census:
     counted = Census(in_flight=len(in_history(store, namespace, History.in_flight, write=False)))
     for _, entry in all_entries(store, namespace):
-        counted.articles += not entry.drop
-        counted.copies += bool(entry.drop)
+        counted.articles += entry.is_article
+        counted.copies += not entry.keep and entry.reason in COPIES
         counted.oldest = min(entry.time, counted.oldest or entry.time)
         counted.newest = max(entry.time, counted.newest or entry.time)
     return counted
@@ -53,7 +53,7 @@ def problems(store: Store, namespace: str) -> list[str]:
 
 
 def _chunk_problems(history: History, ids: range) -> list[str]:
-    kept = [id_ for id_, entry in history.entries(ids).items() if entry.is_indexed]
+    kept = [id_ for id_, entry in history.entries(ids).items() if entry.indexed]
     texts = history.texts(ids)
     found = [f"article {id_} has no text" for id_ in kept if id_ not in texts]
     for index in history.indexes:
@@ -67,20 +67,22 @@ def _chunk_problems(history: History, ids: range) -> list[str]:
 
 
 def forget(store: Store, namespace: str, urls: set[str]) -> int:
-    """Remove every version of the pages, and the records of copies dropped for them."""
+    """Remove the whole record of the pages, and the entries of the copies that were dropped for them."""
+    pages = {page_keys(storable(url))[0] for url in urls if url}
     ids: set[int] = set()
     count = 0
     for id_, entry in all_entries(store, namespace):
-        if entry.url in urls or (entry.drop and entry.drop.source in ids):
+        is_named = entry.page in pages or not pages.isdisjoint(entry.aliases)
+        if is_named or (not entry.keep and entry.matched_id in ids):
             ids.add(id_)
-            count += entry.url in urls
+            count += is_named
     if ids:
         in_history(store, namespace, lambda history: history.remove(ids), write=True)
     return count
 
 
 def prune(store: Store, namespace: str, before: float | None) -> int:
-    """Remove the entries stored before a time, and free what dead runs and removed articles left."""
+    """Remove the entries last met before a time, and free what dead runs and removed articles left."""
 
     def tidy(history: History) -> bool:
         history.drop_idle_indexes()

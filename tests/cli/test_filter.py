@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from scrapy_sieve import preparing
+from scrapy_sieve import streaming
 from scrapy_sieve.cli import main
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream
 
@@ -84,7 +84,7 @@ def test_standard_input_and_output_with_counts_by_reason():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_kept_and_rejected_rows_add_up_to_the_input_in_order(seed, monkeypatch):
-    monkeypatch.setattr(preparing, "BATCH_ARTICLES", 100)
+    monkeypatch.setattr(streaming, "BATCH_ARTICLES", 100)
     rows = [{"url": url, "text": text, "n": n} for n, (url, text) in enumerate(stream(200, seed))]
     rows += [
         {"n": 200},
@@ -150,7 +150,7 @@ def test_a_broken_input_is_named_and_leaves_the_earlier_output(name, content, me
 
 
 def test_a_failed_run_leaves_no_fingerprints(monkeypatch):
-    monkeypatch.setattr(preparing, "BATCH_ARTICLES", 1)
+    monkeypatch.setattr(streaming, "BATCH_ARTICLES", 1)
     write("broken.jsonl", lines(ROWS) + "{")
     assert (
         main(["filter", "broken.jsonl", "-o", "kept.jsonl", "--store", "store", "-s", "SIEVE_WORKERS=0"]) == 1

@@ -9,8 +9,8 @@ from pathlib import Path
 import lmdb
 import pytest
 
-from scrapy_sieve import Article, Config, Sieve, ledger
-from scrapy_sieve.stores import history, runs
+from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve.stores import history, runs, session
 from scrapy_sieve.stores.environment import Environment
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 
@@ -28,7 +28,7 @@ def python(code, *arguments):
         "import os, sys; from scrapy_sieve import Article, Config, Sieve; from tests.articles import *\n"
     )
     command = [sys.executable, "-c", prelude + code, *arguments]
-    return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE, text=True)
 
 
 def test_a_copy_waits_and_is_dropped_once_the_first_is_delivered(sieves):
@@ -114,7 +114,7 @@ with Sieve(Config(store=sys.argv[1])) as sieve:
 
 
 def test_articles_pass_while_the_disk_is_full_and_checking_resumes(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(ledger, "_RETRY_SECONDS", 0)
+    monkeypatch.setattr(session, "_RETRY_SECONDS", 0)
 
     def full(*arguments, **keywords):
         raise lmdb.DiskError("No space left on device")
@@ -131,7 +131,7 @@ def test_articles_pass_while_the_disk_is_full_and_checking_resumes(tmp_path, mon
 
 
 def test_a_release_that_redis_missed_is_made_up_for(start_redis, monkeypatch):
-    monkeypatch.setattr(ledger, "_RETRY_SECONDS", 0)
+    monkeypatch.setattr(session, "_RETRY_SECONDS", 0)
     server = start_redis("--appendonly", "yes", "--appendfsync", "always")
     with Sieve(Config(store=server.url)) as sieve:
         (first,) = sieve.claim([FIRST])
