@@ -76,14 +76,7 @@ def simhash() -> IsNew:
     return is_new
 
 
-def segmentation() -> IsNew:
-    """No filter at all: the floor under any method that needs Chinese words."""
-    import rjieba
-
-    return lambda number, text: rjieba.cut(text) is not None
-
-
-PEERS = {peer.__name__: peer for peer in (datasketch, rensa, simhash, segmentation)}
+PEERS = {peer.__name__: peer for peer in (datasketch, rensa, simhash)}
 
 if __name__ == "__main__":
     check = PEERS[sys.argv[1]]()

@@ -1,5 +1,6 @@
 """Whole processes timed side by side, then how time grows with the input. Linux only."""
 
+import argparse
 import gzip
 import json
 import os
@@ -9,25 +10,32 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from scrapy_sieve import Article, Config, Sieve
 
-from .common import print_table, rows, run
+from .common import print_table, rows
+from .peers import PEERS, IsNew
 
-REPEATS = 3
+REPEATS = 2
+TABLES = ("start", "check", "filter", "cores", "growth")
+STREAMS = ("zh-crawl", "zh-outlets", "en-wire")
+RIVALS = ("datasketch", "rensa")
+SINGLE_CHECKS, _TURN = 5000, 250
+Row = dict[str, Any]
 FILTER = [sys.executable, "-m", "scrapy_sieve", "filter"]
 
 
 def race(commands: dict[str, tuple[list[object], int]], repeats: int = REPEATS) -> dict[str, float]:
     """The best wall-clock seconds of each command, pinned to its number of cores. They take turns."""
     cores, best = sorted(os.sched_getaffinity(0)), dict.fromkeys(commands, float("inf"))
-    for repeat in range(repeats):
+    for _ in range(repeats):
         for name, (command, count) in commands.items():
             with tempfile.TemporaryDirectory() as folder:
-                if repeat and best[name] > 30:
-                    continue
                 words = [str(word).replace("SCRATCH", folder) for word in command]
                 started = time.perf_counter()
                 subprocess.run(
@@ -48,37 +56,100 @@ def peer(name: str, source: Path) -> list[object]:
     return [sys.executable, "-m", "benchmarks.peers", name, source, "SCRATCH/kept.jsonl"]
 
 
-def everything_on(folder: Path, seeds: list[str]) -> list[object]:
+def everything_on(data: Path, folder: Path, language: str) -> list[object]:
+    """A named topic for each set of seed words, and 100,000 sensitive words."""
     chance = random.Random(0)
     glyphs = [chr(code) for code in range(0x4E00, 0x6000)]
     words = ("".join(chance.choices(glyphs, k=chance.randint(2, 4))) for _ in range(100_000))
     (folder / "words.txt").write_text("\n".join(words), "utf-8")
     lists = json.dumps({"listed": str(folder / "words.txt")})
-    return ["-s", f"SIEVE_SEED_WORDS={','.join(seeds)}", "-s", f"SIEVE_SENSITIVE_WORDS={lists}"]
+    seeds = json.loads((data / f"{language}-seeds.json").read_text("utf-8"))
+    topics = json.dumps({name: {"seed_words": listed} for name, listed in seeds.items()})
+    return ["-s", f"SIEVE_TOPICS={topics}", "-s", f"SIEVE_SENSITIVE_WORDS={lists}"]
 
 
-def streams(data: Path, folder: Path) -> Iterator[list[object]]:
-    for language, topic in (("zh", "finance"), ("en", "business")):
-        source = data / f"{language}-crawl.jsonl.gz"
-        seeds = json.loads((data / f"{language}-seeds.json").read_text("utf-8"))[topic]
+def filters(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
+    for stream in STREAMS:
+        source = data / f"{stream}.jsonl.gz"
         commands = {
             "scrapy-sieve": (ours(source), 1),
             "scrapy-sieve, two cores": (ours(source), 2),
-            "scrapy-sieve, relevance and 100,000 sensitive words": (
-                ours(source, *everything_on(folder, seeds)),
+            "scrapy-sieve, topics and sensitive words": (
+                ours(source, *everything_on(data, folder, stream[:2])),
                 1,
             ),
-            **{name: (peer(name, source), 1) for name in ("datasketch", "simhash", "rensa", "segmentation")},
+            **{name: (peer(name, source), 1) for name in RIVALS},
         }
-        seconds, count = race(commands), len(rows(data, f"{language}-crawl"))
+        seconds, count = race(commands, repeats), len(rows(data, stream))
         for name, taken in seconds.items():
             yield [
-                f"{language}-crawl",
+                stream,
                 name,
                 f"{taken:.2f}",
                 f"{count / taken:,.0f}",
-                f"{seconds['scrapy-sieve'] / taken:.2f}",
+                f"{seconds['datasketch'] / taken:.2f}",
             ]
+
+
+def single_checks(data: Path, folder: Path) -> Iterator[list[object]]:
+    for stream in STREAMS:
+        articles = rows(data, stream)[: SINGLE_CHECKS + _TURN]
+        with one_core(), Sieve() as temporary, Sieve(Config(store=str(folder / stream))) as durable:
+            checks = {
+                "scrapy-sieve": partial(check_row, temporary),
+                "scrapy-sieve, each synced to disk": partial(check_row, durable),
+                **{name: partial(check_text, PEERS[name]()) for name in RIVALS},
+            }
+            seconds = in_turns(checks, articles)
+        for name, taken in seconds.items():
+            yield [
+                stream,
+                name,
+                f"{taken / SINGLE_CHECKS * 1000:.2f}",
+                f"{seconds['datasketch'] / taken:.2f}",
+            ]
+
+
+def check_row(sieve: Sieve, number: int, row: Row) -> None:
+    sieve.check(row["text"], row["url"], row.get("title"), date=row.get("date"))
+
+
+def check_text(is_new: IsNew, number: int, row: Row) -> None:
+    is_new(number, row["text"])
+
+
+def in_turns(checks: Mapping[str, Callable[[int, Row], None]], articles: list[Row]) -> dict[str, float]:
+    """The seconds that each takes. Short turns share out the machine's noise, and the first is not timed."""
+    seconds = dict.fromkeys(checks, 0.0)
+    for first in range(0, len(articles), _TURN):
+        for name, check in checks.items():
+            started = time.perf_counter()
+            for number, row in enumerate(articles[first : first + _TURN], first):
+                check(number, row)
+            seconds[name] += time.perf_counter() - started if first else 0
+    return seconds
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def two_cores(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
+    """A long English run: all the English sets, one after another."""
+    articles = [row for name in ("en-crawl", "en-topics", "en-wire") for row in rows(data, name)]
+    (source := folder / "long.jsonl").write_text("".join(json.dumps(row) + "\n" for row in articles), "utf-8")
+    seconds = race({"one": (ours(source), 1), "two": (ours(source), 2)}, repeats)
+    yield [
+        f"{len(articles):,}",
+        *(f"{taken:.2f}" for taken in seconds.values()),
+        f"{seconds['one'] / seconds['two']:.2f}",
+    ]
 
 
 def start_up(data: Path, folder: Path) -> Iterator[list[object]]:
@@ -89,7 +160,7 @@ def start_up(data: Path, folder: Path) -> Iterator[list[object]]:
     commands = {
         "jieba.initialize()": (jieba, 1),
         "first verdict": (ours(source), 1),
-        "first verdict ever": (cold, 1),
+        "first verdict, with an empty cache": (cold, 1),
     }
     yield from ([name, f"{taken:.2f}"] for name, taken in race(commands).items())
 
@@ -122,15 +193,6 @@ def growth(data: Path) -> Iterator[list[object]]:
 
     for language in ("zh", "en"):
         stream = rows(data, f"{language}-crawl")
-        with Sieve() as sieve:
-            started = time.perf_counter()
-            for row in stream[:3000]:
-                sieve.check(row["text"], url=row["url"])
-            yield [
-                f"{language}-crawl through `check`, one at a time",
-                f"{(time.perf_counter() - started) / 3:.2f}",
-                "",
-            ]
         whole = "\n".join(row["text"] for row in stream if row["kind"] == "original").encode()
         for size in (100_000, 1_000_000):
             text = whole[:size].decode(errors="ignore")
@@ -154,15 +216,30 @@ def time_and_memory(texts: list[str]) -> list[str]:
     return [f"{seconds * 1000:.0f}", f"{peak / 1e6:.0f}"]
 
 
-def main(data: Path) -> None:
+def main(data: Path, tables: Collection[str] = TABLES, repeats: int = REPEATS) -> None:
     """Print the speed tables."""
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(["Start-up", "Seconds"], start_up(data, Path(folder)))
-        print_table(
-            ["Stream", "Tool", "Seconds", "Texts a second", "Rate against ours"], streams(data, Path(folder))
-        )
-    print_table(["Python API", "ms", "Peak MB"], growth(data))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        contents = {
+            "start": (["Start-up", "Seconds"], start_up(data, folder)),
+            "check": (["Stream", "Tool", "ms an article", "Against datasketch"], single_checks(data, folder)),
+            "filter": (
+                ["Stream", "Tool", "Seconds", "Texts a second", "Against datasketch"],
+                filters(data, folder, repeats),
+            ),
+            "cores": (
+                ["English articles", "One core, seconds", "Two", "Gain"],
+                two_cores(data, folder, repeats),
+            ),
+            "growth": (["Python API", "ms", "Peak MB"], growth(data)),
+        }
+        for name in tables:
+            print_table(*contents[name])
 
 
 if __name__ == "__main__":
-    run(main)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of labelled sets")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    parser.add_argument("--repeats", type=int, default=REPEATS, help="runs of each process; the best counts")
+    main(**vars(parser.parse_args()))
