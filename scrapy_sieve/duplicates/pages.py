@@ -101,11 +101,11 @@ class KnownPages:
         if not (old and old.is_article and (old.page == new.page or set(old.families) & set(new.families))):
             return False
         old_text = matcher.text(id_)
-        if not old.title and old_text == _titled(new, text):
+        # An entry of format 1 has no digest. Its text may have its title, or what cleaning now cuts.
+        if not old.digest and old_text == _titled(new, text):
             return True
-        return _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text) and _is_copy(
-            matcher.evidence(number, id_)
-        )
+        is_alike = (not old.digest and text in old_text) or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
+        return is_alike and _is_copy(matcher.evidence(number, id_))
 
     def _has_grown(self, number: int, matcher: Matcher, candidate: Candidate) -> bool:
         """Whether this text holds all of that one, and more, as a live blog does."""

@@ -3,6 +3,7 @@
 Long jobs go a chunk at a time, since a transaction holds up every other writer.
 """
 
+import sys
 import time
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -73,7 +74,7 @@ class History:
         """The id from which entries still have format 1, and so no keys."""
         self._entries: dict[int, Entry | None] = {}
         self._texts: dict[int, str] = {}
-        self._lists: dict[str, array[int]] = {}
+        self._lists: dict[str, bytes] = {}
         self._postings: dict[str, tuple[range, Postings]] = {}
         self._changed_ids: set[int] = set()
         self._changed_keys: set[str] = set()
@@ -136,14 +137,13 @@ class History:
         """Read in one go the keys that will be wanted."""
         if unread := list({key for key in keys if key not in self._lists}):
             values = self._transaction.get(self._table("keys"), [key.encode() for key in unread])
-            for key, value in zip(unread, values, strict=True):
-                self._lists[key] = array("I", bytes(value)) if value else array("I")
+            self._lists.update(zip(unread, [bytes(value) if value else b"" for value in values], strict=True))
 
-    def listed(self, key: str) -> "array[int]":
+    def listed(self, key: str) -> Sequence[int]:
         """The ids under a key."""
         if key not in self._lists:
             self.read_keys([key])
-        return self._lists[key]
+        return memoryview(packed).cast("I") if (packed := self._lists[key]) else ()
 
     def find(self, keys: Iterable[str]) -> dict[int, Entry]:
         """The entries under any of the keys, oldest first."""
@@ -270,20 +270,20 @@ class History:
         if entry and entry.met < self.oldest:
             self.oldest = entry.met
         for key in old_keys:
-            if id_ in (ids := self.listed(key)):
-                ids.remove(id_)
+            if id_ in self.listed(key):
+                (ids := array("I", self._lists[key])).remove(id_)
+                self._lists[key] = ids.tobytes()
                 self._changed_keys.add(key)
         for key in new_keys:
-            (ids := self.listed(key)).append(id_)
-            if len(ids) > _MOST_LISTED and not key.startswith(STORY_KEY):
-                del ids[0]
+            is_full = len(self.listed(key)) >= _MOST_LISTED and not key.startswith(STORY_KEY)
+            self._lists[key] = self._lists[key][4 * is_full :] + id_.to_bytes(4, sys.byteorder)
             self._changed_keys.add(key)
 
     def _save_entries(self) -> None:
         entries = {id_: entry for id_ in self._changed_ids if (entry := self._entries[id_])}
         self._put("entries", {id_: pack_entry(entry) for id_, entry in entries.items()})
         self._put("texts", self._new_texts)
-        lists = {key.encode(): self._lists[key].tobytes() for key in self._changed_keys}
+        lists = {key.encode(): self._lists[key] for key in self._changed_keys}
         if filled := {key: ids for key, ids in lists.items() if ids}:
             self._transaction.put(self._table("keys"), filled)
         gone: dict[str, list[bytes]] = {}
