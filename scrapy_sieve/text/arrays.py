@@ -81,10 +81,10 @@ class SpanHasher:
 
     def __init__(self, codes: Codes) -> None:
         forward, self._backward = _powers_up_to(len(codes) + 1)
-        terms = np.zeros(len(codes) + 1, np.uint64)
-        terms[1:] = codes
+        terms = np.empty(len(codes) + 1, np.uint64)
+        terms[0], terms[1:] = 0, codes
         terms *= forward[: len(terms)]
-        self._sums = np.add.accumulate(terms)
+        self._sums = np.add.accumulate(terms, out=terms)
 
     def __call__(self, starts: Positions, ends: Positions) -> Hashes:
         return mix((self._sums[ends] - self._sums[starts]) * self._backward[starts])

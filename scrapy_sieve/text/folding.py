@@ -85,7 +85,7 @@ def ends_clause(kinds: Bytes) -> Flags:
 
 
 def _look_up(texts: Sequence[str]) -> tuple[Codes, Positions]:
-    entries = character_table().take(code_points("\n".join([*texts, ""])).astype(np.intp))
+    entries = character_table().take(code_points("\n".join([*texts, ""])))
     return entries, np.array([0, *accumulate([len(text) + 1 for text in texts])], np.intp)
 
 
