@@ -15,10 +15,9 @@ from playwright.sync_api import sync_playwright
 from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve.cli import main as command
 from scrapy_sieve.rejects import reject_line
-from scrapy_sieve.review.cases import Judged, judge_sample
-from scrapy_sieve.review.drops import Drop, spread
-from scrapy_sieve.review.marks import choose, read_marks
-from scrapy_sieve.review.sweep import flipping, knobs
+from scrapy_sieve.review.marks import choose, scored_marks
+from scrapy_sieve.review.rejections import Rejection, spread
+from scrapy_sieve.review.thresholds import Trial, flipping, judge_sample, thresholds
 from tests.review.browser import launch, settled
 
 from .common import print_table, rows, run
@@ -50,15 +49,15 @@ def tuning(stream: Stream) -> Iterator[list[object]]:
     yield line("defaults", stream, articles, DEFAULTS)
     for name, config in BAD.items():
         yield line(name, stream, articles, config)
-        judged = judge_sample(config, articles)
-        pairs = labelled_pairs(stream, judged, config)
-        yield line(f"{name}, then {MARKS} marks", stream, articles, tuned(pairs, judged, config))
+        trials = judge_sample(config, articles)
+        pairs = labelled_pairs(stream, trials)
+        yield line(f"{name}, then {MARKS} marks", stream, articles, tuned(pairs, trials, config))
         wrong = []
         for seed in range(DRAWS):
             chance = random.Random(seed)
             shuffled = [(replace(drop, id=str(chance.random())), kind) for drop, kind in pairs]
-            chosen = tuned(shuffled, judged, config)
-            wrong.append(wrong_verdicts(stream, [case.is_dropped(chosen) for _, case in judged]))
+            chosen = tuned(shuffled, trials, config)
+            wrong.append(wrong_verdicts(stream, [case.is_dropped(chosen) for _, case in trials]))
         wrong.sort()
         blanks = [""] * (1 + len(NEWS) + len(COPIES))
         yield [
@@ -68,23 +67,26 @@ def tuning(stream: Stream) -> Iterator[list[object]]:
         ]
 
 
-def labelled_pairs(stream: Stream, judged: Sequence[Judged], config: Config) -> list[tuple[Drop, str]]:
+def labelled_pairs(stream: Stream, trials: Sequence[Trial]) -> list[tuple[Rejection, str]]:
     """What `tune --pairs` gives the report, less the rows that have no label to mark them by."""
     return [
-        (Drop.of({**verdict.to_dict(), "item": stream[number], "text_field": "text"}), stream[number]["kind"])
-        for number, verdict in flipping(judged, config)
+        (
+            Rejection.of({**verdict.to_dict(), "item": stream[number], "text_field": "text"}),
+            stream[number]["kind"],
+        )
+        for number, verdict in flipping(trials)
         if stream[number]["kind"]
     ]
 
 
-def tuned(pairs: Sequence[tuple[Drop, str]], judged: Sequence[Judged], config: Config) -> Config:
+def tuned(pairs: Sequence[tuple[Rejection, str]], trials: Sequence[Trial], config: Config) -> Config:
     """Marks the first pairs in the report's order by their labels, and lets `tune` choose."""
     saved = []
     for place in spread([drop for drop, _ in pairs])[:MARKS]:
         drop, kind = pairs[place]
         fields = {name: getattr(drop, name) for name in ("url", "matched_url", "keep", "reason", "scores")}
-        saved.append(({**fields, "mark": "right" if drop.keep == (kind in NEWS) else "wrong"}, str(place)))
-    return choose(read_marks(saved, judged)[0], config)
+        saved.append({**fields, "mark": "right" if drop.keep == (kind in NEWS) else "wrong"})
+    return choose(list(scored_marks(saved, config, trials, find=lambda url: None)), config)
 
 
 def line(name: str, stream: Stream, articles: Sequence[Article], config: Config) -> list[object]:
@@ -93,8 +95,8 @@ def line(name: str, stream: Stream, articles: Sequence[Article], config: Config)
     totals = Counter(row["kind"] for row in stream)
     drops = Counter(row["kind"] for row, is_dropped in zip(stream, dropped, strict=True) if is_dropped)
     shares = [f"{drops[kind] / totals[kind]:.{2 if kind == 'original' else 1}%}" for kind in (*NEWS, *COPIES)]
-    thresholds = ", ".join(f"{knob.of(config):g}" for knob in knobs(config))
-    return [name, thresholds, *shares, wrong_verdicts(stream, dropped)]
+    values = ", ".join(f"{each.of(config):g}" for each in thresholds(config))
+    return [name, values, *shares, wrong_verdicts(stream, dropped)]
 
 
 def wrong_verdicts(stream: Stream, dropped: Sequence[bool]) -> int:

@@ -13,7 +13,9 @@ from ..errors import SieveError
 
 COMMANDS = {
     "filter": "clean and filter files of articles",
-    "explain": "show why a text is, or is not, a copy",
+    "explain": "tell what was decided about a URL, or why a text is or is not a copy",
+    "story": "list an article with its copies and follow-ups, earliest first",
+    "restore": "get dropped items back, and have later crawls keep their pages",
     "report": "turn a rejects file into a page to review",
     "tune": "see what each threshold drops, and pick thresholds from your marks",
     "learn": "learn a topic from seed words and unlabelled articles",
@@ -30,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if name in arguments[:1]:  # importing the others would slow the start
             module = import_module(f".{name}", __name__)
             module.add_arguments(command)

@@ -1,12 +1,14 @@
-"""The options that give a command its settings."""
+"""The options that commands share, and the settings and files that they lead to."""
 
 import argparse
+import glob
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..config import Config
-from ..errors import SettingError
+from ..errors import InputError, SettingError
 
 
 def add_setting_options(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +42,16 @@ def _encoding(name: str) -> str:
     return name
 
 
+def add_rejects_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rejects",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a rejects file, or a folder of them; may be repeated. Defaults to those of the store's crawls",
+    )
+
+
 def read_config(options: argparse.Namespace, *, project_store: bool = True) -> Config:
     """The Scrapy project's settings if there is one, then the spider's, then the command line's.
 
@@ -55,6 +67,41 @@ def read_config(options: argparse.Namespace, *, project_store: bool = True) -> C
     if not project_store:
         given.setdefault("SIEVE_STORE", None)
     return project_config(options.spider, given)
+
+
+def names_store(options: argparse.Namespace) -> bool:
+    """A project may have no store yet, but one that the command line names must exist."""
+    return bool(_given(options).keys() & {"SIEVE_STORE", "SIEVE_NAMESPACE"})
+
+
+def rejects_files(given: Sequence[str], config: Config, spider: str | None) -> list[str]:
+    """The files and folders given or, with none, the files that crawls have written. Oldest first."""
+    if given:
+        return [path for each in given for path in _rejects_at(each)]
+    if not (config.store or config.rejects_file):
+        return []
+    from ..crawl.project import rejects_path
+
+    path = rejects_path(config, spider or "any")
+    if path is None:
+        return []
+    if not (spider or config.rejects_file):
+        return _oldest_first(path.parent, "*.jsonl")
+    rotated = f"{glob.escape(path.stem)}.[0-9]{glob.escape(path.suffix)}"
+    return _oldest_first(path.parent, glob.escape(path.name), rotated)
+
+
+def _rejects_at(path: str) -> list[str]:
+    if not os.path.isdir(path):
+        return [path]
+    if found := _oldest_first(Path(path), "*.jsonl"):
+        return found
+    raise InputError(f"there is no rejects file at {Path(path, '*.jsonl')}")
+
+
+def _oldest_first(folder: Path, *patterns: str) -> list[str]:
+    found = [path for pattern in patterns for path in folder.glob(pattern)]
+    return [str(path) for path in sorted(found, key=lambda path: path.stat().st_mtime)]
 
 
 def _given(options: argparse.Namespace) -> dict[str, Any]:

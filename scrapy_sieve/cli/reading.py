@@ -49,18 +49,12 @@ class Row(NamedTuple):
     """The row as it was written, if that was a line of JSON."""
 
     def article(self, config: Config) -> Article:
-        """A row with no URL is known by its place, so that a second run finds it seen, not copied."""
-        text, url, title, date = map(self.fields.get, _article_fields(config))
-        return Article.of(text, url or self.place, title, date=date)
+        return Article.from_fields(self.fields, config)
 
     @property
     def is_reject(self) -> bool:
         """Whether this is a line of a rejects file: a verdict with its item."""
         return all(isinstance(self.fields.get(name), kind) for name, kind in _REJECT_SHAPE.items())
-
-
-def _article_fields(config: Config) -> list[str]:
-    return [config.text_field, config.url_field, config.title_field, config.date_field]
 
 
 def read_rows(
@@ -74,7 +68,7 @@ def read_rows(
             yield from _rows(lines, name, config)
 
 
-def read_rejects(paths: Iterable[str], encoding: str | None = None) -> Iterator[Row]:
+def read_rejects(paths: Iterable[str], encoding: str | None = None) -> Iterator[dict[str, Any]]:
     """A line that a killed crawl left unfinished is skipped, with a warning."""
     for path in paths:
         with _opened(path, encoding) as (lines, name):
@@ -91,7 +85,22 @@ def read_rejects(paths: Iterable[str], encoding: str | None = None) -> Iterator[
                     continue
                 if not row.is_reject:
                     raise _not_rejects(name, number)
-                yield row
+                yield row.fields
+
+
+def read_marks(paths: Iterable[str]) -> list[dict[str, Any]]:
+    """The marks that a report saved. Of several on one verdict, the last counts."""
+    latest = {}
+    for fields, place, _ in read_rows(paths):
+        mark = str(fields.get("mark")).strip().lower()
+        has_verdict = isinstance(fields.get("keep"), bool) and isinstance(fields.get("scores"), dict)
+        if mark not in ("right", "wrong") or not has_verdict:
+            raise InputError(
+                f'{place} is not a mark: it needs "mark" ("right" or "wrong"), "keep" and "scores", '
+                "as the report's Save marks button writes them"
+            )
+        latest[str(fields.get("id", place))] = fields | {"mark": mark}
+    return list(latest.values())
 
 
 def holds_rejects(path: str) -> bool:
@@ -106,11 +115,6 @@ def holds_rejects(path: str) -> bool:
 def read_text(path: str, encoding: str | None = None) -> str:
     with _opened(path, encoding) as (lines, _):
         return io.TextIOWrapper(io.BytesIO(b"".join(lines)), "utf-8-sig").read()
-
-
-def text_rows(text: str, name: str) -> list[Row]:
-    """The rows of JSON that has been read already."""
-    return list(_rows(iter(text.encode().splitlines(keepends=True)), name, None))
 
 
 @contextmanager
@@ -265,7 +269,9 @@ def _csv(lines: Iterator[str], name: str, config: Config) -> Iterator[Row]:
 
 def _columns(header: Sequence[str], name: str, config: Config) -> list[str]:
     """People type headers in any case, so `TEXT` stands for the field `text` unless that has a column."""
-    missing = {field.casefold(): field for field in _article_fields(config) if field not in header}
+    fields = [config.text_field, config.url_field, config.title_field, config.date_field]
+    fields += filter(None, (config.time_field, config.source_field, config.author_field))
+    missing = {field.casefold(): field for field in fields if field not in header}
     columns = [missing.get(cell.casefold(), cell) for cell in header]
     if config.text_field not in columns:
         raise InputError(

@@ -1,14 +1,16 @@
 """`scrapy-sieve report`: rejects files as one page to review."""
 
 import argparse
-import glob
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
-from ..errors import InputError
-from ..review.drops import read_drops
-from ..review.page import write_page
-from .options import add_setting_options, read_config
+from ..errors import InputError, StoreError
+from ..review.history import open_archive
+from ..review.rejections import Rejection
+from ..review.report import write_report
+from .options import add_encoding_option, add_setting_options, names_store, read_config, rejects_files
+from .reading import read_rejects
 from .writing import refuse_overwriting, replacing
 
 
@@ -20,39 +22,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="rejects files or folders of them; - is stdin. In a project, those of its crawls by default",
     )
     parser.add_argument("-o", "--output", default="report.html", metavar="report.html", help="- is stdout")
+    add_encoding_option(parser)
     add_setting_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    paths = [path for given in options.inputs for path in _files(given)] or _crawl_files(options)
-    refuse_overwriting(paths, [options.output])
-    drops = read_drops(paths)
-    with replacing(options.output) as file:
-        write_page(drops, [Path(path).name for path in paths], file)
-    print(f"Verdicts in {options.output}: {len(drops):,}", file=sys.stderr)
-
-
-def _files(path: str) -> list[str]:
-    return _oldest_first(Path(path), "*.jsonl") if Path(path).is_dir() else [path]
-
-
-def _crawl_files(options: argparse.Namespace) -> list[str]:
     config = read_config(options)
-    if not (config.store or config.rejects_file):
-        raise InputError("name a rejects file, or run the command in a Scrapy project")
-    from ..crawl.project import rejects_path
-
-    path = rejects_path(config, options.spider or "any")
-    if path is None:
-        raise InputError("with these settings a crawl writes no rejects file; name one")
-    if not (options.spider or config.rejects_file):
-        return _oldest_first(path.parent, "*.jsonl")
-    rotated = f"{glob.escape(path.stem)}.[0-9]{glob.escape(path.suffix)}"
-    return _oldest_first(path.parent, glob.escape(path.name), rotated)
-
-
-def _oldest_first(folder: Path, *patterns: str) -> list[str]:
-    found = [path for pattern in patterns for path in folder.glob(pattern)]
-    if not found:
-        raise InputError(f"there is no rejects file at {folder / patterns[0]}")
-    return [str(path) for path in sorted(found, key=lambda path: path.stat().st_mtime)]
+    paths = rejects_files(options.inputs, config, options.spider)
+    if not paths:
+        raise InputError(
+            "there is no rejects file of a crawl with these settings; name one"
+            if config.store or config.rejects_file
+            else "name a rejects file, or run the command in a Scrapy project"
+        )
+    refuse_overwriting(paths, [options.output])
+    # Each crawl of a site drops the same copies again; they count once.
+    rejections = {each.id: each for each in map(Rejection.of, read_rejects(paths, options.encoding))}
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(open_archive(config)) if config.store else None
+        except StoreError as error:
+            if names_store(options):
+                raise
+            archive = None
+            print(f"The stories will lack their follow-ups: {error}", file=sys.stderr)
+        file = stack.enter_context(replacing(options.output))
+        write_report(list(rejections.values()), [Path(path).name for path in paths], file, archive)
+    print(f"Verdicts in {options.output}: {len(rejections):,}", file=sys.stderr)

@@ -1,32 +1,43 @@
 """`scrapy-sieve tune`: what each threshold drops from a sample, and which fit a reader's marks."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import cache
 from typing import Any, NamedTuple
 
+from ..addresses import page_address
 from ..article import Article
 from ..config import Config
 from ..crawled import inert
 from ..errors import InputError, StoreError
 from ..rejects import reject_line
-from ..review.cases import Judged, judge_sample
-from ..review.drops import OPENING, is_reject, read_rejects
-from ..review.looking import with_history, without_history
-from ..review.marks import Mark, choose, errors, read_marks
-from ..review.sweep import RELEVANCE, Knob, flipping, knobs, sweep
+from ..review.history import open_archive, with_history, without_history
+from ..review.marks import Line, Mark, choose, mistakes, scored_marks
+from ..review.rejections import matched_article, rejected_article
 from ..review.terminal import custom_settings, setting_name
-from .options import add_setting_options, read_config
-from .reading import Row, read_rows
+from ..review.thresholds import (
+    DISTANCES,
+    SweepStep,
+    Threshold,
+    Trial,
+    flipping,
+    judge_sample,
+    sweep,
+    thresholds,
+)
+from .options import add_encoding_option, add_setting_options, names_store, read_config, rejects_files
+from .reading import Row, holds_rejects, read_marks, read_rejects, read_rows
 from .writing import refuse_overwriting, replacing
 
 
-class Item(NamedTuple):
+class _SampleItem(NamedTuple):
     article: Article
     fields: dict[str, Any]
     text_field: str
-    lacks_url: bool = False
+    matched: Article | None = None
+    """For a line of a rejects file, the article that it was dropped for."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,52 +55,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pairs", metavar="FILE", help="write every pair that can flip, for `report` to show"
     )
     parser.add_argument("--show", type=int, default=1, metavar="N", help="list N flips a value (default 1)")
+    parser.add_argument(
+        "--distances",
+        action="store_true",
+        help="show the two simhash distances, which seldom change a verdict",
+    )
+    add_encoding_option(parser)
     add_setting_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     config = read_config(options)
-    if not knobs(config):
+    if not thresholds(config):
         raise InputError("there is nothing to tune: duplicates are off and no topic is set")
     if options.pairs == "-":
         raise InputError("--pairs needs a file, since the tables go to stdout")
     refuse_overwriting([*options.inputs, *options.marks], [options.pairs])
-    marked = [(row.fields, row.place) for row in read_rows(options.marks, "mark")]
-    read_marks(marked, ())  # a wrong file should fail before the long pass
-    items = [item for path in options.inputs for item in _items(path, config)]
+    marked = read_marks(options.marks)
+    items = [item for path in options.inputs for item in _items(path, config, options.encoding)]
     if not any(item.text_field in item.fields for item in items):
         raise InputError(
             f"no row of the sample has the field {config.text_field!r}; "
             "name the right one with -s SIEVE_TEXT_FIELD=NAME"
         )
-    config = _looking(config, options, items)
-    judged = judge_sample(config, [item.article for item in items])
+    judging = _judging_config(config, options, items)
+    trials = judge_sample(judging, [item.article for item in items])
     if options.pairs:
         with replacing(options.pairs) as file:
-            for number, verdict in flipping(judged, config):
+            for number, verdict in flipping(trials):
                 file.write(reject_line(verdict, items[number].fields, items[number].text_field))
 
-    history = "the store and each other" if config.store else "each other"
-    print(f"{len(items):,} articles judged against {history}; {_dropped(judged, config):,} are dropped now.")
+    history = "the store and each other" if judging.store else "each other"
+    print(f"{len(items):,} articles judged against {history}; {_dropped(trials, config):,} are dropped now.")
     if options.marks:
-        _print_choice(*read_marks(marked, judged), judged, config)
+        marks = _scored(marked, items, trials, judging, rejects=rejects_files((), config, options.spider))
+        _print_choice(marks, len(marked) - len(marks), trials, config, options.distances)
     else:
-        for knob in knobs(config):
-            _print_sweep(knob, judged, items, config, max(0, options.show))
+        _print_sweeps(trials, items, config, options)
     if options.pairs:
         print(f"\nTo read and mark the pairs: scrapy-sieve report {options.pairs}")
     elif not options.marks:
         print("\nTo read and mark every pair that flips, add --pairs FILE and give that file to `report`.")
 
 
-def _looking(config: Config, options: argparse.Namespace, items: Sequence[Item]) -> Config:
-    """A project may be tuned before its first crawl, but a history named on the command line must exist."""
+def _judging_config(config: Config, options: argparse.Namespace, items: Sequence[_SampleItem]) -> Config:
     if config.store is None:
         return without_history(config)
-    if options.store or any(s.startswith(("SIEVE_STORE=", "SIEVE_NAMESPACE=")) for s in options.settings):
+    if names_store(options):
         return with_history(config)
     why = f"delivered rows without the field {config.url_field!r} would be taken for copies of themselves"
-    if not any(item.lacks_url for item in items):
+    if all(item.article.url or item.text_field not in item.fields for item in items):
         try:
             return with_history(config)
         except StoreError as error:
@@ -98,58 +113,95 @@ def _looking(config: Config, options: argparse.Namespace, items: Sequence[Item])
     return without_history(config)
 
 
-def _items(path: str, config: Config) -> Iterator[Item]:
-    if _opens_as_rejects(path):  # a killed crawl may have torn a line of it
-        rows: Iterator[Row] = (Row(line, path) for line in read_rejects(path))
+def _items(path: str, config: Config, encoding: str | None) -> Iterator[_SampleItem]:
+    if holds_rejects(path):  # which is UTF-8, and of which a killed crawl may have torn a line
+        rows: Iterator[Row] = (Row(line, path) for line in read_rejects([path]))
     else:
-        rows = read_rows([path], config.text_field)
+        rows = read_rows([path], config, encoding)
     for row in rows:
-        if is_reject(line := row.fields):
-            item, field = line["item"], line["text_field"]
-            yield Item(Article.of(item.get(field), line.get("url"), line.get("title")), item, field)
+        if row.is_reject:
+            line = row.fields
+            yield _SampleItem(rejected_article(line), line["item"], line["text_field"], matched_article(line))
         else:
-            lacks_url = config.text_field in row.fields and not row.fields.get(config.url_field)
-            yield Item(row.article(config), row.fields, config.text_field, lacks_url)
+            yield _SampleItem(row.article(config), row.fields, config.text_field)
 
 
-def _opens_as_rejects(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        line = file.readline()
-    return line.startswith(OPENING) and b'"text_field":' in line
+def _scored(
+    marked: Sequence[Line],
+    items: Sequence[_SampleItem],
+    trials: Sequence[Trial],
+    config: Config,
+    rejects: Sequence[str],
+) -> list[Mark]:
+    """A marked article is looked for in the sample, then in the store, then in the crawls' rejects."""
+    wanted = {page_address(str(mark.get(name))) for mark in marked for name in ("url", "matched_url")}
+
+    def by_page(articles: Iterator[Article | None]) -> dict[str, Article]:
+        return {page: a for a in articles if a and a.url and (page := page_address(a.url)) in wanted}
+
+    sampled = by_page(item.matched for item in items) | by_page(item.article for item in items)
+    rejected = cache(
+        lambda: by_page(
+            side(line) for line in read_rejects(rejects) for side in (matched_article, rejected_article)
+        )
+    )
+    with open_archive(config) if config.store else nullcontext() as archive:
+
+        def find(url: str) -> Article | None:
+            page = page_address(url)
+            return sampled.get(page) or (archive.article(url) if archive else None) or rejected().get(page)
+
+        return list(scored_marks(marked, config, trials, find))
 
 
-def _dropped(judged: Sequence[Judged], config: Config) -> int:
-    return sum(case.is_dropped(config) for _, case in judged)
+def _dropped(trials: Sequence[Trial], config: Config) -> int:
+    return sum(case.is_dropped(config) for _, case in trials)
+
+
+def _print_sweeps(
+    trials: Sequence[Trial], items: Sequence[_SampleItem], config: Config, options: argparse.Namespace
+) -> None:
+    cases = [case for _, case in trials]
+    shown = [each for each in thresholds(config) if options.distances or each not in DISTANCES]
+    sweeps = [(each, sweep(cases, config, each)) for each in shown]
+    idle = [each for each, steps in sweeps if not any(step.flips for step in steps)]
+    for each, steps in sorted(sweeps, key=lambda entry: entry[0] in idle):
+        if not (each.topic and each in idle):
+            _print_sweep(each, steps, trials, items, config, max(0, options.show))
+    if topics := [each.topic for each in idle if each.topic]:
+        print(f"\nTopics whose threshold changes no verdict in this sample: {', '.join(topics)}")
 
 
 def _print_sweep(
-    knob: Knob, judged: Sequence[Judged], items: Sequence[Item], config: Config, show: int
+    threshold: Threshold,
+    steps: Sequence[SweepStep],
+    trials: Sequence[Trial],
+    items: Sequence[_SampleItem],
+    config: Config,
+    show: int,
 ) -> None:
-    now = _dropped(judged, config)
-    print(
-        f"\n{setting_name(knob.name)}\n  value  dropped  change  {'flips here, for instance' if show else ''}"
-    )
-    for value, dropped, flips in sweep([case for _, case in judged], config, knob):
-        change = "now" if value == knob.of(config) else f"{dropped - now:+,}"
+    now = next(step for step in steps if step.value == threshold.of(config))
+    print(f"\n{setting_name(threshold.name)}")
+    print("  value  dropped  change" + ("  flips here, for instance" if show else ""))
+    for value, dropped, flips in steps:
+        change = "now" if value == now.value else f"{dropped - now.dropped:+,}"
         lead = f"  {value:>5g} {dropped:>8,} {change:>7}"
         examples = []
         for number in flips[:show]:
-            verdict, case = judged[number]
-            match = (
-                None if knob is RELEVANCE else case.copied(config) or case.copied(knob.turned(config, value))
+            verdict, case = trials[number]
+            other = inert(verdict.title or str(items[number].article.text), 40)
+            match = threshold.topic is None and (
+                case.copied(config) or case.copied(threshold.at(config, value))
             )
-            other = (
-                f"of {inert(match.url)}"
-                if match
-                else inert(verdict.title or str(items[number].article.text), 40)
-            )
-            examples.append(f"  {inert(verdict.url)}  {other}")
+            if match and match.url:
+                other = f"of {inert(match.url)}"
+            examples.append(f"  {inert(verdict.url) or f'article {number + 1}'}  {other}")
         print(lead + ("\n" + " " * len(lead)).join(examples))
 
 
-def _print_choice(marks: Sequence[Mark], idle: int, judged: Sequence[Judged], config: Config) -> None:
+def _print_choice(
+    marks: Sequence[Mark], idle: int, trials: Sequence[Trial], config: Config, distances: bool
+) -> None:
     if not marks:
         raise InputError(
             "no mark is on a repost, excerpt, summary or off-topic verdict, so none moves a threshold"
@@ -157,12 +209,14 @@ def _print_choice(marks: Sequence[Mark], idle: int, judged: Sequence[Judged], co
     chosen = choose(marks, config)
     to_drop = sum(mark.should_drop for mark in marks)
     print(f"{len(marks):,} marks: {to_drop:,} to drop and {len(marks) - to_drop:,} to keep.")
+    if stale := sum(not mark.is_fresh for mark in marks):
+        print(f"Counted by their saved scores, since their articles are not at hand: {stale:,}")
     if idle:
-        print(f"Left aside, since these thresholds do not decide length or sensitive words: {idle:,}")
+        print(f"Left aside, since none of these thresholds decides them: {idle:,}")
     print(f"\n{'':8}{'wrongly dropped':>17}{'wrongly kept':>14}{'dropped from the sample':>25}")
     for label, each in (("now", config), ("chosen", chosen)):
-        lost, missed = errors(marks, each)
-        print(f"{label:8}{lost:>17,}{missed:>14,}{_dropped(judged, each):>25,}")
+        lost, missed = mistakes(marks, each)
+        print(f"{label:8}{lost:>17,}{missed:>14,}{_dropped(trials, each):>25,}")
     if all(mark.case.is_dropped(config) for mark in marks):
         print(
             "\nEvery mark is on a drop, so none can show that copies get through. "
@@ -171,4 +225,16 @@ def _print_choice(marks: Sequence[Mark], idle: int, judged: Sequence[Judged], co
     print(
         "\nThese thresholds fit the marks best" + (", and are the present ones:" if chosen == config else ":")
     )
-    print("\n" + custom_settings({knob.name: knob.of(chosen) for knob in knobs(config)}))
+    print("\n" + custom_settings(_settings(chosen, config, distances)))
+
+
+def _settings(chosen: Config, config: Config, distances: bool) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for each in thresholds(config):
+        has_moved = each.of(chosen) != each.of(config)
+        if each.topic is None:
+            if distances or has_moved or each not in DISTANCES:
+                values[each.name] = each.of(chosen)
+        elif has_moved or not config.topics:
+            values |= chosen.threshold_change(each.topic, each.of(chosen))
+    return values

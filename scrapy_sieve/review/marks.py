@@ -1,28 +1,37 @@
 """A reader's marks, and the thresholds that fit them best."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
+from ..addresses import page_address
+from ..article import Article
 from ..config import Config
-from ..duplicates.finding import Scores
-from ..errors import InputError
+from ..config.relevance import UNNAMED
+from ..duplicates.match import Match
+from ..sieve import Sieve
 from ..verdict import Reason
-from .cases import Case, Judged, Match
-from .drops import numbers_of
-from .sweep import STAGE1, STAGE2, Knob, knobs
+from .history import without_history
+from .rejections import nearest_topic, numbers_of, text_of
+from .thresholds import DISTANCES, LOOSEST, Case, Threshold, Trial, changed, relevance_of, thresholds
 
 LOST_ARTICLE = 2  # what a wrong drop costs, counted in copies let through
-_DEFAULTS = Config()
+Line = Mapping[str, Any]
 
 
-class Mark(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Mark:
     case: Case
-    """Only the side that the reader judged: the pair, or the relevance."""
+    """Only the side that the reader judged: the pair, or the relevance to one topic."""
     should_drop: bool
+    is_fresh: bool
+    """Whether today's sieve gave the scores. If not, they are those that were saved with the mark."""
 
 
-class Errors(NamedTuple):
+class Mistakes(NamedTuple):
     wrongly_dropped: int
     wrongly_kept: int
 
@@ -31,45 +40,65 @@ class Errors(NamedTuple):
         return LOST_ARTICLE * self.wrongly_dropped + self.wrongly_kept
 
 
-def read_marks(
-    lines: Iterable[tuple[Mapping[str, Any], str]], sample: Sequence[Judged]
-) -> tuple[list[Mark], int]:
-    """From saved lines and their places: the marks that bear on a threshold, and the number that do not.
+def scored_marks(
+    lines: Iterable[Line], config: Config, sample: Sequence[Trial], find: Callable[[str], Article | None]
+) -> Iterator[Mark]:
+    """The marks that bear on a threshold. `find` gives the article at a URL, if it is still at hand.
 
-    A mark carries its pair's scores, so it counts even if the sample lacks that pair.
+    Saved scores are those of another day's sieve and settings, so they are the last resort.
     """
-    cases = {(each.verdict.url, match.url): each.case for each in sample for match in each.case.matches}
-    latest: dict[str, Mark | None] = {}
-    for line, place in lines:
-        mark = str(line.get("mark")).strip().lower()
-        has_verdict = isinstance(line.get("keep"), bool) and isinstance(line.get("scores"), dict)
-        if mark not in ("right", "wrong") or not has_verdict:
-            raise InputError(
-                f'{place} is not a mark: it needs "mark" ("right" or "wrong"), "keep" and "scores", '
-                "as the report's Save marks button writes them"
-            )
-        case = _case(line, cases.get((str(line.get("url")), str(line.get("matched_url")))))
-        latest[str(line.get("id", place))] = Mark(case, (mark == "right") != line["keep"]) if case else None
-    marks = [mark for mark in latest.values() if mark]
-    return marks, len(latest) - len(marks)
+    cases = {page_address(each.verdict.url): each.case for each in sample if each.verdict.url}
+    ungated = changed(without_history(config), {each.name: each.of(LOOSEST) for each in DISTANCES})
+    with ExitStack() as stack:
+        sieve = cache(lambda: stack.enter_context(Sieve(ungated)))
+        for line in lines:
+            scores, url = numbers_of(line["scores"]), text_of(line.get("url"))
+            in_sample = cases.get(page_address(url or ""), Case())
+            fresh = saved = None
+            if line.get("reason") == Reason.OFF_TOPIC.value:
+                topic = nearest_topic(scores) or UNNAMED
+                fresh = _on_topic(topic, in_sample.relevance)
+                saved = _on_topic(topic, relevance_of({"relevance_limit": 0, **scores}, config))
+            elif "repost" in scores or "summary" in scores:
+                fresh = _sampled_pair(line, in_sample) or _compared_pair(line, find, sieve)
+                first, second = (int(scores.get(each.name, 0)) for each in DISTANCES)
+                saved = Case((Match(first, second, scores.get("repost", 0), scores.get("summary", 0)),))
+            if case := fresh or saved:
+                yield Mark(case, (line["mark"] == "right") != line["keep"], fresh is not None)
 
 
-def _case(line: Mapping[str, Any], in_sample: Case | None) -> Case | None:
-    scores = numbers_of(line["scores"])
-    if line.get("reason") == Reason.OFF_TOPIC.value and "relevance" in scores:
-        return Case(relevance=scores["relevance"])
-    if in_sample:  # which knows the other stage's score too
-        return Case(in_sample.matches)
-    if "repost" in scores or "summary" in scores:
-        first, second = (int(scores.get(knob.name, 0)) for knob in (STAGE1, STAGE2))
-        measured = Scores(first, second, scores.get("repost", 0), scores.get("summary", 0))
-        return Case((Match(None, "", measured, Reason.REPOST),))
-    return None
+def _on_topic(topic: str, relevance: Mapping[str, float] | None) -> Case | None:
+    return Case(relevance={topic: relevance[topic]}) if relevance and topic in relevance else None
 
 
-def errors(marks: Sequence[Mark], config: Config) -> Errors:
-    wrong = [should_drop for case, should_drop in marks if case.is_dropped(config) != should_drop]
-    return Errors(wrong.count(False), wrong.count(True))
+def _sampled_pair(line: Line, case: Case) -> Case | None:
+    """The sample's scores are the truest, since the pass over it knows the sites' boilerplate."""
+    earlier = page_address(text_of(line.get("matched_url")) or "")
+    has_pair = any(match.url and page_address(match.url) == earlier for match in case.matches)
+    return Case(case.matches) if has_pair else None
+
+
+def _compared_pair(
+    line: Line, find: Callable[[str], Article | None], sieve: Callable[[], Sieve]
+) -> Case | None:
+    def side(prefix: str) -> Article | None:
+        text, url, title, date = (
+            text_of(line.get(prefix + n)) for n in ("text", "url", "title", "published")
+        )
+        return Article(text, url, title, date=date) if text else find(url) if url else None
+
+    if not ((article := side("")) and (earlier := side("matched_"))):
+        return None
+    if (match := sieve().compare(article, earlier)) is None:
+        return Case()
+    # No threshold drops a pair that the index would not hand to that stage.
+    repost, summary = match.repost * match.for_stage1, match.summary * match.for_stage2
+    return Case((replace(match, repost=repost, summary=summary, evidence=None),))
+
+
+def mistakes(marks: Sequence[Mark], config: Config) -> Mistakes:
+    wrong = [mark.should_drop for mark in marks if mark.case.is_dropped(config) != mark.should_drop]
+    return Mistakes(wrong.count(False), wrong.count(True))
 
 
 def choose(marks: Sequence[Mark], config: Config) -> Config:
@@ -77,44 +106,52 @@ def choose(marks: Sequence[Mark], config: Config) -> Config:
 
     A threshold moves only if that fits the marks better.
     """
-    used = knobs(config)
-    defaults = config
-    for knob in used:
-        defaults = knob.turned(defaults, knob.of(_DEFAULTS))
-    # A pair beyond both a distance and a strictness is won by neither alone, so one start has the gates open.
-    opened = defaults
-    for knob in {STAGE1, STAGE2} & set(used):
-        opened = knob.turned(opened, knob.tried[-1])
-    fits = [_descend(marks, start, used) for start in (defaults, config, opened)]
-    best = min(fits, key=lambda fit: errors(marks, fit).cost)
-
-    # Marks that contradict each other are noisy: costs within a standard error of the least count as equal.
-    least = errors(marks, best).cost
-    for knob in reversed(used):
-        costs = _costs(marks, best, knob)
-        best = knob.turned(best, next(v for v in costs if costs[v] <= least + math.sqrt(least)))
-    # The user's own value stays if it fits as well and loses no more news.
-    for knob in reversed(used):
-        unmoved = knob.turned(best, knob.of(config))
-        own, found = errors(marks, unmoved), errors(marks, best)
-        if own.cost <= found.cost and own.wrongly_dropped <= found.wrongly_dropped:
-            best = unmoved
-    return best if errors(marks, best).cost < errors(marks, config).cost else config
-
-
-def _descend(marks: Sequence[Mark], config: Config, used: Sequence[Knob]) -> Config:
-    cost, before = errors(marks, config).cost, math.inf
-    while cost < before:
-        before = cost
-        for knob in used:
-            value, least = min(_costs(marks, config, knob).items(), key=lambda entry: entry[1])
-            if least < cost:
-                config, cost = knob.turned(config, value), least
+    every = thresholds(config)
+    used = [each for each in every if any(mark.case.bears_on(each) for mark in marks)]
+    # A mark is on a pair or on one topic, so the duplicate check and each topic are fitted apart.
+    for topic in dict.fromkeys(each.topic for each in used):
+        group = [each for each in used if each.topic == topic]
+        fitted = _fitted([mark for mark in marks if mark.case.bears_on(group[0])], config, group)
+        # Named topics with no threshold of their own would move with the unnamed one.
+        dragged = [each for each in every if each not in group and each.of(fitted) != each.of(config)]
+        config = changed(fitted, {each.name: each.of(config) for each in dragged})
     return config
 
 
-def _costs(marks: Sequence[Mark], config: Config, knob: Knob) -> dict[float, int]:
+def _fitted(marks: Sequence[Mark], config: Config, used: Sequence[Threshold]) -> Config:
+    defaults = changed(config, {each.name: each.default for each in used})
+    # A pair beyond both a distance and a strictness is won by neither alone, so one start has the gates open.
+    opened = changed(defaults, {each.name: each.tried[-1] for each in used if each in DISTANCES})
+    fits = [_descend(marks, start, used) for start in (defaults, config, opened)]
+    best = min(fits, key=lambda fit: mistakes(marks, fit).cost)
+
+    # Marks that contradict each other are noisy: costs within a standard error of the least count as equal.
+    least = mistakes(marks, best).cost
+    for each in reversed(used):
+        costs = _costs(marks, best, each)
+        best = each.at(best, next(value for value in costs if costs[value] <= least + math.sqrt(least)))
+    # The user's own value stays if it fits as well and loses no more news.
+    for each in reversed(used):
+        unmoved = each.at(best, each.of(config))
+        own, found = mistakes(marks, unmoved), mistakes(marks, best)
+        if own.cost <= found.cost and own.wrongly_dropped <= found.wrongly_dropped:
+            best = unmoved
+    return best if mistakes(marks, best).cost < mistakes(marks, config).cost else config
+
+
+def _descend(marks: Sequence[Mark], config: Config, used: Sequence[Threshold]) -> Config:
+    cost, before = mistakes(marks, config).cost, math.inf
+    while cost < before:
+        before = cost
+        for each in used:
+            value, least = min(_costs(marks, config, each).items(), key=lambda entry: entry[1])
+            if least < cost:
+                config, cost = each.at(config, value), least
+    return config
+
+
+def _costs(marks: Sequence[Mark], config: Config, threshold: Threshold) -> dict[float, int]:
     """The cost of each value, nearest to the default first."""
-    default = knob.of(_DEFAULTS)
-    values = sorted({*knob.tried, default, knob.of(config)}, key=lambda value: (abs(value - default), value))
-    return {value: errors(marks, knob.turned(config, value)).cost for value in values}
+    values = {*threshold.tried, threshold.default, threshold.of(config)}
+    nearest = sorted(values, key=lambda value: (abs(value - threshold.default), value))
+    return {value: mistakes(marks, threshold.at(config, value)).cost for value in nearest}

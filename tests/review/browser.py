@@ -1,11 +1,12 @@
-"""Real Chromium, kept off the network."""
+"""Real Chromium and Firefox, kept off the network."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 
 from tests.programs import installed
 
-_FLAGS = (
+_CHROMIUM_FLAGS = (
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -21,8 +22,11 @@ def in_browser(function):
     return wraps(function)(lambda *args, **fixtures: _thread.submit(function, *args, **fixtures).result())
 
 
-def launch(playwright):
-    return playwright.chromium.launch(executable_path=installed("chromium"), args=_FLAGS)
+def launch(playwright, name="chromium"):
+    if name == "firefox":  # this channel drives a stock Firefox, over WebDriver BiDi
+        program = shutil.which("firefox") or installed("firefox-esr")
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+    return playwright.chromium.launch(executable_path=installed("chromium"), args=_CHROMIUM_FLAGS)
 
 
 def settled(page):

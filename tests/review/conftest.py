@@ -25,12 +25,12 @@ def command(capsys):
     return run
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
     playwright = in_browser(sync_playwright().start)()
     try:
-        chromium = in_browser(launch)(playwright)
-        yield chromium
-        in_browser(chromium.close)()
+        launched = in_browser(launch)(playwright, request.param)
+        yield launched
+        in_browser(launched.close)()
     finally:
         in_browser(playwright.stop)()

@@ -23,6 +23,28 @@ NEWS = [
     ("https://portal.example/plant", PLANT_ZH.split("\n")[0]),
     ("https://portal.example/photo", "图片新闻"),
 ]
+FERRY_NEWS = "The transport minister, Helen Brandt, suspended the grant on Thursday and ordered an audit."
+FERRY_STORY = [
+    {
+        "url": "https://wire.example/ferry",
+        "title": "Ferry plan approved",
+        "date": "2024-05-14T09:30:00+08:00",
+        "text": FERRY_EN,
+    },
+    {
+        "url": "https://late.example/audit",
+        "title": "Minister suspends ferry grant",
+        "date": "2024-05-16",
+        "text": f"{FERRY_NEWS}\n{FERRY_EN}",
+    },
+    {
+        "url": "https://herald.example/ferry",
+        "title": "Ferry plan approved",
+        "date": "2024-05-14T00:15:00Z",
+        "text": f"LONDON (Reuters) - {FERRY_EN}",
+    },
+]
+"""In crawl order: an article, its follow-up, and a copy that was published before either."""
 
 
 def write_lines(name, rows):

@@ -1,12 +1,14 @@
 import gzip
+import random
 from pathlib import Path
 
 import pytest
 
-from scrapy_sieve.review.drops import Drop, read_drops, spread
-from tests.articles import FERRY_EN, unrelated
+from scrapy_sieve.cli.reading import read_rejects
+from scrapy_sieve.review.rejections import Rejection, spread
+from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
 from tests.review.browser import in_browser, settled
-from tests.review.samples import NEWS, read_lines, write_articles, write_lines
+from tests.review.samples import FERRY_NEWS, FERRY_STORY, NEWS, read_lines, write_articles, write_lines
 
 
 @pytest.fixture
@@ -48,6 +50,31 @@ def card(page, url):
     return page.locator(".card").filter(has=page.locator(".side:first-child .url", has_text=url))
 
 
+def save_marks(page):
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as("marks.jsonl")
+    return read_lines("marks.jsonl")
+
+
+def is_uncovered(locator):
+    """Whether a click in the middle of the element, as the window stands, would reach it."""
+    return locator.evaluate(
+        """element => {
+            const { x, y, width, height } = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
+def many_copies(count=40):
+    lines = (
+        reject(f"https://site{n}.example/a", FIRE_EN, matched_text=FIRE_EN, story=f"s{n}")
+        for n in range(count)
+    )
+    return write_lines("rejects.jsonl", lines)
+
+
 def bars(page, title):
     texts = page.locator(".panel", has_text=title).locator("button").all_inner_texts()
     return dict(text.split("\n") for text in texts)
@@ -69,13 +96,237 @@ def test_drops_are_counted_by_reason_and_site_and_a_bar_filters_them(show, rejec
 def test_differences_are_marked_but_traditional_characters_are_none(show, rejects):
     page = show(rejects)
     ferry, plant = card(page, "herald.example/ferry"), card(page, "herald.example/plant")
-    added = ["which puts", "end", "Subscribers can browse our archive of coastal photographs"]
+    added = ["which puts an end to", "Subscribers can browse our archive of coastal photographs"]
     assert ferry.locator("ins").all_text_contents() == added
-    assert ferry.locator(".additions bdi").first.text_content() == added[-1]
+    assert ferry.locator(".additions bdi").all_text_contents() == [f"ending → {added[0]}", added[1]]
     assert ferry.locator("del").all_text_contents() == ["ending"]
     assert ferry.locator(".text").last.text_content() == FERRY_EN
     assert plant.locator("ins, del, i").count() == 0
     assert plant.locator("s").text_content() == "责任编辑：王五"
+
+
+EDITS = [
+    (
+        "Prices moved 0.2% in May, and 0.2% in June.",
+        "Prices moved -0.2% in May, and 0.2% in June.",
+        "0.2% → -0.2%",
+    ),
+    ("The fine is $5 million, or €4 million.", "The fine is €5 million, or €4 million.", "$5 → €5"),
+    ("The rate is 4% this year.", "The rate is 4‰ this year.", "4% → 4‰"),
+    ("黄瓜价格↑，白菜价格↓。", "黄瓜价格↓，白菜价格↓。", "↑ → ↓"),
+    ("甲方不同意出售股份。乙方同意出售股份。", "甲方不同意出售股份。乙方不同意出售股份。", "Adds不"),
+    ("甲方不同意出售股份。乙方不同意出售股份。", "甲方不同意出售股份。乙方同意出售股份。", "Leaves out不"),
+    ("Ames will not sell it. Cole will sell it.", "Ames will not sell it. Cole will not sell it.", "Addsnot"),
+    ("Ames defeated Cole.", "Cole defeated Ames.", "Ames"),
+    ("北京 12 上海 15", "北京 15 上海 12", "12 → 15"),
+    ("It weighs 1,5 tonnes.", "It weighs 15 tonnes.", "1,5 → 15"),
+]
+
+
+@pytest.mark.parametrize("layout", ["{en}\n{edit}\n{zh}", "{edit}"])
+@in_browser
+def test_sign_currency_negation_or_changed_places_head_the_card(show, layout):
+    lines = []
+    for number, (old, new, _) in enumerate(EDITS):
+        old, new = (layout.format(en=FERRY_EN, edit=edit, zh=PLANT_ZH) for edit in (old, new))
+        lines.append(reject(f"<{number}>", new, matched_text=old))
+    page = show(write_lines("rejects.jsonl", lines))
+    for number, (*_, shown) in enumerate(EDITS):
+        assert shown in card(page, f"<{number}>").locator(".additions").text_content()
+        assert card(page, f"<{number}>").locator("ins, del").count()
+
+
+@in_browser
+def test_any_one_word_put_in_taken_out_or_replaced_is_marked_even_in_a_moved_paragraph(show):
+    chance, vocabulary = random.Random(0), [one + other for one in "abc" for other in "abcdefghij"]
+    first, second = chance.choices(vocabulary, k=60), chance.choices(vocabulary, k=60)
+    lines = []
+    for number in range(20):
+        edited, at = list(first), chance.randrange(7, 53)
+        other = chance.choice([word for word in second if word != edited[at]])
+        edited[at : at + 1] = chance.choice([[], [other], [other, edited[at]]])
+        text = edited + second if number % 2 else second + edited
+        lines.append(reject(str(number), " ".join(text), matched_text=" ".join(first + second)))
+    for each in show(write_lines("rejects.jsonl", lines)).locator(".card").all():
+        words = " ".join(each.locator("ins, del").all_text_contents()).split()
+        assert 1 <= len(words) <= 2
+
+
+@in_browser
+def test_headlines_are_compared_too(show):
+    titles = {"title": "Council rejects ferry plan", "matched_title": "Council approves ferry plan"}
+    page = show(write_lines("rejects.jsonl", [reject("u", FERRY_EN, matched_text=FERRY_EN, **titles)]))
+    assert page.locator("h3 ins, h3 del").all_text_contents() == ["rejects", "approves"]
+
+
+@in_browser
+def test_source_of_a_summary_is_in_full_ink_with_what_was_taken_marked(show, rejects):
+    source = card(show(rejects), "herald.example/fire").locator(".text").last
+    inks = source.evaluate(
+        """box => [document.body, ...box.querySelectorAll("*")]
+            .map(element => getComputedStyle(element))
+            .map(style => style.color + style.opacity)"""
+    )
+    assert len(set(inks)) == 1
+    assert "furniture warehouse in" in " ".join(source.locator("u").all_text_contents())
+
+
+@pytest.mark.parametrize("store", [[], ["--store", "store"]], ids=["rejects alone", "with the store"])
+@in_browser
+def test_story_shows_times_the_earliest_outlet_and_follow_ups(show, command, store):
+    command(
+        "filter", write_lines("in.jsonl", FERRY_STORY), "-o", "kept.jsonl", "--rejects", "r.jsonl", *store
+    )
+    page = show("r.jsonl", *store)
+    page.click("#stories-tab")
+    assert settled(page).inner_text(".earliest") == "Earliest: herald.example, 2024-05-14 00:15 UTC"
+    page.click("summary")
+    page.wait_for_selector(".timeline")
+    first, second, *later = page.locator(".timeline li").all_inner_texts()
+    assert "repost" in first and "credits Reuters" in first
+    assert "2024-05-14 09:30 +08:00" in second and "Ferry plan approved" in second
+    assert [("follow-up" in line, FERRY_NEWS[:-1].lower() in line.lower()) for line in later] == [
+        (True, True)
+    ] * bool(store)
+
+
+@in_browser
+def test_drops_are_counted_filtered_and_charted_by_topic(show):
+    def off_topic(url, **scores):
+        scores = {
+            f"relevance:{name}{end}": x
+            for name, score in scores.items()
+            for end, x in (("", score), ("_limit", 0.5))
+        }
+        return reject(url, "text", "off_topic", scores={"relevance": 0.4, "relevance_limit": 0.5, **scores})
+
+    lines = [
+        off_topic("a", byd=0.4, markets=0.1),
+        off_topic("b", markets=0.4),
+        reject("c", "text", topics={"byd": 1}),
+    ]
+    page = show(write_lines("rejects.jsonl", lines))
+    assert bars(page, "By topic") == {"byd": "2", "markets": "1"}
+    page.click(".bars >> text=byd")
+    assert urls(page) == ["a", "c"]
+    assert page.locator("h2", has_text="Relevance to byd").count() == 1
+    assert page.locator(".scores").first.text_content() == "relevance to byd 0.4 (limit 0.5)"
+
+
+@in_browser
+def test_every_site_can_be_seen(show):
+    page = show(many_copies(300))
+    page.click("text=Show all 300")
+    assert len(bars(page, "By site")) == 300
+    assert page.locator(".bars").last.evaluate("bars => bars.scrollHeight <= bars.clientHeight")
+
+
+@pytest.mark.parametrize("width", [400, 700])
+@in_browser
+def test_card_being_marked_is_uncovered_and_whole_in_a_narrow_window(show, width):
+    page = show(many_copies())
+    page.set_viewport_size({"width": width, "height": 700})
+    for key in "jjrwkk":
+        page.keyboard.press(key)
+        assert all(map(is_uncovered, page.locator(".card:focus .verdict :is(.badge, button)").all()))
+    assert page.inner_text("#marked") == "1 right, 1 wrong"
+    assert page.locator(".card:focus .scores").bounding_box()["width"] >= 200
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@in_browser
+def test_keys_never_mark_a_card_that_is_out_of_sight(show):
+    page = show(many_copies())
+    page.keyboard.press("j")
+    page.evaluate("scrollTo(0, 3000)")
+    page.keyboard.press("w")
+    assert page.inner_text("#marked") == "0 right, 0 wrong"
+    assert is_uncovered(page.locator(".card:focus .wrong"))
+    page.keyboard.press("w")
+    assert page.inner_text("#marked") == "0 right, 1 wrong"
+
+
+@in_browser
+def test_search_is_a_few_tabs_or_one_key_away(show):
+    page = show(many_copies())
+    for _ in range(4):
+        page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.id") == "search"
+    page.locator(".card").last.focus()
+    page.keyboard.press("/")
+    assert page.evaluate("[document.activeElement.id, document.activeElement.value]") == ["search", ""]
+
+
+@in_browser
+def test_new_search_order_or_tab_starts_at_the_top(show):
+    page = show(many_copies())
+    for change in (
+        lambda: page.fill("#search", "warehouse"),
+        lambda: page.select_option("#order", "surest"),
+        lambda: page.click("#stories-tab"),
+    ):
+        page.evaluate("scrollTo(0, 2000)")
+        change()
+        assert settled(page).evaluate("scrollY") == 0
+
+
+@in_browser
+def test_search_finds_either_script_and_shows_its_hits(show):
+    far = "\n".join([FIRE_EN] * 5)
+    lines = [
+        reject("a", f"{far}超强台风", matched_text=f"{far}超强台"),
+        reject("b", "颱風ＡＢＣ"),
+        reject("c", "台北"),
+    ]
+    page = show(write_lines("rejects.jsonl", lines))
+    for query in ("颱風", "台风"):
+        page.fill("#search", query)
+        assert sorted(urls(page)) == ["a", "b"]
+        assert "".join(card(page, "a").locator("mark").all_text_contents()) == "台风"
+        assert card(page, "a").locator(".text").first.evaluate("box => box.scrollTop") > 0
+    page.fill("#search", "颱風abc")
+    assert settled(page).locator("mark").all_text_contents() == ["颱風ＡＢＣ"]
+
+
+@in_browser
+def test_two_open_tabs_save_each_others_marks(show, rejects):
+    first, second = show(rejects), show(rejects)
+    card(second, "herald.example/ferry").locator(".right").click()
+    first.bring_to_front()
+    card(first, "herald.example/fire").locator(".wrong").click()
+    second.bring_to_front()
+    second.wait_for_selector("text=1 right, 1 wrong")
+    assert sorted(line["mark"] for line in save_marks(second)) == ["right", "wrong"]
+
+
+@in_browser
+def test_loaded_marks_of_another_report_are_saved_again(show, rejects):
+    page, other = show(rejects), {"mark": "wrong", "id": "elsewhere", "keep": False, "scores": {}}
+    page.set_input_files("#marks-file", write_lines("old.jsonl", [other]))
+    page.wait_for_selector("text=0 of the 1 mark")
+    settled(page).locator(".right").first.click()
+    assert other in save_marks(page)
+
+
+@in_browser
+def test_wrong_leads_to_restore(show, rejects, command):
+    page = show(rejects)
+    fire = card(page, "herald.example/fire")
+    assert not fire.locator("code").is_visible()
+    fire.locator(".wrong").click()
+    assert fire.locator("code").inner_text() == 'scrapy-sieve restore "https://herald.example/fire"'
+    (mark,) = save_marks(page)
+    assert mark["matched_text"] == FIRE_EN
+    assert "scrapy-sieve restore --marks marks.jsonl" in page.inner_text("#notice")
+    command("restore", "--marks", "marks.jsonl", "--rejects", rejects, "-o", "back.jsonl")
+    assert [item["url"] for item in read_lines("back.jsonl")] == ["https://herald.example/fire"]
+
+
+@in_browser
+def test_url_that_a_shell_would_act_on_stays_out_of_the_command(show):
+    odd = ['https://a.example/"x', "https://a.example/$x", "https://a.example/`x`", "-o", "a\nb", None]
+    page = show(write_lines("rejects.jsonl", (reject(url, "text") for url in odd)))
+    assert page.locator("code").all_text_contents() == ["scrapy-sieve restore --marks marks.jsonl"] * len(odd)
 
 
 @in_browser
@@ -123,10 +374,7 @@ def test_marks_outlive_a_reload_load_again_and_move_the_threshold(show, rejects,
     page.keyboard.press("r")
     page.reload()
     assert settled(page).inner_text("#marked") == "1 right, 1 wrong"
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as("marks.jsonl")
-    saved = {line["url"]: line["mark"] for line in read_lines("marks.jsonl")}
+    saved = {line["url"]: line["mark"] for line in save_marks(page)}
     assert saved == {"https://herald.example/fire": "wrong", "https://www.herald.example/ferry": "right"}
 
     page.evaluate("localStorage.clear()")
@@ -151,7 +399,10 @@ def test_pairs_from_tune_show_copies_that_were_kept(show, command):
 @in_browser
 def test_crawled_text_and_urls_stay_inert(show):
     bait = "</script><!--<img src=x onerror=\"document.title='ran'\">$script\ud800\0"
-    fields = dict.fromkeys(("title", "matched_url", "matched_text", "story"), bait)
+    fields = dict.fromkeys(
+        ("title", "matched_url", "matched_text", "story", "matched_title", "source", "spider", "published"),
+        bait,
+    )
     scores = {bait: 1, f"{bait}_limit": 2, "__proto__": 1, "repost": float("nan")}
     line = reject("javascript:alert(1)\u202e", [bait, "&lt;b&gt;", 7], words={bait: 1}, cut=[bait], **fields)
     page = show(write_lines("<b>.jsonl", [line, {**line, "reason": bait, "scores": scores}]))
@@ -185,7 +436,7 @@ def test_file_saved_on_windows_or_gzipped_gives_the_same_drops(rejects):
     Path("saved.jsonl.gz").write_bytes(
         gzip.compress(b"\xef\xbb\xbf" + Path(rejects).read_bytes().replace(b"\n", b"\r\n\r\n"))
     )
-    assert read_drops(["saved.jsonl.gz"]) == read_drops([rejects])
+    assert list(read_rejects(["saved.jsonl.gz"])) == read_lines(rejects)
 
 
 def test_line_torn_at_any_byte_is_skipped_with_a_warning(rejects, caplog):
@@ -193,7 +444,7 @@ def test_line_torn_at_any_byte_is_skipped_with_a_warning(rejects, caplog):
     Path("torn.jsonl").write_bytes(
         b"".join([whole, *(whole[:end] + b"\n" for end in range(1, len(whole) - 1))])
     )
-    assert [drop.reason for drop in read_drops(["torn.jsonl"])] == ["too_short"]
+    assert [line["reason"] for line in read_rejects(["torn.jsonl"])] == ["too_short"]
     assert "line 2 of torn.jsonl is not whole" in caplog.text
 
 
@@ -213,5 +464,5 @@ def test_report_never_overwrites_its_input(command, rejects):
 
 def test_spread_order_reaches_every_score_before_it_repeats_one():
     scores = [0.99] * 50 + [0.55, 0.65, 0.75]
-    drops = [Drop.of(reject(str(n), "text", scores={"repost": x})) for n, x in enumerate(scores)]
+    drops = [Rejection.of(reject(str(n), "text", scores={"repost": x})) for n, x in enumerate(scores)]
     assert {scores[place] for place in spread(drops)[:4]} == set(scores)

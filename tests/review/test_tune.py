@@ -6,12 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve import Config
 from tests.articles import FERRY_EN
 from tests.relevance.subjects import corpus
 from tests.review.samples import FERRY_REPOST, NEWS, read_lines, write_articles, write_lines, write_project
-
-DEFAULTS = Config()
 
 
 def table(output, setting):
@@ -44,7 +41,7 @@ def tuned(command):
     "knob", ["repost_strictness", "summary_strictness", "stage1_distance", "stage2_distance"]
 )
 def test_sweep_counts_are_those_of_filter_at_each_value(command, knob, settings):
-    counts = table(command("tune", write_articles(NEWS), **settings), knob)
+    counts = table(command("tune", write_articles(NEWS), "--distances", **settings), knob)
     assert len(counts) > 5
     for value in [*counts][::3] + [*counts][-1:]:
         command("filter", "in.jsonl", "-o", "kept.jsonl", **settings, **{knob: value})
@@ -84,7 +81,7 @@ def test_marks_overrule_the_default_despite_a_few_slips(tuned, border):
     marks = [mark(x, (x >= border) != (n % 25 == 0), keep=x < 0.5) for n, x in enumerate(scores)]
     settings = tuned(marks)
     assert settings["SIEVE_REPOST_STRICTNESS"] == pytest.approx(border, abs=0.051)
-    assert settings["SIEVE_STAGE1_DISTANCE"] == DEFAULTS.stage1_distance
+    assert "SIEVE_STAGE1_DISTANCE" not in settings
 
 
 def test_threshold_that_no_mark_bears_on_stays_as_the_user_set_it(tuned):

@@ -34,20 +34,3 @@ function bodyIn({ texts, bodies }, row) {
 async function bodyOf(row) {
   return bodyIn(await chunkOf(row), row);
 }
-
-// The rows that hold every word of the query, or null once `goOn`, told the share searched, says no.
-async function search(rows, query, goOn) {
-  const words = query.split(/\s+/).map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-  const found = [];
-  let chunk;
-  for (const [number, row] of rows.entries()) {
-    if (row.chunk !== rows[number - 1]?.chunk) {
-      chunk = await chunkOf(row);
-      if (!goOn(number / rows.length)) return null;
-    }
-    const { title, text, source } = bodyIn(chunk, row);
-    const fields = [row.url, row.matchedUrl, title, text, source].filter(Boolean);
-    if (words.every((word) => fields.some((field) => word.test(field)))) found.push(row);
-  }
-  return found;
-}

@@ -1,95 +1,93 @@
-// One verdict beside its source, and one story with its copies.
+// One verdict beside its source.
 
-const COPIES = ["repost", "excerpt", "summary"];
-const MOST_ADDITIONS = 12;
-const SHORTENED = 0.6; // of the source's length
+const MOST_DIFFERENCES = 6; // of each kind, at the head of a card
+const LONGEST_DIFFERENCE = 60; // characters
 const outcomeOf = (row) => (row.keep ? `kept: ${spaced(row.reason)}?` : spaced(row.reason));
+const languageOf = (text) => (/\p{sc=Han}/u.test(text) ? "zh-Hans" : "");
 
-function scoresLine({ scores }, words) {
-  const names = limitedScores({ scores }).sort((a, b) => a.endsWith("distance") - b.endsWith("distance"));
-  const parts = names.map((name) => `${spaced(name)} ${scores[name]} (limit ${scores[`${name}_limit`]})`);
-  if ("overlap" in scores) parts.push(`${Math.round(100 * scores.overlap)}% copied`);
+function scoresLine({ scores, topics }, words) {
+  const names = limitedScores({ scores }).filter((name) => !(topics.length && name === "relevance"));
+  const parts = names.map((name) => `${spaced(name).replace(":", " to ")} ${scores[name]} (limit ${scores[`${name}_limit`]})`);
   const moved = Object.entries(words).map(([word, move]) => `${word} ${move}`);
-  return [...parts, moved.join(", ")].filter(Boolean).join(" · ");
+  return dotted(...parts, "overlap" in scores && `${Math.round(100 * scores.overlap)}% copied`, moved.join(", "));
 }
 
-function side(label, url, title, marked) {
-  const lang = /\p{sc=Han}/u.test(marked.textContent) ? "zh-Hans" : "";
+function side({ label, url, facts, title, text }) {
+  const lang = languageOf(text.textContent);
+  const found = (made) => highlighted(made, state.patterns);
   return element(
     "div",
     { className: "side" },
-    element("p", { className: "quiet" }, element("b", {}, label), " ", urlElement(url)),
-    title && element("h3", { dir: "auto", lang }, title.slice(0, 300)),
-    element("div", { className: "text", dir: "auto", lang }, marked),
+    element("p", { className: "quiet" }, element("b", {}, label), " ", found(urlElement(url))),
+    facts && element("p", { className: "facts quiet" }, element("bdi", {}, facts)),
+    title && found(element("h3", { dir: "auto", lang }, title)),
+    found(element("div", { className: "text", dir: "auto", lang }, text)),
   );
 }
 
-function markButtons(row) {
-  const marks = ["right", "wrong"];
-  const show = () => buttons.forEach((button, at) => button.setAttribute("aria-pressed", markOf(row) === marks[at]));
-  const buttons = marks.map((mark) => {
-    const onclick = () => {
-      toggleMark(row, mark);
-      show();
-    };
-    const label = `${mark === "right" ? "Right" : "Wrong"}: ${wishOf(mark, row.keep)} it`;
-    return element("button", { className: mark, onclick }, label);
+const publication = (time, credit) => dotted(time && `published ${time}`, credit && `credits ${credit}`);
+
+// A difference may lie below the fold of a long text, so the differences also head the card.
+function differencesLine({ changed, added, removed, isReworded }) {
+  const short = (text) => (text.length > LONGEST_DIFFERENCE ? `${text.slice(0, LONGEST_DIFFERENCE)}…` : text);
+  const longestFirst = (texts) => [...texts].sort((a, b) => b.length - a.length).map(short);
+  const kinds = [
+    ["Changes", "changed", changed.map((pair) => pair.map(short).join(" → ")).sort((a, b) => /\d/.test(b) - /\d/.test(a))],
+    ["Adds", "added", longestFirst(added)],
+    ["Leaves out", "removed", longestFirst(removed)],
+  ];
+  const parts = kinds.flatMap(([label, className, texts]) => {
+    const distinct = [...new Set(texts)];
+    const shown = distinct.slice(0, MOST_DIFFERENCES).map((text) => element("bdi", { className }, text));
+    const more = distinct.length > shown.length && ` and ${distinct.length - shown.length} more`;
+    return shown.length ? [element("span", {}, label, ...shown, more)] : [];
   });
-  show();
-  return buttons;
+  const nothing = isReworded ? "The same words in another order" : "Adds nothing to the text";
+  return element("p", { className: "additions quiet" }, ...(parts.length ? parts : [nothing]));
 }
 
-// What a long copy adds may lie below the fold, so its longest additions also head the card.
-function additionsLine(marked) {
-  const added = new Set(Array.from(marked.querySelectorAll("ins"), (each) => each.textContent.slice(0, 80)));
-  const longest = [...added].sort((a, b) => b.length - a.length).slice(0, MOST_ADDITIONS);
-  const label = longest.length ? "Adds" : "Adds no new word";
-  return element("p", { className: "additions quiet" }, label, ...longest.map((text) => element("bdi", {}, text)));
+function markButton(row, mark) {
+  const label = `${mark === "right" ? "Right" : "Wrong"}: ${wishOf(mark, row.keep)} it`;
+  return element("button", { className: mark, onclick: () => toggleMark(row, mark) }, label);
+}
+
+function showMark(card) {
+  const { row } = card;
+  for (const mark of ["right", "wrong"]) card.querySelector(`.${mark}`).setAttribute("aria-pressed", markOf(row) === mark);
+  card.querySelector(".undo").hidden = !isToRestore(row);
 }
 
 async function verdictCard(row) {
-  const { text, source, title, words, cut } = await bodyOf(row);
-  const [own, earlier] = differences(text, source, cut);
+  const body = await bodyOf(row);
+  const texts = differences(body.text, body.source, body.cut);
+  const titles = body.title && body.matchedTitle ? differences(body.title, body.matchedTitle) : {};
   const verdict = element(
     "div",
     { className: "verdict" },
     element("span", { className: row.keep ? "badge kept" : "badge" }, outcomeOf(row)),
-    element("bdi", { className: "scores quiet", dir: "ltr" }, scoresLine(row, words)),
-    ...markButtons(row),
+    element("bdi", { className: "scores quiet", dir: "ltr" }, scoresLine(row, body.words)),
+    element("span", { className: "buttons" }, markButton(row, "right"), markButton(row, "wrong")),
   );
-  const additions = earlier && additionsLine(own);
-  const sides = element(
-    "div",
-    { className: text.length < SHORTENED * source?.length ? "sides shortened" : "sides" },
-    side(row.keep ? "Kept" : "Dropped", row.url, title, own),
-    earlier && side("Earlier, kept", row.matchedUrl, null, earlier),
-  );
-  return element("article", { className: "card", tabIndex: -1 }, verdict, additions, sides);
-}
-
-// Stories with the most sites first. The site of the article that was kept counts too.
-function storiesOf(rows) {
-  const copies = rows.filter((row) => row.story && !row.keep && COPIES.includes(row.reason));
-  return [...groupBy(copies, (row) => row.story).values()]
-    .map((members) => ({ members, sites: new Set(members.flatMap((row) => [row.matchedSite, row.site]).filter(Boolean)) }))
-    .sort((a, b) => b.sites.size - a.sites.size || b.members.length - a.members.length);
-}
-
-async function storyCard({ members, sites }) {
-  const { source = "" } = await bodyOf(members[0]);
-  const kinds = [...groupBy(members, (row) => row.reason)].map(([reason, rows]) =>
-    count(rows.length, spaced(reason), reason === "summary" ? "summaries" : undefined),
-  );
-  const named = [...sites].slice(0, 8).join(", ") + (sites.size > 8 ? ", …" : "");
-  const facts = [kinds.join(", "), sites.size && `${count(sites.size, "site")}: ${named}`].filter(Boolean);
-  const summary = element(
-    "summary",
-    {},
-    element("b", {}, element("bdi", {}, source.slice(0, 200))),
-    element("p", { className: "quiet" }, "Kept: ", urlElement(members[0].matchedUrl)),
-    element("p", { className: "quiet" }, facts.join(" · ")),
-  );
-  const story = element("details", { className: "story" }, summary);
-  story.addEventListener("toggle", async () => story.append(...(await paged(members, verdictCard))), { once: true });
-  return story;
+  const undo = element("p", { className: "undo" }, "To get it back and keep it in later crawls: ", ...restoreAdvice(row));
+  const crawled = dotted(body.time && `dropped ${body.time}`, row.spider && `spider ${row.spider}`);
+  const own = side({
+    label: row.keep ? "Kept" : "Dropped",
+    url: row.url,
+    facts: dotted(publication(body.published, body.credit), crawled),
+    title: titles.own ?? body.title,
+    text: texts.own,
+  });
+  const earlier =
+    texts.earlier &&
+    side({
+      label: "Earlier, kept",
+      url: row.matchedUrl,
+      facts: publication(body.matchedPublished, body.matchedCredit),
+      title: titles.earlier ?? body.matchedTitle,
+      text: texts.earlier,
+    });
+  const sides = element("div", { className: "sides" }, own, earlier);
+  const card = element("article", { className: "card", tabIndex: -1, row }, verdict, undo, earlier && differencesLine(texts), sides);
+  showMark(card);
+  return card;
 }

@@ -1,6 +1,7 @@
 // Counts and histograms. Clicking a bar calls `filter(kind, label, test)`.
 
-const MOST_BARS = 200;
+const FIRST_BARS = 6;
+const BY_TOPIC = "By topic";
 const MOST_LIMITS = 4;
 const BINS = 20;
 const SCORES = new Map([
@@ -8,31 +9,55 @@ const SCORES = new Map([
   ["summary", { title: "Summary score", top: 1 }],
   ["relevance", { title: "Relevance", top: 1 }],
   ["length", { title: "Length" }],
-  ["stage1_distance", { title: "Stage 1 distance" }],
-  ["stage2_distance", { title: "Stage 2 distance" }],
 ]);
+const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
-const panel = (title, ...parts) => element("div", { className: "panel" }, element("h2", {}, title), ...parts);
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
 const rounded = (number) => String(Number(number.toPrecision(3)));
 const limitedScores = ({ scores }) => Object.keys(scores).filter((name) => `${name}_limit` in scores);
 
-function countsPanel(title, rows, labelOf, filter) {
-  const groups = largestFirst(groupBy(rows, labelOf));
-  const bars = groups.slice(0, MOST_BARS).map(([label, members]) => {
-    const onclick = () => filter(title, label, (row) => labelOf(row) === label);
+// A panel is one stop for the Tab key, and the arrow keys move among its bars.
+function panel(title, ...parts) {
+  const made = element("div", { className: "panel" }, element("h2", {}, title), ...parts);
+  const bars = () => [...made.querySelectorAll("button:enabled")];
+  bars().forEach((bar, place) => (bar.tabIndex = place ? -1 : 0));
+  made.onkeydown = (event) => {
+    const next = bars()[bars().indexOf(event.target) + ARROWS[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  };
+  return made;
+}
+
+function countsPanel(title, rows, labelsOf, filter) {
+  const groups = largestFirst(groupBy(rows, labelsOf));
+  const bar = ([label, members]) => {
+    const onclick = () => filter(title, label, (row) => [labelsOf(row)].flat().includes(label));
     const size = element("span", {}, members.length.toLocaleString("en"));
-    return sized(element("button", { onclick }, element("bdi", {}, label), size), members.length / groups[0][1].length);
-  });
-  const rest = groups.length > MOST_BARS && element("p", { className: "quiet" }, `and ${groups.length - MOST_BARS} more`);
-  return panel(title, element("div", { className: "bars" }, ...bars, rest));
+    const made = element("button", { onclick, tabIndex: -1 }, element("bdi", {}, label), size);
+    return sized(made, members.length / groups[0][1].length);
+  };
+  // A button in place of a single bar would save no room.
+  const shown = groups.length > FIRST_BARS + 1 ? FIRST_BARS : groups.length;
+  const bars = element("div", { className: "bars" }, ...groups.slice(0, shown).map(bar));
+  const all = element("button", { className: "all" }, `Show all ${groups.length.toLocaleString("en")}`);
+  all.onclick = () => {
+    for (const group of groups.slice(shown)) bars.append(bar(group));
+    bars.parentElement.classList.add("wide");
+    bars.children[shown].focus();
+    all.remove();
+  };
+  return panel(title, bars, shown < groups.length && all);
 }
 
 function histogramPanel(name, rows, filter) {
   const limitName = `${name}_limit`;
   const largest = rows.reduce((most, { scores }) => Math.max(most, scores[name], scores[limitName]), 0);
   const roundTop = largest > 1 ? BINS * Math.ceil((largest + 1) / BINS) : 1.1 * largest || 1;
-  const { title = spaced(name), top = roundTop } = SCORES.get(name) ?? {};
+  const [kind, topic] = name.split(/:(.*)/s);
+  const { title: subject = spaced(kind), top = roundTop } = SCORES.get(kind) ?? {};
+  const title = topic ? `${subject} to ${topic}` : subject;
   const binOf = ({ scores }) => Math.min(BINS - 1, Math.floor((BINS * scores[name]) / top + 1e-9));
   const bins = groupBy(rows, binOf);
   const tallest = largestFirst(bins)[0][1].length;
@@ -58,12 +83,22 @@ function histogramPanel(name, rows, filter) {
   );
 }
 
-function overview(rows, filter) {
-  const names = new Set([...SCORES.keys(), ...rows.flatMap(limitedScores)]);
-  const scored = [...names].map((name) => [name, rows.filter(({ scores }) => name in scores && `${name}_limit` in scores)]);
+function countsPanels(rows, filter) {
+  const spiders = new Set(rows.map((row) => row.spider));
   return [
     countsPanel("By reason", rows, outcomeOf, filter),
     countsPanel("By site", rows, (row) => row.site || "no site", filter),
-    ...scored.filter(([, held]) => held.length).map(([name, held]) => histogramPanel(name, held, filter)),
-  ];
+    rows.some((row) => row.topics.length) && countsPanel(BY_TOPIC, rows, (row) => row.topics, filter),
+    spiders.size > 1 && countsPanel("By spider", rows, (row) => row.spider ?? "no spider", filter),
+  ].filter(Boolean);
+}
+
+// Relevance is that to the chosen topic or, with none chosen, to each article's nearest one.
+function histogramPanels(rows, topic, filter) {
+  const names = [...new Set([...SCORES.keys(), ...rows.flatMap(limitedScores)])].filter((name) => !name.startsWith("relevance:"));
+  return names.flatMap((kind) => {
+    const name = kind === "relevance" && topic ? `relevance:${topic}` : kind;
+    const scored = rows.filter(({ scores }) => name in scores && `${name}_limit` in scores);
+    return scored.length ? [histogramPanel(name, scored, filter)] : [];
+  });
 }

@@ -4,6 +4,7 @@ const PAGE_SIZE = 20;
 const byId = (id) => document.getElementById(id);
 const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 const spaced = (name) => name.replaceAll("_", " ");
+const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -22,12 +23,14 @@ function urlElement(url) {
   return element("bdi", { className: "url", dir: "ltr" }, shown);
 }
 
-function groupBy(rows, keyOf) {
+// A row goes into several groups if `keysOf` gives a list.
+function groupBy(rows, keysOf) {
   const groups = new Map();
   for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(row);
+    for (const key of [keysOf(row)].flat()) {
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key).push(row);
+    }
   }
   return groups;
 }
@@ -40,11 +43,14 @@ async function paged(items, build, start = 0) {
   const more = element("button", { className: "more" }, `Show more (${(items.length - end).toLocaleString("en")} left)`);
   more.onclick = async () => {
     more.disabled = true;
-    more.replaceWith(...(await paged(items, build, end)));
+    const next = await paged(items, build, end);
+    more.replaceWith(...next);
+    next.forEach(revealHits);
   };
   return [...made, more];
 }
 
-function notify(message) {
-  Object.assign(byId("notice"), { textContent: message, hidden: !message });
+function notify(...parts) {
+  byId("notice").replaceChildren(...parts.filter(Boolean));
+  byId("notice").hidden = false;
 }

@@ -1,24 +1,42 @@
 // The reader's marks. Each is held as "keep" or "drop", which stays true when the thresholds change.
+// The browser's storage is the one record that all open tabs share.
 
 const STORED = "scrapy-sieve:";
-const wishes = new Map();
+// Within double quotes, no shell gives these characters a meaning.
+const SAFE_ARGUMENT = /^[\p{L}\p{N}][\p{L}\p{N}:/?#&=._~+,@%;-]{0,499}$/u;
+const unstored = new Map(); // marks that the storage refused
+const foreign = new Map(); // loaded marks of other reports, which saving must not lose
+let wishes = new Map();
 let markable = new Map();
 let atRisk = false;
 
-function restoreMarks(rows) {
-  markable = new Map(rows.map((row) => [row.id, row]));
+function storedWishes() {
   try {
-    for (const [key, wish] of Object.entries(localStorage)) {
-      const id = key.replace(STORED, "");
-      if (markable.has(id)) wishes.set(id, wish);
-    }
+    return Object.entries(localStorage).map(([key, wish]) => [key.replace(STORED, ""), wish]);
   } catch {
-    // Without browser storage, marks last as long as the page.
+    return []; // without browser storage, marks last as long as the page
   }
-  showMarkCount();
+}
+
+function refreshMarks() {
+  wishes = new Map([...new Map([...storedWishes(), ...unstored])].filter(([id, wish]) => wish && markable.has(id)));
+  const wrong = markedRows().filter((row) => markOf(row) === "wrong").length;
+  byId("marked").textContent = `${wishes.size - wrong} right, ${wrong} wrong`;
+  byId("save").disabled = !wishes.size;
+  document.querySelectorAll(".card").forEach(showMark);
+}
+
+function followMarks(rows) {
+  markable = new Map(rows.map((row) => [row.id, row]));
+  // Browsers differ on whether pages opened from files tell each other of changes.
+  for (const event of ["storage", "focus"]) addEventListener(event, refreshMarks);
+  addEventListener("beforeunload", (event) => atRisk && event.preventDefault());
+  refreshMarks();
 }
 
 const wishOf = (mark, keep) => ((mark === "right") === keep ? "keep" : "drop");
+const markedRows = () => Array.from(wishes.keys(), (id) => markable.get(id));
+const isToRestore = (row) => !row.keep && markOf(row) === "wrong";
 
 function markOf(row) {
   if (!wishes.has(row.id)) return "none";
@@ -26,54 +44,75 @@ function markOf(row) {
 }
 
 function setWish(id, wish) {
-  if (wish) wishes.set(id, wish);
-  else wishes.delete(id);
   try {
     if (wish) localStorage.setItem(STORED + id, wish);
     else localStorage.removeItem(STORED + id);
+    unstored.delete(id);
   } catch {
+    unstored.set(id, wish);
     atRisk = true;
   }
 }
 
 function toggleMark(row, mark) {
   setWish(row.id, markOf(row) === mark ? null : wishOf(mark, row.keep));
-  showMarkCount();
+  refreshMarks();
 }
 
-const markedRows = () => Array.from(wishes.keys(), (id) => markable.get(id));
+const commandElement = (line) => element("code", {}, `scrapy-sieve ${line}`);
+const restoreMarked = () => commandElement("restore --marks marks.jsonl");
 
-function showMarkCount() {
-  const wrong = markedRows().filter((row) => markOf(row) === "wrong").length;
-  byId("marked").textContent = `${wishes.size - wrong} right, ${wrong} wrong`;
-  byId("save").disabled = !wishes.size;
+// A crawled URL goes into a command only if pasting it can do no harm.
+function restoreAdvice({ url }) {
+  return SAFE_ARGUMENT.test(url ?? "") ? [commandElement(`restore "${url}"`)] : ["save the marks and run ", restoreMarked()];
 }
 
-function saveMarks() {
-  const lines = markedRows().map((row) => {
-    const { id, url, matchedUrl, keep, reason, scores } = row;
-    return `${JSON.stringify({ mark: markOf(row), id, url, matched_url: matchedUrl, keep, reason, scores })}\n`;
-  });
-  const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  element("a", { href, download: "marks.jsonl" }).click();
+// A mark holds its pair, so that `tune` can score it afresh when the sieve or its settings have changed.
+async function markLine(row) {
+  const body = await bodyOf(row);
+  const { id, url, matchedUrl, keep, reason, spider, scores } = row;
+  const pair = body.source && body.isWhole && {
+    title: body.title,
+    published: body.published,
+    text: body.text,
+    matched_title: body.matchedTitle,
+    matched_published: body.matchedPublished,
+    matched_text: body.source,
+  };
+  return { mark: markOf(row), id, url, matched_url: matchedUrl, keep, reason, spider, scores, ...pair };
+}
+
+async function saveMarks() {
+  refreshMarks();
+  const marks = [...foreign.values(), ...(await Promise.all(markedRows().map(markLine)))];
+  const file = new Blob(marks.map((mark) => `${JSON.stringify(mark)}\n`), { type: "application/jsonl" });
+  element("a", { href: URL.createObjectURL(file), download: "marks.jsonl" }).click();
   atRisk = false;
-  notify("Next: scrapy-sieve tune SAMPLE.jsonl --marks marks.jsonl");
+  const wrong = markedRows().filter(isToRestore).length;
+  notify(
+    wrong && element("p", {}, `To get back the ${count(wrong, "wrong drop")}: `, restoreMarked()),
+    element("p", {}, "To pick thresholds: ", commandElement("tune SAMPLE.jsonl --marks marks.jsonl")),
+  );
 }
 
 async function loadMarks(file) {
   let marks;
   try {
-    marks = (await file.text()).split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
+    marks = (await file.text()).split(/[\r\n]/).filter((line) => line.trim()).map((line) => JSON.parse(line.trim()));
   } catch {
     marks = [];
   }
   if (!marks.length || !marks.every((line) => ["right", "wrong"].includes(line?.mark))) {
     return notify(`${file.name} is not a file of saved marks.`);
   }
-  const ours = marks.filter(({ id }) => markable.has(id));
-  for (const { id, mark, keep } of ours) setWish(id, wishOf(mark, keep));
-  showMarkCount();
-  notify(`${ours.length} of the ${count(marks.length, "mark")} in ${file.name} belong to this report.`);
+  for (const line of marks) {
+    if (markable.has(line.id)) setWish(line.id, wishOf(line.mark, line.keep));
+    else foreign.set(line.id ?? line, line);
+  }
+  refreshMarks();
+  const ours = marks.filter(({ id }) => markable.has(id)).length;
+  notify(
+    `${ours} of the ${count(marks.length, "mark")} in ${file.name} belong to this report.`,
+    ours < marks.length && " The others will be saved with them.",
+  );
 }
-
-addEventListener("beforeunload", (event) => atRisk && event.preventDefault());

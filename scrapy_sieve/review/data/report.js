@@ -4,9 +4,11 @@ const ORDERS = {
   closest: (a, b) => a.margin - b.margin || a.turn - b.turn,
   spread: (a, b) => a.turn - b.turn,
   surest: (a, b) => b.margin - a.margin || a.turn - b.turn,
+  latest: (a, b) => b.time - a.time || a.turn - b.turn,
 };
 const TYPING_PAUSE = 200; // milliseconds
-const state = { rows: [], filters: new Map(), tab: "verdicts", drawing: 0 };
+const IN_SIGHT = 120; // pixels of a card
+const state = { rows: [], filters: new Map(), patterns: [], tab: "verdicts", drawing: 0 };
 
 function setFilter(kind, label, test) {
   if (test) state.filters.set(kind, { label, test });
@@ -15,48 +17,74 @@ function setFilter(kind, label, test) {
     element("button", { title: "Remove this filter", onclick: () => setFilter(each) }, `${label} ×`),
   );
   byId("filters").replaceChildren(...chips);
+  if (kind === BY_TOPIC) byId("histograms").replaceChildren(...histogramPanels(state.rows, label, setFilter));
   draw();
 }
+
+// Where the part of the window that the toolbar leaves free begins.
+const freeTop = () => Math.max(0, byId("toolbar").getBoundingClientRect().bottom);
 
 async function draw() {
   const drawing = ++state.drawing;
   const isLatest = () => drawing === state.drawing;
-  const [list, status, marking, query] = [byId("list"), byId("status"), byId("marking").value, byId("search").value.trim()];
+  const [list, status, marking] = [byId("list"), byId("status"), byId("marking").value];
   list.setAttribute("aria-busy", true);
   for (const tab of ["verdicts", "stories"]) byId(`${tab}-tab`).setAttribute("aria-pressed", tab === state.tab);
 
   const tests = [...state.filters.values()].map(({ test }) => test);
   let rows = state.rows.filter((row) => tests.every((test) => test(row)) && ["any", markOf(row)].includes(marking));
-  if (query) {
-    rows = await search(rows, query, (share) => isLatest() && (status.textContent = `Searching, ${Math.round(100 * share)}%`));
+  state.patterns = patternsOf(byId("search").value);
+  if (state.patterns.length) {
+    rows = await search(rows, state.patterns, (share) => isLatest() && (status.textContent = `Searching, ${Math.round(100 * share)}%`));
     if (!rows) return;
   }
   rows.sort(ORDERS[byId("order").value]);
-  const stories = state.tab === "stories" && storiesOf(rows);
+  const stories = state.tab === "stories" && (await storiesOf(rows));
   const cards = await (stories ? paged(stories, storyCard) : paged(rows, verdictCard));
   if (!isLatest()) return;
   status.textContent = stories ? count(stories.length, "story", "stories") : count(rows.length, "verdict");
+  const wasScrolled = list.getBoundingClientRect().top < freeTop();
   list.replaceChildren(...(cards.length ? cards : [state.rows.length ? "Nothing matches." : "Nothing was dropped."]));
+  revealHits(list);
+  if (wasScrolled) scrollTo(0, 0);
   list.setAttribute("aria-busy", false);
 }
 
-function onKey({ key, target, ctrlKey, metaKey, altKey }) {
-  if (ctrlKey || metaKey || altKey || target.matches("input, select")) return;
+function isInSight(card) {
+  const { top, bottom, height } = card.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, freeTop()) >= Math.min(height, IN_SIGHT) - 1;
+}
+
+function moveTo(card) {
+  card.focus({ preventScroll: true });
+  const { top, bottom } = card.getBoundingClientRect();
+  if (top < freeTop() || bottom > innerHeight) card.scrollIntoView({ block: "start" });
+  if (card.nextElementSibling?.matches(".more")) card.nextElementSibling.click();
+}
+
+function onKey(event) {
+  const { key, target, repeat } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select")) return;
+  if (key === "/") {
+    event.preventDefault();
+    return byId("search").focus();
+  }
+  const step = { j: 1, k: -1, r: 1, w: 1 }[key];
+  const mark = { r: "right", w: "wrong" }[key];
+  if (!step || (mark && repeat)) return;
   const cards = [...document.querySelectorAll("#list > .card, details[open] > .card")];
   const card = target.closest(".card");
-  const mark = { r: ".right", w: ".wrong" }[key];
-  if (mark) card?.querySelector(mark).click();
-  const step = { j: 1, k: -1, r: 1, w: 1 }[key];
-  const next = step && cards[card ? cards.indexOf(card) + step : 0];
-  if (!next) return;
-  next.focus({ preventScroll: true });
-  next.scrollIntoView({ block: "nearest" });
-  if (next.nextElementSibling?.matches(".more")) next.nextElementSibling.click();
+  // Only a card that the reader sees is marked. Otherwise the key picks one that is in sight.
+  const isSeen = card && isInSight(card);
+  if (isSeen && mark) toggleMark(card.row, mark);
+  const next = isSeen ? cards[cards.indexOf(card) + step] : (cards.find(isInSight) ?? cards[0]);
+  if (next) moveTo(next);
 }
 
 function listen() {
   let typing;
   byId("search").oninput = () => {
+    state.drawing++;
     byId("list").setAttribute("aria-busy", true);
     clearTimeout(typing);
     typing = setTimeout(draw, TYPING_PAUSE);
@@ -76,19 +104,23 @@ function listen() {
     draw();
   };
   document.addEventListener("keydown", onKey);
+  // The toolbar grows as it wraps, and whatever scrolls into view must stop below it.
+  new ResizeObserver(([{ target }]) => document.body.style.setProperty("--toolbar", `${target.offsetHeight}px`)).observe(byId("toolbar"));
 }
 
 async function start() {
   const index = await unpack("index");
   const rows = (state.rows = index.rows);
   simplified = new Map(Object.entries(index.simplified));
+  traditional = groupBy(simplified.keys(), (glyph) => simplified.get(glyph));
   const kept = rows.filter((row) => row.keep).length;
   byId("total").textContent =
     count(rows.length - kept, "dropped article") + (kept ? `, and ${kept.toLocaleString("en")} that other thresholds would drop` : "");
   byId("files").textContent = `scrapy-sieve report of ${index.files.join(", ")}`;
   if (kept) byId("order").value = "spread";
-  if (rows.length) byId("overview").append(...overview(rows, setFilter));
-  restoreMarks(rows);
+  if (rows.length) byId("counts").append(...countsPanels(rows, setFilter));
+  byId("histograms").append(...histogramPanels(rows, null, setFilter));
+  followMarks(rows);
   listen();
   await draw();
 }
