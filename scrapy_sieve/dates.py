@@ -4,6 +4,8 @@ import re
 import unicodedata
 from datetime import date, datetime, timedelta, timezone
 
+from .text.wordlists import packaged_lines
+
 _LONGEST = 200
 _YEARS = range(1900, 2200)
 _UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191; a zero is a placeholder
@@ -15,6 +17,13 @@ _ZONE_HOURS = {
     **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8, "AEST": 10, "AEDT": 11},
 }
 
+# Pages in the larger European languages are common enough in a crawl of English news.
+_FOREIGN_MONTHS = {
+    name: english
+    for english, names in (line.split(" = ") for line in packaged_lines(__file__, "months.txt"))
+    for name in names.split()
+}
+_FOREIGN_DATE = re.compile(r"(?<!\d)(\d\d?)(?:\.|er)? (?:de )?([^\W\d]{3,10}),? (?:de )?(?=\d{4})")
 _MONTH = (
     r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?![a-z])\.?"
@@ -29,10 +38,11 @@ _ZONE = rf"(?: ?(?:GMT|UTC) ?[+-]\d\d?(?::?\d\d)?| ?[+-]\d\d:?\d\d| ?(?:{'|'.joi
 _WEEKDAY = r"\(?(?:星期|[周週])[一二三四五六日天]\)?|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?"
 _WRITTEN = re.compile(
     rf"(?<!\d)(?:(?P<early>{_CLOCK}{_ZONE})(?: [A-Z]{{2,3}})?,? (?:on )?(?:(?:{_WEEKDAY}),? )?)?"
-    rf"(?:(?P<year_first>{_YEAR} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?)(?: ?[日号號]|(?!\d)|(?=\d\d:))"
+    rf"(?:(?P<year_first>{_YEAR}(?: ?[-/.年년] ?| (?=\d\d ?/))\d\d? ?[-/.月월] ?\d\d?)"
+    r"(?: ?[日号號일]|(?!\d)|(?=\d\d:))"
     rf"|(?P<named>(?:{_MONTH} ?{_DAY}[, ] ?|{_DAY}[ -]?(?:of )?{_MONTH},?[ -]?){_YEAR}"
     rf"|{_YEAR},? {_MONTH} {_DAY})"
-    rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.]{_YEAR}))"
+    rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.](?:{_YEAR}|(?<=/)\d\d(?!/))))"
     rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}})(?P<late>{_CLOCK}{_ZONE})|(?!\d))",
     re.IGNORECASE,
 )
@@ -41,7 +51,7 @@ _CHINESE_DATE = re.compile(
     r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
 )
 _CHINESE_DIGITS = str.maketrans("〇零○一二三四五六七八九", "000123456789")
-_HAS_YEAR = re.compile(rf"{_YEAR}|年")
+_HAS_YEAR = re.compile(rf"{_YEAR}|年|/\d\d?/")
 
 
 def parse_time(value: object) -> datetime | None:
@@ -97,6 +107,7 @@ def find_time(text: str) -> tuple[datetime, str, str] | None:
     if not _HAS_YEAR.search(text):
         return None
     text = _CTIME.sub(r"\1 \3 \2", _CHINESE_DATE.sub(_in_digits, text))
+    text = _FOREIGN_DATE.sub(_in_english, text)
     for found in _WRITTEN.finditer(text):
         day, clock = _day(found), found["late"] or found["early"]
         if day and (time := (clock and _parsed(f"{day} {_plain_clock(clock)}")) or _parsed(day)):
@@ -109,12 +120,21 @@ def _in_digits(found: re.Match[str]) -> str:
     return re.sub(r"(\d?)十(\d?)", lambda tens: f"{tens[1] or 1}{tens[2] or 0}", text)
 
 
+def _in_english(found: re.Match[str]) -> str:
+    month = _FOREIGN_MONTHS.get(found[2].lower())
+    return f"{found[1]} {month} " if month else found[0]
+
+
 def _day(found: re.Match[str]) -> str | None:
     if found["named"]:
         return re.sub(r"[.,]", " ", found["named"])
     numbers = [int(number) for number in re.findall(r"\d+", found["year_first"] or found["year_last"])]
     if found["year_last"]:
         first, second, year = numbers
+        # 04/17/25 is clear, but 25/04/17 could start with its year.
+        if year < 100 and not first <= 12 < second:
+            return None
+        year += 2000 * (year < 70) + 1900 * (70 <= year < 100)
         # With dots the day always comes first.
         if first != second and max(first, second) <= 12 and "." not in found["year_last"]:
             return None

@@ -5,9 +5,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..text.bylines import pattern
-from .layout import Box, Layout, Line
+from .asides import find_asides
+from .layout import FULL_STOPS, Box, Layout, Line, page_pattern
+from .published import date_lines
 
-_SMALL_PRINT = pattern("small-print")
 _SUBHEADINGS = ("h2", "h3", "h4")
 _PARAGRAPHS = frozenset(["p", "li", "ul", "ol", "blockquote", "pre", "td", "tr", "tbody", *_SUBHEADINGS])
 _ASIDE_WEIGHT = 0.15
@@ -19,7 +20,10 @@ _FARTHEST = 0.25
 # Sizes in UTF-8 bytes.
 _AMPLE_PROSE = 4000
 _HEADLINE_SIZE = 15
+_BYLINE_SIZE = 40
+_LEAD_SIZE = 150
 _TEASER_SIZE = 700
+_LONGEST_CONTROL = 160
 
 
 class Body(NamedTuple):
@@ -28,6 +32,8 @@ class Body(NamedTuple):
     in_aside: bool
     headline_links: list[Line]
     """The page's links to other stories, outside its asides."""
+    teasers: set[int]
+    """The numbers of the lines that are blurbs of those stories."""
 
 
 def find_body(layout: Layout, title: Line | None) -> Body | None:
@@ -35,9 +41,10 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
     lines = layout.lines
     prose = [_prose_in(line) for line in lines]
     links = [n for n, line in enumerate(lines) if _is_headline_link(line) and line is not title]
-    for number in _teasers(lines, links, prose, title):
+    depths, cards = find_asides(layout, title)
+    teasers = {*cards, *_teasers(lines, links, prose, title)}
+    for number in teasers:
         prose[number] = 0
-    depths = _aside_depths(layout, title)
     nearness = _nearness(lines, title, depths)
     values = [value and value * nearness[n] * _ASIDE_WEIGHT ** depths[n] for n, value in enumerate(prose)]
     # Small print is sought only where it could outweigh the article, since the search is slow.
@@ -62,16 +69,57 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
     )
     box = _widened(core, [0, *accumulate(gains)])
     chosen = [lines[n] for n in range(box.first, box.end) if depths[n] <= depth and lines[n] is not title]
-    return Body(_without_link_lists(chosen), box, depth > 0, [lines[n] for n in links if not depths[n]])
+    if title:
+        leads = [
+            line
+            for line in lines[title.number + 1 : box.first]
+            if not depths[line.number] and _is_lead(line, box)
+        ]
+        chosen = leads + chosen
+    others = [lines[n] for n in links if not depths[n] or n in cards]
+    return Body(_trimmed(_without_link_lists(chosen), title), box, depth > 0, others, teasers)
+
+
+def _is_lead(line: Line, box: Box) -> bool:
+    """A first paragraph that is set apart, just outside the box of the others."""
+    beside = line.box.tag == "p" and line.box.parent is box.parent
+    return beside and line.size >= _LEAD_SIZE and line.text.endswith(FULL_STOPS) and not is_small_print(line)
+
+
+def _trimmed(lines: list[Line], title: Line | None) -> list[Line]:
+    """Without the page's controls, what stands above the text, and the site's notices below it."""
+    lines = [line for line in lines if line.size > _LONGEST_CONTROL or not _is_control(line)]
+    if title:
+        above = [line for line in lines if line.number < title.number]
+        if 4 * sum(line.size for line in above) < sum(line.size for line in lines):
+            lines = lines[len(above) :]
+    opening = next(
+        (n for n, line in enumerate(lines[:8]) if line.text.endswith(FULL_STOPS)), min(3, len(lines) - 1)
+    )
+    dated = date_lines(lines[: opening + 1])
+    head = [line for line in lines[:opening] if line.number not in dated]
+    rest = lines[opening:]
+    start = max(1, len(rest) - 6)
+    return (
+        head
+        + rest[:start]
+        + [line for line in rest[start:] if not pattern("platform-notices").match(line.text)]
+    )
+
+
+def _is_control(line: Line) -> bool:
+    if line.box.tag in ("td", "th", "pre") and line.size < _HEADLINE_SIZE:
+        return False
+    return any(page_pattern(name).fullmatch(line.text) for name in ("controls", "read-more"))
 
 
 def _prose_in(line: Line) -> float:
     if line.linked > 0.6 * line.size or line.is_headline:
         return 0
     unlinked = line.size - line.linked
-    if line.size > 200 or line.is_sentence:
+    if line.is_sentence:
         return unlinked
-    return unlinked * (0.5 if line.box.tag == "p" else 0.2)
+    return unlinked * (0.5 if line.box.tag == "p" or line.size > 200 else 0.2)
 
 
 def _is_headline_link(line: Line) -> bool:
@@ -90,7 +138,9 @@ def _without_link_lists(lines: list[Line]) -> list[Line]:
 
 
 def is_small_print(line: Line) -> bool:
-    return line.size < _TEASER_SIZE and _SMALL_PRINT.search(line.text) is not None
+    return line.size < _TEASER_SIZE and bool(
+        pattern("small-print").search(line.text) or pattern("platform-notices").match(line.text)
+    )
 
 
 def _nearness(lines: list[Line], title: Line | None, depths: list[int]) -> list[float]:
@@ -112,7 +162,9 @@ def _teasers(lines: list[Line], links: list[int], prose: list[float], title: Lin
     alike: dict[tuple[object, ...], list[int]] = defaultdict(list)
     crowded: Counter[tuple[object, ...]] = Counter()
     for link, following in pairwise([*links, len(lines)]):
-        sentences = [n for n in range(link + 1, following) if prose[n] > 0.5 * lines[n].size]
+        sentences = [
+            n for n in range(link + 1, following) if prose[n] > max(0.5 * lines[n].size, _BYLINE_SIZE)
+        ]
         if not sentences or sentences[0] > link + 3 or any(line is title for line in lines[link : link + 4]):
             continue
         look = (_path(lines[link].box), _path(lines[sentences[0]].box))
@@ -128,22 +180,6 @@ def _path(box: Box) -> tuple[str, ...]:
     return box.tag, parent.tag, (parent.parent or parent).tag
 
 
-def _aside_depths(layout: Layout, title: Line | None) -> list[int]:
-    """For each line, how many asides lie around it."""
-    box = title.box if title else None
-    while box:
-        # Whatever its name, a wrapper of the headline may hold the article too.
-        if box.tag != "header":
-            box.aside = 0
-        box = box.parent
-    steps = [0] * (len(layout.lines) + 1)
-    for box in layout.boxes:
-        if box.tag not in ("html", "body") and (box.aside > 1 or not box.named_body):
-            steps[box.first] += box.aside
-            steps[box.end] -= box.aside
-    return list(accumulate(steps[:-1]))
-
-
 def _densest_box(layout: Layout, values: list[float]) -> Box | None:
     for line, value in zip(layout.lines, values, strict=True):
         line.box.score += value
@@ -151,7 +187,7 @@ def _densest_box(layout: Layout, values: list[float]) -> Box | None:
     for box in layout.boxes:
         if box.parent:
             box.parent.score += box.score * _share_passed_on(box)
-        score = box.score * (_NAMED_BONUS if box.named_body else 1)
+        score = box.score * (_NAMED_BONUS if box.names.body else 1)
         if score > best_score:
             best, best_score = box, score
     return best
@@ -161,7 +197,7 @@ def _share_passed_on(box: Box) -> float:
     """Less than all, so that prose counts most where it stands together."""
     if box.tag in _PARAGRAPHS:
         return 1.0
-    serves_as_paragraph = box.end - box.first == 1 and box.tag != "article" and not box.named_body
+    serves_as_paragraph = box.end - box.first == 1 and box.tag != "article" and not box.names.body
     return 0.8 if serves_as_paragraph else 0.6
 
 

@@ -1,14 +1,29 @@
-"""From a page's tree to its article, or to the finding that it has none."""
+"""From a page to its article, or to the finding that it has none."""
+
+from typing import NamedTuple
 
 from lxml import etree
 
-from . import Extracted
 from .body import Body, find_body, is_small_print
-from .layout import Layout, Line, lay_out
-from .metadata import Declared, date_of, read_declared, title_line, title_of
-from .parsing import parse
+from .layout import Layout, Line, lay_out, page_pattern, parse
+from .metadata import (
+    Declared,
+    canonical_of,
+    credits_of,
+    headline_over,
+    letters,
+    likely_headline,
+    read_declared,
+    title_of,
+)
+from .published import is_dated, place_of, published
+from .scripts import embedded_stories, text_of
 
+MAX_PAGE_LENGTH = 10_000_000
+MAX_TAGS = 200_000
+_CUT_SHORT = ("…", "...", "…]", "...]")
 _MANY_LINKS = 15
+_NEAR = 8  # lines
 # Sizes in UTF-8 bytes.
 _SHORTEST = 24
 _SURELY_ARTICLE = 500
@@ -16,31 +31,139 @@ _SECTION_NAME = 22
 _LONGER_THAN_A_MOTTO = 120
 
 
-def read_page(root: etree._Element, url: str) -> Extracted:
+class Extracted(NamedTuple):
+    title: str | None = None
+    date: str | None = None
+    """The day of publication, as YYYY-MM-DD."""
+    text: str | None = None
+    """A line for each paragraph."""
+    problem: str | None = None
+    """Why there is no text: `no_article`, `too_large` or `unreadable`."""
+    time: str | None = None
+    """The time of publication in ISO 8601, if the page gives the time of day. Its zone is the page's."""
+    author: str | None = None
+    source: str | None = None
+    """The outlet that the page credits."""
+    canonical: str | None = None
+    """The page's canonical link, made absolute."""
+
+
+class _Reading(NamedTuple):
+    layout: Layout
+    headline: Line | None
+    lines: list[Line]
+    """Those of the article; empty if none is shown."""
+
+
+def extract(html: str, url: str) -> Extracted:
+    """The article of a page. The URL is a hint to its date and the base of its links; nothing is fetched."""
+    if len(html) > MAX_PAGE_LENGTH or html.count("<") > MAX_TAGS:
+        return Extracted(problem="too_large")
+    try:
+        return _read_page(parse(html), url)
+    except (etree.LxmlError, ValueError):
+        return Extracted(problem="unreadable")
+
+
+def _read_page(root: etree._Element, url: str) -> Extracted:
     declared = read_declared(root)
-    found = _read_layout(lay_out(root), declared, url)
-    if found.text is None:  # a script may be meant to reveal the article
-        found = _read_layout(lay_out(root, show_hidden=True), declared, url)
-    length = len(found.text or "")
-    if length < _SURELY_ARTICLE and len(declared.article_body) > 2 * length:  # or to draw it
-        lines = lay_out(parse(declared.article_body.replace("\n", "<br>"))).lines
-        found = found._replace(text=_joined(lines) or found.text)
-    return found if found.text else Extracted(found.title, problem="no_article")
+    reading = _read_layout(lay_out(root), declared)
+    if not reading.lines:  # a script may be meant to reveal the article
+        revealed = _read_layout(lay_out(root, show_hidden=True), declared)
+        reading = revealed if revealed.lines else reading
+    layout, headline, lines = reading
+    title, text = title_of(headline, declared), _joined(lines)
+    if len(text) < 2 * _SURELY_ARTICLE:  # or to draw it
+        title, text = _drawn(root, declared, reading, title, text) or (title, text)
+    if not text or _is_gone(title, text):
+        return Extracted(title, problem="no_article")
+    place = place_of(layout.lines, headline, lines)
+    date, time = published(root, layout, place, declared, url)
+    author, source = credits_of(declared, place.between + place.above[:2] + place.below[:6], text)
+    return Extracted(title, date, text, None, time, author, source, canonical_of(declared, url))
 
 
-def _read_layout(layout: Layout, declared: Declared, url: str) -> Extracted:
-    lines = layout.lines
-    headline = title_line(lines, declared)
+def _read_layout(layout: Layout, declared: Declared) -> _Reading:
+    headline = likely_headline(layout.lines, declared)
     body = find_body(layout, headline)
-    start = body.box.first if body else 0
-    top = next((number for number, line in enumerate(lines) if line is headline), start)
-    date = date_of(declared, lines[top + 1 : top + 8] + lines[max(0, start - 5) : start + 2], url)
-    text = (
-        _joined(body.lines)
-        if body and _is_article(body, headline, date is not None, bool(declared.dates))
-        else None
-    )
-    return Extracted(title_of(headline, declared), date, text)
+    if body and body.lines:
+        headline = headline_over(body.lines, layout.lines, headline, declared)
+        body = body._replace(lines=[line for line in body.lines if line is not headline])
+    stamped = bool(declared.published)
+    dated = stamped or is_dated(place_of(layout.lines, headline, body.lines if body else []))
+    lines = body.lines if body and _is_article(body, headline, dated, stamped) else []
+    if headline and sum(line.size for line in lines) < _SURELY_ARTICLE:
+        lines = _picture_story(layout, headline, lines, dated) or lines
+    return _Reading(layout, headline, lines)
+
+
+def _picture_story(layout: Layout, headline: Line, text: list[Line], dated: bool) -> list[Line]:
+    """The captions under a headline, with any short text. If there are none, the headline is the story."""
+    top, text = headline.number, [line for line in text if not is_small_print(line)]
+    end = next((line.number for line in layout.lines[top + 1 :] if _leads_away(line)), len(layout.lines))
+    pictures = [(number, about) for number, about in layout.pictures if top < number <= end]
+    captions = [line for line in layout.lines[top + 1 : end] if _is_caption(line) and not line.is_link]
+    first = min([number for number, _ in pictures[:1]] + [line.number for line in captions[:1]], default=None)
+    if (
+        first is None
+        or first > top + _NEAR
+        or not (headline.size >= _SECTION_NAME or dated or len(captions) > 1)
+    ):
+        return []
+    if not (text or captions):
+        described = dict(reversed([(" ".join(about.split()), number) for number, about in pictures]))
+        captions = [
+            Line(min(number, end - 1), about, len(about.encode()), 0, headline.box, False, True, False)
+            for about, number in reversed(described.items())
+            if len(about.encode()) >= _SHORTEST and about != headline.text
+        ]
+    # One caption beside a flash only describes its picture.
+    if text and len(captions) < 2:
+        return []
+    lines = sorted({line.text: line for line in (*captions, *text)}.values(), key=lambda line: line.number)
+    return lines or [headline]
+
+
+def _leads_away(line: Line) -> bool:
+    return line.is_link and line.size >= _SHORTEST and not _is_caption(line)
+
+
+def _is_caption(line: Line) -> bool:
+    boxes = list(line.box.outwards())[:4]
+    if any(box.aside and not (box.names.caption or box.tag == "figcaption") for box in boxes):
+        return False
+    return line.size >= _SHORTEST / 2 and any(box.names.caption or box.tag == "figure" for box in boxes)
+
+
+def _drawn(
+    root: etree._Element, declared: Declared, reading: _Reading, title: str | None, shown: str
+) -> tuple[str | None, str] | None:
+    """The title and text that the page holds as data, if the text is its own and far longer than is shown."""
+    if len(body := text_of(declared.article_body)) > 2 * len(shown):
+        return title, body
+    titles, opening = letters("\n".join([title or "", *declared.titles])), letters(shown)[5:25]
+    stories = embedded_stories(root)
+    own = [
+        story
+        for story in stories
+        if (len(named := letters(story.title)) > 5 and named in titles)
+        or (opening and opening in letters(story.text))
+    ]
+    # With nothing to tie it to the page, a story must be the only one: an index page carries many.
+    if not own and not shown and sum(2 * len(story.text) > len(stories[0].text) for story in stories) == 1:
+        headed = reading.headline and reading.headline.size >= _SECTION_NAME
+        own = stories[:1] if headed or sum(map(_leads_away, reading.layout.lines)) < _MANY_LINKS else []
+    best = max(own, key=lambda story: len(story.text), default=None)
+    if not best or len(best.text) <= 1.5 * len(shown):
+        return None
+    return title if reading.lines or not best.title else best.title, best.text
+
+
+def _is_gone(title: str | None, text: str) -> bool:
+    """Whether the text is only a notice that the article was deleted, or is not shown."""
+    if len(text.encode()) > _SURELY_ARTICLE:
+        return False
+    return any(page_pattern("gone").match(line) for line in (title or "", *text.split("\n")[:2]))
 
 
 def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -> bool:
@@ -49,16 +172,20 @@ def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -
     `dated` says that a date stands anywhere on the page, and `stamped` that its metadata gives one.
     """
     headed = headline is not None and headline.size >= _SECTION_NAME
-    marked = any(box and (box.named_body or box.tag == "article") for box in (body.box, body.box.parent))
+    marked = any(box and (box.names.body or box.tag == "article") for box in (body.box, body.box.parent))
     lines = body.lines
-    if sum(line.opens_with_headline for line in lines) >= max(3, 0.7 * len(lines)):
+    if sum(line.opens_with_headline or line.text.endswith(_CUT_SHORT) for line in lines) >= max(
+        3, 0.7 * sum(line.is_sentence or line.opens_with_headline for line in lines)
+    ):
         return headed and dated  # a round-up has both; a list of headlines with their blurbs has not
     if sum(line.size for line in lines) < 4 * _SURELY_ARTICLE:
         lines = [line for line in lines if not is_small_print(line)]
     size = sum(line.size for line in lines)
-    prose = sum(line.size for line in lines if line.is_sentence)
+    prose = sum(line.size for line in lines if line.is_sentence and line.number not in body.teasers)
     if size < _SHORTEST:
         return False
+    if 2 * sum(line.size for line in lines if line.number in body.teasers) > size and prose < _SURELY_ARTICLE:
+        return headed and (dated or marked)
     if prose >= _SURELY_ARTICLE and not body.in_aside:
         return True
     links = body.headline_links
@@ -68,7 +195,8 @@ def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -
         return prose > 0 or headed or marked or size >= _SURELY_ARTICLE
     if body.in_aside:
         return prose >= 4 * _SURELY_ARTICLE or (prose > 0 and headed and dated)
-    if marked or stamped or (headed and dated):
+    opens_page = headline is not None and headed and lines[0].number <= headline.number + _NEAR // 2
+    if marked or stamped or (headed and dated) or (opens_page and prose >= _LONGER_THAN_A_MOTTO):
         return headed or prose >= _SHORTEST
     if headline and not headed:  # the name of a section
         return False

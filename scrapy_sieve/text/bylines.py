@@ -37,4 +37,4 @@ def _name_in(kind: str, line: str) -> tuple[int, str] | None:
     found = pattern(kind).match(line)
     if not (found and found.lastindex):
         return None
-    return found.lastindex, found[found.lastindex].strip(" .,").replace(" ,", ",")
+    return found.lastindex, found[found.lastindex].strip(" .,-－").replace(" ,", ",")

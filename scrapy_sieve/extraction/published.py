@@ -1,0 +1,199 @@
+"""Finds when a page was published, among the many dates that it shows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time, timedelta, timezone
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from lxml import etree
+
+from ..dates import find_time, parse_time
+from .layout import FULL_STOPS, HEADINGS, Layout, Line, page_pattern
+from .metadata import Declared
+
+_URL_DAY = re.compile(
+    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)|/(20\d\d)/(\d\d?)/(\d\d?)/"
+)
+_SCRIPT_TIME = re.compile(
+    r"""(?:[pP]ub(?:lish(?:ed)?|lication)?_?(?:[tT]ime|[dD]ate|[aA]t)|datePublished|[cC]reate_?[tT]ime|var ct)"""
+    r"""\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(\d[^"'\\,;}\n]{7,34})"""
+)
+# 04-17 and 4月17日 lack their year, and 03/05/2024 could be two days.
+_PART_OF_A_DAY = re.compile(r"(?<![\d.:])(\d\d?)[-/月](\d\d?)(?![\d.])")
+_GOES_ON = re.compile(r"^\W{0,2}(?:[至到起前止，]|to\b|until\b)|^ ?[-–—~] ?\d+[年月日/]|^,\S")
+_CREDIT = re.compile(r"[来來]源|作者|编辑|浏览|阅读|点击|\b[Bb]y [A-Z]")
+_VENUE = re.compile(r"\W{0,2}\w{0,4}地\s?点|(?i:venue|where|location|place):")
+_MASTHEAD_NAME = re.compile(
+    r"^nav|\btop(?:-?bar)?\b|masthead|today|clock|(?:site|page)-?(?:head|foot)|copyright"
+)
+_WEEKDAY = re.compile(r"星期|农历|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day)")
+_MINUTES = re.compile(r"(?<![\d:])\d\d?:\d\d ?[apAP]")  # a masthead's clock shows seconds, or nothing
+_MOST_LINES = 2000
+_CHINESE = re.compile(r"[一-鿿]")
+_CHINA = timezone(timedelta(hours=8))
+# Sizes in UTF-8 bytes.
+_LONGEST_STAMP = 250
+_LONGEST_NAME = 20
+
+
+class Place(NamedTuple):
+    """The lines around an article, in which its date may stand."""
+
+    above: list[Line]
+    """Over the headline, nearest first."""
+    between: list[Line]
+    """From the headline to the first lines of the text."""
+    below: list[Line]
+    """The last lines of the text and the first after it."""
+
+
+class _Stamp(NamedTuple):
+    time: datetime
+    kind: str | None
+    """What its label says: `published` or `changed`."""
+    is_byline: bool
+    """Whether the line holds only the date and credits."""
+    line: Line
+
+
+def place_of(lines: list[Line], headline: Line | None, text: list[Line]) -> Place:
+    start = text[0].number if text else headline.number + 8 if headline else 0
+    end = text[-1].number + 1 if text else start
+    top = headline.number if headline and headline.number < end else max(0, start - 6)
+    first = next((line.number for line in text[:8] if line.text.endswith(FULL_STOPS)), start + 2)
+    # A date under the linked headline of another story is that story's.
+    between = list(
+        takewhile(lambda line: line is headline or not _heads_teaser(line), lines[top : max(top, first) + 1])
+    )
+    if len(between) > 24:
+        between = between[:14] + between[-10:]
+    between = [line for line in between if not (headline and line.text == headline.text)]
+    return Place(lines[max(0, top - 4) : top][::-1], between, lines[max(start, end - 3) : end + 8])
+
+
+def _heads_teaser(line: Line) -> bool:
+    return line.is_link and line.box.tag in HEADINGS and line.size > _LONGEST_NAME
+
+
+def is_dated(place: Place) -> bool:
+    return any(_stamps(place.between))
+
+
+def date_lines(lines: list[Line]) -> set[int]:
+    """The numbers of the lines that only say when, and by whom, the page was published."""
+    return {
+        stamp.line.number
+        for stamp in _stamps(lines)
+        if stamp.is_byline and not stamp.line.text.endswith(FULL_STOPS)
+    }
+
+
+def published(
+    root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
+) -> tuple[str | None, str | None]:
+    """The day as YYYY-MM-DD, and the time in ISO 8601 if the page gives the time of day."""
+    times = filter(None, _candidates(root, layout, place, declared, url))
+    first = next(times, None)
+    if first is None:
+        return None, None
+    exact: datetime | None = first
+    if first.time() == time():
+        exact = next(
+            (other for other in islice(times, 6) if other.date() == first.date() and other.time() != time()),
+            None,
+        )
+    return first.date().isoformat(), exact.isoformat() if exact else None
+
+
+def _candidates(
+    root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
+) -> Iterator[datetime | None]:
+    """The surest first. Later ones cost more, and are sought only on need."""
+    between = list(_stamps(place.between))
+    labelled = list(_times(between, "published"))
+    for stated in filter(None, map(parse_time, declared.published[:10])):
+        # Some sites declare the day on which they last built the page.
+        if not labelled or abs(labelled[0].date() - stated.date()).days <= 1:
+            yield stated
+    yield from labelled
+    yield from (stamp.time for stamp in between if stamp.is_byline and stamp.kind != "changed")
+    above, below = list(_stamps(place.above)), list(_stamps(place.below))
+    yield from _times(above + below, "published")
+    yield from _marked_times(layout, place.between)
+    yield from _times(between, None)
+    yield from map(_day_in_url, (url, declared.canonical, declared.shared_url))
+    yield from _marked_times(layout, [line for line in place.above if not _is_masthead(line)])
+    scripts = "\n".join(script.text or "" for script in root.iter("script"))
+    yield from _completed(
+        place.between, "\n".join([*declared.other_dates, scripts, *root.xpath("//img/@src")])
+    )
+    chinese = any(
+        _CHINESE.search(text) for text in (*declared.titles, *(line.text for line in place.between))
+    )
+    yield from islice(_script_times(scripts, chinese), 1)
+    yield from _times((stamp for stamp in above if not _is_masthead(stamp.line)), None)
+    yield from _times(between + above + below, "changed")
+    yield from _times((stamp for stamp in below if not _is_masthead(stamp.line)), None)
+    yield from _marked_times(layout, place.below)
+    yield from map(parse_time, declared.other_dates[:10])
+    yield from _times(islice(_stamps(layout.lines[:_MOST_LINES]), 20), "published")
+
+
+def _times(stamps: Iterable[_Stamp], kind: str | None) -> Iterator[datetime]:
+    return (stamp.time for stamp in stamps if stamp.kind == kind)
+
+
+def _stamps(lines: list[Line]) -> Iterator[_Stamp]:
+    """The dates that stand outside sentences, links to other stories, and the fields of a notice."""
+    texts = ["", *(line.text if line.size <= _LONGEST_STAMP else "" for line in lines), ""]
+    for line, previous, text, following in zip(lines, texts, texts[1:], texts[2:], strict=False):
+        if not (text and (found := find_time(text))):
+            continue
+        when, before, after = found
+        label = page_pattern("date-labels").match((before or previous[: 20 * (len(previous) < 20)])[-40:])
+        kind, rest = label.lastgroup if label else None, len((before + after).encode())
+        timed, credited = when.time() != time(), _CREDIT.search(text) is not None
+        in_prose = _GOES_ON.search(after) or (text.endswith(FULL_STOPS) and rest > 20)
+        is_event = kind == "other" or (not credited and any(map(_VENUE.match, (previous, following))))
+        if kind == "published" or not (is_event or in_prose or (line.is_link and rest > 30 and not timed)):
+            yield _Stamp(when, kind, bool(kind) or credited or (timed and rest < 4), line)
+
+
+def _is_masthead(line: Line) -> bool:
+    """A date at the very top or foot of a page is the day on which the page was fetched."""
+    if any(_MASTHEAD_NAME.search(f"{box.tag} {box.names.words}") for box in islice(line.box.outwards(), 3)):
+        return True
+    return _WEEKDAY.search(line.text) is not None and not _MINUTES.search(line.text)
+
+
+def _marked_times(layout: Layout, lines: list[Line]) -> Iterator[datetime | None]:
+    numbers = {line.number for line in lines}
+    return (parse_time(value) for number, value in layout.times if number in numbers)
+
+
+def _day_in_url(url: str) -> datetime | None:
+    found = _URL_DAY.search(url[:2000])
+    return parse_time("-".join(filter(None, found.groups()))) if found else None
+
+
+def _script_times(scripts: str, chinese: bool) -> Iterator[datetime]:
+    for found in islice(_SCRIPT_TIME.finditer(scripts), 10):
+        if stamp := parse_time(found[1]):
+            # Unix seconds have no zone, and the day is the one that the page's readers see.
+            yield stamp.astimezone(_CHINA) if chinese and stamp.tzinfo else stamp
+
+
+def _completed(lines: list[Line], source: str) -> Iterator[datetime | None]:
+    """A day that is shown in part, where the page's source has it in full."""
+    for line in lines:
+        if (
+            line.size < 100
+            and not line.text.endswith(FULL_STOPS)
+            and (shown := _PART_OF_A_DAY.search(line.text))
+        ):
+            for month, day in (map(int, shown.groups()), map(int, shown.groups()[::-1])):
+                if full := re.search(
+                    rf"(20\d\d)(?:[-/]0?{month}[-/]0?{day}(?!\d)|/?{month:02}{day:02})", source
+                ):
+                    yield parse_time(f"{full[1]}-{month}-{day}")

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from scrapy_sieve.extraction import extract
+from tests.extraction.pages import BODY, TITLE, URL, ZH_BODY, ZH_TITLE, links, page, zh_page
+
+TEXT = f"<div>{ZH_BODY}</div>"
+
+
+def linked_data(value):
+    return f'<script type="application/ld+json">{json.dumps(value)}</script>'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        zh_page(TEXT, '<meta property="article:published_time" content="2024-03-05T08:00:00Z">'),
+        zh_page(TEXT, linked_data({"@graph": [{"datePublished": "2024-03-05"}]})),
+        zh_page(f"<div>信息发布时间：2024-03-05</div>{TEXT}", '<meta name="pubdate" content="2025-01-01">'),
+        zh_page(f"<div>更新时间：2024-04-01</div><div>发布时间：2024-03-05</div>{TEXT}"),
+        zh_page(f"<div>2024年3月5日</div>{TEXT}", top="<div>2026年1月9日 星期五</div>"),
+        zh_page(TEXT, top="<div>2024-03-05</div>"),
+        zh_page(f"<time datetime='2024-03-05'>3小时前</time>{TEXT}"),
+        zh_page(f"<div>05.03.2024</div>{TEXT}"),
+        zh_page(f"<div>5. März 2024</div>{TEXT}"),
+        zh_page(f"<div>03-05 09:20</div>{TEXT}<script>log('2026-01-09', '2024-03-05')</script>"),
+        zh_page(f"<div>05/03/2024</div>{TEXT}<script>log('2024-03-05')</script>"),
+        zh_page(f"{TEXT}<script>var ct = '1709569800';</script>"),
+        zh_page(f'{TEXT}<script>load({{"publishedAt": "2024-03-05 09:20"}})</script>'),
+        zh_page(f"{TEXT}<div>Posted on March 5, 2024</div>{links(5)}"),
+        zh_page(f"<div>{ZH_BODY}<p>青岚港务局</p><p>二〇二四年三月五日</p></div>"),
+        zh_page(
+            f"<div><p>时间：2024年4月1日 14:00</p><p>地点：一号楼</p>{ZH_BODY}</div><div>发布日期：2024-03-05</div>"
+        ),
+        page(f"<div><p>Date: April 1, 2024</p>{BODY}</div><div>Published 5 March 2024</div>"),
+    ],
+)
+def test_day_of_publication_is_found(html):
+    assert extract(html, URL).date == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        zh_page(TEXT, top="<div>今天是2026年1月9日</div>"),
+        zh_page(TEXT, top="<div class='top-bar'>2026年1月9日</div>"),
+        zh_page(TEXT, top="<div>Friday, January 9, 2026</div>"),
+        zh_page(f"<div><p>报名时间：2024年4月1日</p>{ZH_BODY}</div>"),
+        zh_page(f"<div><p>2024年4月1日至3日</p>{ZH_BODY}</div>"),
+        zh_page(f"<div><p>When: April 1, 2024, 9:00 am</p>{BODY}</div>"),
+        zh_page(f"<div><p>The pier was planned on April 1, 1999, and is open at last.</p>{BODY}</div>"),
+        zh_page(f"<div>Top 10 markets 2024</div>{TEXT}{links(5)}"),
+        zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
+        zh_page(
+            TEXT, '<meta name="date" content="2024-13-45"><script type="application/ld+json">[3, {</script>'
+        ),
+    ],
+)
+def test_other_days_on_the_page_are_not_taken_for_it(html):
+    assert extract(html, URL).date is None
+    assert extract(html, "http://news.test/2024/03/05/pier").date == "2024-03-05"
+
+
+def test_time_of_an_event_stays_in_the_text_and_that_of_publication_goes():
+    event = "时间：2024年4月1日 14:00"
+    text = extract(
+        zh_page(f"<div><p>2024-03-05 09:20 来源：海风网</p><p>{event}</p>{ZH_BODY}</div>"), URL
+    ).text
+    assert text.startswith(event)
+
+
+def test_time_author_source_and_canonical_link_are_found():
+    byline = "<div>2024-03-05 09:20 来源：青岚日报 作者：张三 责任编辑：李四</div>"
+    head = "<link rel='canonical' href='/a/1'><meta name='pubdate' content='2024-03-05'>"
+    found = extract(zh_page(byline + TEXT, head), URL)
+    assert found[4:] == ("2024-03-05T09:20:00", "张三", "青岚日报", "http://news.test/a/1")
+
+
+def test_credits_come_from_metadata_and_the_dateline():
+    head = linked_data({"datePublished": "2024-03-05T09:20:00+01:00", "author": [{"name": "Ann Lee"}]})
+    found = extract(page(f"<div>{BODY.replace('<p>', '<p>LEEDS (AP) - ', 1)}</div>", head), URL)
+    assert found[4:] == ("2024-03-05T09:20:00+01:00", "Ann Lee", "AP", None)
+
+
+def test_nothing_is_made_up():
+    head = "<meta name='author' content='Seawire'><link rel='canonical' href='javascript:go()'>"
+    assert extract(page(f"<div>March 5, 2024</div><div>{BODY}</div>", head), URL)[4:] == (None,) * 4
+
+
+@pytest.mark.parametrize(
+    "top", ["<div>青岚港务集团</div>", "<h1>青岚港务集团</h1>", "<h1>青岚港务集团有限公司</h1>"]
+)
+@pytest.mark.parametrize(
+    "shape", ["<h4>{}</h4>", "<div class='tit'>{}</div>", "<div><b>{}</b></div><div>2024-03-05</div>"]
+)
+def test_headline_is_found_where_the_window_title_names_the_site(top, shape):
+    html = f"<title>新闻中心-青岚港务集团有限公司</title>{top}{links(3)}<div>{shape.format(ZH_TITLE)}{TEXT}</div>"
+    assert extract(html, URL).title == ZH_TITLE
+
+
+def test_subheading_or_standfirst_is_not_taken_for_the_headline():
+    html = page(
+        f"<h2>The new pier at Port Alder opened on Tuesday</h2><div>March 5, 2024</div><div>{BODY}</div>"
+    )
+    assert extract(html, URL).title == TITLE
