@@ -1,5 +1,9 @@
 import os
 import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -9,3 +13,43 @@ def installed(name):
     if path := shutil.which(name):
         return path
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+def isolated(*options):
+    """The start of a command that runs in namespaces of its own, as in a container, where that is allowed."""
+    command = ["unshare", "--map-root-user", *options]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"], capture_output=True).returncode:
+        pytest.skip("this system does not let the tests make namespaces")
+    return command
+
+
+@contextmanager
+def running(code, *arguments, prefix=()):
+    """A Python process, from when it prints its first line until the block ends, when it is killed."""
+    command = [*prefix, sys.executable, "-c", code, *map(str, arguments)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            process.first_line = process.stdout.readline()
+            assert process.first_line
+            yield process
+        finally:
+            process.kill()
+
+
+def stuck_writer(store):
+    """A process of ours that stays in the middle of a write, as a suspended crawl does."""
+    code = "import sys; from scrapy_sieve.stores import open_store"
+    return running(f"{code}; open_store(sys.argv[1]).write(lambda _: print(flush=True) or input())", store)
+
+
+def stuck_stranger(store):
+    """Another program that holds LMDB's own lock, for which no wait can be cut short."""
+    code = "import lmdb, sys; env = lmdb.open(sys.argv[1]); held = env.begin(write=True)"
+    return running(f"{code}; print(flush=True); input()", store)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

@@ -1,11 +1,11 @@
 """Crawls in processes of their own, as users start them."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -13,13 +13,8 @@ from redis import Redis
 
 from benchmarks.kills import Outcome, kill_crawls, kill_filters
 from benchmarks.loopback import crawl, delivered, start_crawl
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from scrapy_sieve.stores import open_store
+from tests.programs import isolated, running, stuck_stranger, until
 
 
 @pytest.mark.parametrize("trial", [kill_crawls, kill_filters])
@@ -85,7 +80,7 @@ def test_unreachable_redis_stops_the_start_without_showing_its_password(site, tm
 
 
 SCRIPT = """
-import multiprocessing, sys
+import json, multiprocessing, sys
 from scrapy import Spider
 from scrapy.crawler import CrawlerProcess
 
@@ -97,21 +92,85 @@ class Bare(Spider):
         yield {"text": response.css("p::text").get()}
 
 print("started")
-multiprocessing.current_process().daemon = sys.argv[2] == "daemon"
+exec(sys.argv[3])
 process = CrawlerProcess({
     "ADDONS": {"scrapy_sieve.Addon": 100}, "FEEDS": {"out.jsonl": {"format": "jsonl"}}, "SIEVE_WORKERS": 1,
     "TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "LOG_LEVEL": "ERROR",
+    **json.loads(sys.argv[2]),
 })
 process.crawl(Bare)
 process.start()
 """
+IMPATIENT = "from scrapy_sieve import workers; workers.PATIENCE_SECONDS = 1"
 
 
-@pytest.mark.parametrize("kind", ["plain", "daemon"])
-def test_bare_script_needs_no_project_and_no_main_guard(site, story, kind):
+@pytest.fixture
+def script(site, story):
+    """The command of a script that crawls a story and its copy, after running `prelude`."""
     site.publish(story(1), story(1))
     Path("script.py").write_text(SCRIPT)
-    done = subprocess.run([sys.executable, "script.py", site.url, kind], capture_output=True, text=True)
+    return lambda prelude="", **settings: [
+        sys.executable,
+        "script.py",
+        site.url,
+        json.dumps(settings),
+        prelude,
+    ]
+
+
+def after_mounting(mounts):
+    return [*isolated("--mount"), "sh", "-c", f'{mounts} && exec "$@"', "sh"]
+
+
+def assert_checks_quietly(command, story):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout, done.stderr) == (0, "started\n", "")
     assert delivered(Path("out.jsonl")) == [{"text": story(1)}]
+
+
+@pytest.mark.parametrize("prelude", ["", "multiprocessing.current_process().daemon = True"])
+def test_bare_script_needs_no_project_and_no_main_guard(script, story, prelude):
+    assert_checks_quietly(script(prelude), story)
     assert Path(".scrapy/sieve").is_dir()
+
+
+def test_crawl_needs_no_shared_memory(script, story):
+    assert_checks_quietly([*after_mounting("mount -t tmpfs -o ro none /dev/shm"), *script()], story)
+
+
+def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, story):
+    subprocess.run(script(SIEVE_STORE="store"), check=True, capture_output=True)
+    Path("out.jsonl").unlink()
+    read_only = after_mounting("mount --bind store store && mount -o remount,bind,ro store")
+    log = subprocess.run([*read_only, *script(SIEVE_STORE="store")], capture_output=True, text=True).stderr
+    assert "read-only" in log.splitlines()[-1] + log.splitlines()[-2] and "SIEVE_DRY_RUN" in log
+    assert log.count("Traceback") == 1
+    assert_checks_quietly([*read_only, *script(SIEVE_STORE="store", SIEVE_DRY_RUN=True)], story)
+
+
+def test_containers_whose_workers_get_one_process_id_share_a_store(script, story):
+    container = isolated("--pid", "--fork", "--kill-child", "--mount-proc")
+    # Among them, these processes have every id that the crawl's first worker could get.
+    crowd = (
+        "import os, sys; from scrapy_sieve.stores import open_store\n"
+        "while os.getpid() < 6 and not os.fork(): pass\n"
+        "store = open_store('store'); os.getpid() == 6 and print(flush=True); os.read(0, 1)"
+    )
+    with running(crowd, prefix=container):
+        assert_checks_quietly([*container, *script(SIEVE_STORE="store")], story)
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+@pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM])
+def test_crawl_ends_although_its_store_is_locked_from_the_start(script, stop, workers):
+    open_store("store").close()
+    settings = {"SIEVE_STORE": "store", "SIEVE_WORKERS": workers, "LOG_LEVEL": "INFO", "LOG_FILE": "log"}
+    with stuck_stranger("store"), subprocess.Popen(script(IMPATIENT, **settings)) as process:
+        try:
+            if stop:
+                until(lambda: Path("log").exists() and "Opening history" in Path("log").read_text())
+                process.send_signal(stop)
+            assert process.wait(60) in (0, stop and -stop)
+        finally:
+            process.kill()
+    assert stop or len(delivered(Path("out.jsonl"))) == 2
