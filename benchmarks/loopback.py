@@ -16,6 +16,10 @@ QUIET = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
 NO_ADDON = {"ADDONS": "{}"}
 
 
+class Redirect(str):
+    """In place of a page: the path that it leads to."""
+
+
 def page(text: str = "", links: Iterable[tuple[str, str]] = ()) -> str:
     """A page with an article, if there is a text, and links given as (URL, anchor text)."""
     article = "".join(f"<p>{escape(line)}</p>" for line in text.split("\n") if line)
@@ -52,6 +56,8 @@ def serve(pages: Mapping[str, str | bytes]) -> Iterator[str]:
 
 
 def _response(content: str | bytes | None) -> bytes:
+    if isinstance(content, Redirect):
+        return f"HTTP/1.1 302 Found\r\nLocation: {content}\r\nContent-Length: 0\r\n\r\n".encode()
     status = "404 Not Found" if content is None else "200 OK"
     kind = "application/pdf" if isinstance(content, bytes) else "text/html; charset=utf-8"
     body = content if isinstance(content, bytes) else (content or "").encode(errors="replace")

@@ -3,8 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 PATIENCE_SECONDS = 8.0
@@ -17,15 +16,14 @@ class Turns:
 
     def __init__(self) -> None:
         self._stuck = False
-        self._not_before = 0.0
+        self._began = self._not_before = 0.0
 
-    @contextmanager
-    def take(self, try_lock: Callable[[], bool]) -> Iterator[None]:
-        """Raises TimeoutError. Unlocking is left to the caller."""
-        if (pause := self._not_before - time.monotonic()) > 0:
-            time.sleep(pause)
-        left = _GLANCE_SECONDS if self._stuck else PATIENCE_SECONDS
+    def wait(self, try_lock: Callable[[], bool]) -> None:
+        """Return with the lock taken, or raise TimeoutError."""
         last = time.monotonic()
+        if last < self._not_before:
+            time.sleep(self._not_before - last)
+        left = _GLANCE_SECONDS if self._stuck else PATIENCE_SECONDS
         while not try_lock():
             if left <= 0:
                 self._stuck = True
@@ -33,23 +31,33 @@ class Turns:
             time.sleep(_POLL_SECONDS)
             now = time.monotonic()
             left, last = left - min(now - last, 1), now  # our own suspension is not the holder's fault
-        self._stuck, began = False, time.monotonic()
-        try:
-            yield
-        finally:
-            # A long job stands back between its steps, or those who poll would never get in.
-            now = time.monotonic()
-            self._not_before = now + min((now - began) / 20, 3 * _POLL_SECONDS)
+        self._stuck, self._began = False, time.monotonic()
 
-    @contextmanager
-    def at_file(self, path: Path) -> Iterator[None]:
-        """Hold the lock of a file, which is made if need be. It dies with its process."""
-        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)
+    def end(self) -> None:
+        """A long job stands back between its steps, or those who poll would never get in."""
+        now = time.monotonic()
+        self._not_before = now + min((now - self._began) / 20, 3 * _POLL_SECONDS)
+
+
+class FileLock(Turns):
+    """The lock of a file, which is made if need be. It dies with its process."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = str(path)
+
+    def __enter__(self) -> None:
+        descriptor = os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o644)
         try:
-            with self.take(lambda: try_file_lock(descriptor)):
-                yield
-        finally:
+            self.wait(lambda: try_file_lock(descriptor))
+        except BaseException:
             os.close(descriptor)
+            raise
+        self._descriptor = descriptor
+
+    def __exit__(self, *exception: object) -> None:
+        os.close(self._descriptor)
+        self.end()
 
 
 def try_file_lock(descriptor: int, *, shared: bool = False) -> bool:

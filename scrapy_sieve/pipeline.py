@@ -17,7 +17,7 @@ from .crawl.items import article_of, fields_of, with_fields
 from .crawl.origin import Origin, OriginMiddleware, current_origin, take_origin
 from .crawl.project import crawl_config
 from .crawl.reporting import Reporter
-from .errors import SettingError
+from .errors import SettingError, SieveError
 from .signals import article_judged
 from .stores import redact
 from .verdict import Verdict
@@ -54,7 +54,11 @@ class SievePipeline(BatchingPipeline):
         self._reporter.log(
             logging.INFO, "Opening history %r in %s", self.config.namespace, redact(self.config.store or "")
         )
-        await self.batcher.open(self._flush)
+        try:
+            await self.batcher.open(self._flush)
+        except SieveError as error:  # Scrapy shows it only at the end of two tracebacks
+            self._reporter.log(logging.ERROR, "The sieve cannot start: %s", error)
+            raise
         self._feeds = Feeds(self.crawler)
         try:
             self._reporter.open()

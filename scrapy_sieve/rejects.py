@@ -14,7 +14,7 @@ from typing import Any
 import orjson
 
 from .errors import SettingError
-from .locks import Turns
+from .locks import FileLock
 from .verdict import Verdict
 
 PARTS = 4
@@ -105,7 +105,7 @@ class RejectsFile:
     def __init__(self, path: Path, megabytes: float) -> None:
         self.path = path
         self._part_bytes = megabytes * 1e6 / PARTS
-        self._turns = Turns()
+        self._lock = FileLock(path.with_name(f".{path.name}.lock"))
 
     def create(self) -> None:
         if self.path.exists() and not self.path.is_file():
@@ -119,7 +119,7 @@ class RejectsFile:
     def append(self, lines: list[bytes]) -> None:
         """Raises TimeoutError, and writes nothing, if another process keeps the file locked."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self._turns.at_file(self.path.with_name(f".{self.path.name}.lock")):
+        with self._lock:
             while lines := self._fill(lines):
                 self._rotate()
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from .. import workers
 from ..article import Article
 from ..config import Config
-from ..errors import SieveError
 from ..stores import SameProcessIdError, StoreBusyError
 from ..verdict import Verdict
 from ..workers import WorkerDiedError, Workers
@@ -117,7 +116,7 @@ class RemoteSieve:
                 break
             except Exception as error:
                 if not (self._started or isinstance(error, StoreBusyError)):
-                    raise error.with_traceback(None) if isinstance(error, SieveError) else error from None
+                    raise
                 self._give_up(str(error))
                 self._silent_seconds = 0
                 await asyncio.sleep(RETRY_SECONDS)
@@ -194,8 +193,10 @@ def exchange(
     overdue: list[int],
 ) -> list[Verdict]:
     """Fates go first, so that the new articles meet no claim whose fate is already known."""
-    sieve.settle(confirmed, released, durable)
-    return sieve.claim(articles, overdue) if articles else []
+    if durable or pending is not None or not articles:
+        sieve.settle(confirmed, released, durable, pending)
+        confirmed = released = []
+    return sieve.claim(articles, overdue, confirmed, released) if articles else []
 
 
 def rate(sieve: "Sieve", texts: list[str]) -> list[float]:
@@ -206,7 +207,7 @@ def _open_sieve(run: str, config: Config, crawl_pid: int) -> None:
     from ..sieve import Sieve
 
     if run not in _sieves:
-        _sieves[run] = Sieve(config)
+        _sieves[run] = Sieve(config, run=run, pid=crawl_pid)
     if os.getpid() != crawl_pid:
         gc.freeze()
 

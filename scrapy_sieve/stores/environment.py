@@ -11,7 +11,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,10 @@ import lmdb
 from lmdb.verify import VerifyError, verify
 
 from ..errors import StoreError
-from ..locks import Turns, try_file_lock
+from ..locks import FileLock, Turns, try_file_lock
 from . import SameProcessIdError, StoreBusyError
 from .base import Result, check_format, format_mark
+from .trie import Views
 
 DATA_FILE = "data.mdb"
 FIRST_MAP_SIZE = 1 << 26
@@ -40,81 +41,94 @@ class Environment:
     def __init__(self, path: Path, *, durable: bool) -> None:
         self.users = 0
         self.side_trees: list[Any] = []
+        self.tables: dict[str, tuple[bytes, Any]] = {}
+        """The key prefix and the tree of each table in use."""
+        self.views: Views = {}
+        """They point into the map, so they go whenever it moves."""
         self._path, self._data, self._durable = path, path / DATA_FILE, durable
         self._env: Any = None
         self._presence: int | None = None
         self._read_only = False
         self._mutex = threading.RLock()  # a resize breaks every open transaction, so threads take turns
-        self._threads, self._processes = Turns(), Turns()
+        self._threads, self._gate = Turns(), FileLock(self._data)
 
-    def open(self, *, writing: bool) -> None:
+    def open(self, writing: bool) -> None:
         """With `writing`, a store of an older format is marked as this release's."""
-        with self._turn():
-            if writing and not self._read_only and self._transact(_mark, write=False) != format_mark():
-                self._transact(lambda opened: opened.put(_FORMAT_KEY, format_mark()), write=True)
+        if self.run(_mark, write=False) != format_mark() and writing and not self._read_only:
+            self.run(lambda opened: opened.put(_FORMAT_KEY, format_mark()), write=True)
 
-    def run(self, work: Callable[[lmdb.Transaction], Result], *, write: bool) -> Result:
-        with self._turn():
-            return self._transact(work, write=write)
+    def run(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
+        return self._in_turn(self._transact, work, write)
 
     def problems(self) -> list[str]:
-        with self._turn():
-            return self._problems()
+        return self._in_turn(self._problems)
 
     def compact(self) -> None:
-        with self._turn(), tempfile.TemporaryDirectory(dir=self._path) as folder:
-            try:
-                if not self._is_alone():
-                    raise StoreError(f"the store at {self._path} is in use; compact it once the crawls end")
-                self._env.copy(folder, compact=True)
-                shutil.copymode(self._data, copy := Path(folder, DATA_FILE))
-                with open(copy, "rb+") as file:
-                    os.fsync(file.fileno())
-                self._env.close()
-                copy.replace(self._data)
-            finally:
-                self.close()
+        self._in_turn(self._compact)
 
     def close(self) -> None:
         """Until the next use, which opens it again."""
-        if self._env is not None:
-            self._env.close()
+        self._unmap()
         if self._presence is not None:
             os.close(self._presence)
-        self._env = self._presence = None
+        self._presence = None
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _unmap(self) -> None:
+        self.views.clear()
+        self.tables.clear()
+        if self._env is not None:
+            self._env.close()
+        self._env = None
+
+    def _resize(self, size: int) -> None:
+        self.views.clear()
+        self._env.set_mapsize(size)
+
+    def _in_turn(self, action: Callable[..., Result], *arguments: Any) -> Result:
         if not self._mutex.acquire(blocking=False):
-            with self._threads.take(lambda: self._mutex.acquire(timeout=0.01)):
-                pass
+            self._threads.wait(lambda: self._mutex.acquire(timeout=0.01))
         try:
             if self._env is None:
                 self._open()
-            yield
+            return action(*arguments)
         finally:
             self._mutex.release()
 
-    def _transact(self, work: Callable[[lmdb.Transaction], Result], *, write: bool) -> Result:
+    def _transact(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
         if write and self._read_only:
             raise StoreError(
                 f"the store at {self._path} is read-only; make it writable, "
                 "or set SIEVE_DRY_RUN to judge against it as it is"
             )
-        with ExitStack() as held:
-            # A reader that cannot enter itself in LMDB's lock file has to keep the writers out instead.
-            if _POSIX and (write or self._read_only):
-                held.enter_context(self._processes.at_file(self._data))
-            if write and not LOCK_DIES_WITH_WRITER:
-                held.enter_context(self._leaving_a_trace())
-            while True:
-                try:
-                    with self._env.begin(write=write, buffers=True) as transaction:
-                        return work(transaction)
-                except lmdb.MapFullError:
-                    self._env.set_mapsize(2 * self._env.info()["map_size"])
-                except lmdb.MapResizedError:
-                    self._env.set_mapsize(0)
+        # A reader that cannot enter itself in LMDB's lock file has to keep the writers out instead.
+        if not (_POSIX and (write or self._read_only)):
+            return self._begin(work, write)
+        with self._gate, nullcontext() if LOCK_DIES_WITH_WRITER or not write else self._leaving_a_trace():
+            return self._begin(work, write)
+
+    def _begin(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
+        while True:
+            try:
+                with self._env.begin(write=write, buffers=True) as transaction:
+                    return work(transaction)
+            except lmdb.MapFullError:
+                self._resize(2 * self._env.info()["map_size"])
+            except lmdb.MapResizedError:
+                self._resize(0)
+
+    def _compact(self) -> None:
+        try:
+            if not self._is_alone():
+                raise StoreError(f"the store at {self._path} is in use; compact it once the crawls end")
+            with tempfile.TemporaryDirectory(dir=self._path) as folder:
+                self._env.copy(folder, compact=True)
+                shutil.copymode(self._data, copy := Path(folder, DATA_FILE))
+                with open(copy, "rb+") as file:
+                    os.fsync(file.fileno())
+                self._unmap()
+                copy.replace(self._data)
+        finally:
+            self.close()
 
     @contextmanager
     def _leaving_a_trace(self) -> Iterator[None]:
@@ -191,8 +205,7 @@ class Environment:
             trace = self._path / _WRITING_FILE
             if not self._read_only and trace.exists() and self._is_alone():
                 trace.unlink(missing_ok=True)
-            with self._processes.take(lambda: try_file_lock(presence, shared=True)):
-                pass
+            self._gate.wait(lambda: try_file_lock(presence, shared=True))
 
     def _is_alone(self) -> bool:
         return self._presence is None or try_file_lock(self._presence)

@@ -6,9 +6,7 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +35,7 @@ class LmdbStore(Store):
         self._closed = False
         self._delete: Callable[[], object] = lambda: None
         try:
-            with self._failures():
-                self._environment.open(writing=writing)
+            self._guarded(self._environment.open, writing)
         except BaseException:
             self.close()
             raise
@@ -61,12 +58,10 @@ class LmdbStore(Store):
         return self._run(work, write=True)
 
     def problems(self) -> list[str]:
-        with self._failures():
-            return self._environment.problems()
+        return self._guarded(self._environment.problems)
 
     def compact(self) -> None:
-        with self._failures():
-            self._environment.compact()
+        self._guarded(self._environment.compact)
 
     def size(self) -> int:
         return (self._path / DATA_FILE).stat().st_size
@@ -80,15 +75,15 @@ class LmdbStore(Store):
                     _environments.pop(self._path).close()
                 self._delete()
 
-    def _run(self, work: Callable[[Transaction], Result], *, write: bool) -> Result:
+    def _run(self, work: Callable[[Transaction], Result], write: bool) -> Result:
         environment = self._environment
-        with self._failures():
-            return environment.run(lambda opened: work(_LmdbTransaction(opened, environment)), write=write)
+        return self._guarded(
+            environment.run, lambda opened: work(_LmdbTransaction(opened, environment)), write
+        )
 
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
+    def _guarded(self, action: Callable[..., Result], *arguments: Any) -> Result:
         try:
-            yield
+            return action(*arguments)
         except (lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError) as error:
             raise StoreError(f"the store at {self.name} is corrupt or not an LMDB store: {error}") from error
         except TimeoutError as error:
@@ -101,38 +96,35 @@ class _LmdbTransaction(Transaction):
     """Tables are key prefixes, since LMDB fixes the number of its own trees when it opens."""
 
     def __init__(self, opened: lmdb.Transaction, environment: Environment) -> None:
-        self._opened, self._side_trees = opened, environment.side_trees
+        self._opened, self._environment, self._tables = opened, environment, environment.tables
 
     def get(self, table: str, keys: Sequence[bytes]) -> list[Value | None]:
-        prefix, tree, get = _prefix(table), self._tree(table), self._opened.get
+        prefix, tree = self._tables.get(table) or self._locate(table)
+        get = self._opened.get
         return [get(prefix + key, None, tree) for key in keys]
 
     def put(self, table: str, items: Mapping[bytes, Value]) -> None:
-        prefix, cursor = _prefix(table), self._opened.cursor(self._tree(table))
-        rows = [(prefix + key, items[key]) for key in sorted(items)]
-        if rows:
+        prefix, tree = self._tables.get(table) or self._locate(table)
+        if rows := [(prefix + key, items[key]) for key in sorted(items)]:
+            cursor = self._opened.cursor(tree)
             cursor.putmulti(rows, append=not cursor.set_range(rows[0][0]))
 
     def delete(self, table: str, keys: Iterable[bytes]) -> None:
-        prefix, tree = _prefix(table), self._tree(table)
+        prefix, tree = self._locate(table)
         for key in keys:
             self._opened.delete(prefix + key, db=tree)
 
     def drop(self, table: str) -> None:
-        prefix, cursor = _prefix(table), self._opened.cursor(self._tree(table))
+        prefix, tree = self._locate(table)
+        cursor = self._opened.cursor(tree)
         while cursor.set_range(prefix) and bytes(cursor.key()).startswith(prefix):
             cursor.delete()
 
     def postings(self, table: str, ids: range) -> Postings:
         return TriePostings(self, table, ids)
 
-    def _tree(self, table: str) -> Any:
+    def _locate(self, table: str) -> tuple[bytes, Any]:
         """Pages are filled only when rows go at the very end of a tree. For texts that saves a third."""
-        return (
-            self._side_trees[_prefix(table)[0] % len(self._side_trees)] if table.startswith("texts") else None
-        )
-
-
-@lru_cache(maxsize=1024)
-def _prefix(table: str) -> bytes:
-    return hashlib.blake2b(table.encode(), digest_size=8).digest()
+        prefix, trees = hashlib.blake2b(table.encode(), digest_size=8).digest(), self._environment.side_trees
+        self._tables[table] = prefix, trees[prefix[0] % len(trees)] if table.startswith("texts") else None
+        return self._tables[table]

@@ -79,7 +79,8 @@ class RedisStore(Store):
 
     def write(self, work: Callable[[Transaction], Result]) -> Result:
         token = secrets.token_hex(8).encode()
-        with self._failures(), self._turns.take(lambda: self._try_lock(token)):
+        with self._failures():
+            self._turns.wait(lambda: self._try_lock(token))
             transaction = _RedisTransaction(self._client)
             try:
                 with self._renewing(token):
@@ -92,6 +93,7 @@ class RedisStore(Store):
                     if self._client.get(_LOCK) == token:
                         self._client.delete(_LOCK)
                 raise
+            self._turns.end()
             return result
 
     def close(self) -> None:

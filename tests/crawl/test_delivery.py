@@ -172,7 +172,10 @@ async def test_two_spiders_in_one_process_deliver_each_story_once(crawl, site, s
 
     def outlet(name, **settings):
         def parse(response):
-            yield {"url": f"{response.url}?{name}", "text": response.css("p::text").get()}
+            yield {
+                "url": response.url.replace("127.0.0.1", f"{name}.example"),
+                "text": response.css("p::text").get(),
+            }
 
         return crawl(parse, name=name, SIEVE_NAMESPACE="shared", **settings)
 

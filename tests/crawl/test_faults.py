@@ -245,7 +245,7 @@ async def test_locked_rejects_file_holds_up_no_article_and_loses_no_drop(during_
     async def steps(desk):
         await desk.reason(1)
         impatient()
-        with locks.Turns().at_file(Path(".drops.jsonl.lock")):
+        with locks.FileLock(Path(".drops.jsonl.lock")):
             for _ in range(15):
                 assert await desk.reason(1) is Reason.REPOST
                 await asyncio.sleep(0.1)

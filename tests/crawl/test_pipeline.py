@@ -3,14 +3,17 @@ import gc
 import json
 import logging
 import weakref
+from datetime import date, datetime
 from pathlib import Path
 
 import pytest
 from scrapy import Request, Selector
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
+from benchmarks.loopback import delivered
 from scrapy_sieve import Reason, SettingError, SieveMiddleware, SievePipeline, StoreError
 from scrapy_sieve.signals import article_judged
+from tests.articles import FERRY_EN
 
 REJECTS = Path(".scrapy/sieve-rejects/news.jsonl")
 
@@ -216,3 +219,70 @@ async def test_corrupt_store_stops_the_start_and_is_left_alone(crawl):
     with pytest.raises(StoreError, match="store"):
         await crawl(SIEVE_STORE="store")
     assert data.read_bytes() == b"not a store" * 1000
+
+
+@in_reactor
+async def test_seen_articles_stay_out_of_the_rejects_file_and_the_info_log(crawl, site, story, caplog):
+    caplog.set_level(logging.INFO)
+    site.publish(story(1), story(1))
+    await crawl(SIEVE_DROP_SEEN=True)
+    assert (await crawl(SIEVE_DROP_SEEN=True)).stats["sieve/dropped/seen"] == 1
+    assert [(line["reason"], line["spider"]) for line in delivered(REJECTS)] == [("repost", "news")] * 2
+    assert "Dropped seen" not in caplog.text
+
+
+@in_reactor
+async def test_item_that_refers_to_itself_reaches_the_rejects_file(crawl, story):
+    copy = {"url": "http://b.example/", "text": story(1)}
+    copy["self"] = copy
+    await crawl(start=[{"url": "http://a.example/", "text": story(1)}, copy])
+    assert delivered(REJECTS)[0]["item"]["text"] == story(1)
+
+
+@in_reactor
+async def test_date_in_any_form_reaches_the_verdict(crawl, story):
+    class Local(datetime):
+        """It cannot be pickled."""
+
+    dates = ["14 May 2024", ["2024年5月14日"], date(2024, 5, 14), Local(2024, 5, 14, 8), 1715688000]
+    items = [{"text": story(number), "posted": value} for number, value in enumerate([*dates, lambda: 0])]
+    run = await crawl(start=items, SIEVE_DATE_FIELD="posted", SIEVE_WORKERS=1)
+    assert [(verdict.published or "")[:10] for verdict in run.verdicts] == ["2024-05-14"] * len(dates) + [""]
+    assert run.stats["sieve/kept/new"] == len(items)
+
+
+@in_reactor
+async def test_follow_ups_are_counted(crawl, story):
+    denial = " The ministry later denied the report and said that 40 inspectors had been dismissed."
+    await crawl(start=[{"url": "http://a.example/", "text": FERRY_EN}])
+    run = await crawl(start=[{"url": "http://b.example/", "text": FERRY_EN + denial}])
+    assert run.stats["sieve/follow_ups"] == run.stats["sieve/kept/new"] == 1
+
+
+@in_reactor
+async def test_kept_articles_are_counted_by_topic(crawl, story):
+    topics = {"ferries": {"names": ["Northline"]}, "banks": {"names": ["Eastbank"]}}
+    texts = [f"{names} rose. {story(names)}" for names in ("Northline", "Northline and Eastbank", "Tea")]
+    run = await crawl(start=[{"text": text} for text in texts], SIEVE_TOPICS=topics)
+    assert (run.stats["sieve/topic/ferries"], run.stats["sieve/topic/banks"]) == (2, 1)
+    assert run.stats["sieve/dropped/off_topic"] == 1
+
+
+@in_reactor
+async def test_articles_that_pass_unjudged_are_counted_and_explained_once(crawl, story, caplog):
+    run = await crawl(start=[{"text": story(number)} for number in range(3)], SIEVE_SEED_WORDS=["comet"])
+    assert run.stats["sieve/unjudged"] == 3
+    (line,) = [message for message in caplog.messages if "passing unjudged" in message]
+    assert run.verdicts[0].unjudged in line
+
+
+@in_reactor
+async def test_crawl_leaves_the_garbage_collector_alone(crawl, story):
+    seen = []
+
+    def look():
+        seen.append((gc.get_threshold(), gc.get_freeze_count()))
+
+    look()
+    await crawl(start=[{"text": story(1)}], connect=[(look, article_judged)])
+    assert seen[0] == seen[1]

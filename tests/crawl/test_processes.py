@@ -143,8 +143,8 @@ def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, stor
     Path("out.jsonl").unlink()
     read_only = after_mounting("mount --bind store store && mount -o remount,bind,ro store")
     log = subprocess.run([*read_only, *script(SIEVE_STORE="store")], capture_output=True, text=True).stderr
-    assert "read-only" in log.splitlines()[-1] + log.splitlines()[-2] and "SIEVE_DRY_RUN" in log
-    assert log.count("Traceback") == 1
+    assert "read-only" in log.splitlines()[0] and "SIEVE_DRY_RUN" in log
+    assert len(log.splitlines()) < 50
     assert_checks_quietly([*read_only, *script(SIEVE_STORE="store", SIEVE_DRY_RUN=True)], story)
 
 
