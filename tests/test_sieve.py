@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve import Article, Config, Sieve, streaming
+from scrapy_sieve import Article, Config, Reason, Sieve, streaming
+from scrapy_sieve.duplicates import match, verify
 from scrapy_sieve.duplicates.detector import Detector
+from scrapy_sieve.screening import Screener, Screening
 from scrapy_sieve.stores import history
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH, stream, unrelated
 
@@ -300,3 +302,48 @@ def test_importing_prints_nothing_and_loads_no_dictionary():
 def test_a_lone_surrogate_that_cleaning_leaves_in_a_flash_gets_a_verdict():
     with Sieve(Config(remove_controls=False)) as sieve:
         assert sieve.check("a lone \ud800 surrogate in a sentence.", title="Flash").reason == "new"
+
+
+def test_a_new_verifier_judges_stored_drops_anew(store, monkeypatch):
+    rows = [("a", FIRE_EN), ("b", FIRE_EN)]
+    reasons(rows, store=store)
+    monkeypatch.setattr(match, "repost_score", lambda pair, least: 0.0)
+    assert reasons(rows, store=store) == ["seen", "repost"]
+    monkeypatch.setattr(verify, "VERSION", verify.VERSION + 1)
+    assert reasons(rows, store=store) == ["seen", "new"]
+
+
+def test_what_is_met_every_day_does_not_expire(store, monkeypatch):
+    now, daily = time.time(), [("a", FIRE_EN), ("copy", PLANT_ZH)]
+    reasons([("b", PLANT_ZH), ("c", FERRY_EN), *daily], store=store)
+    for day in range(1, 6):
+        monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+        assert reasons(daily, store=store, max_age_days=2) == ["seen", "repost"]
+    assert reasons([("d", FERRY_EN)], store=store) == ["new"]
+
+
+def test_relevance_belongs_to_the_spider_and_duplicates_to_the_namespace(store):
+    rows = [("a", PLANT_ZH), ("b", MATCH_ZH), ("c", PLANT_ZH)]
+    energy, sport = {"energy": {"names": ["青禾能源"]}}, {"sport": {"names": ["江苏队"]}}
+    assert reasons(rows, store=store, topics=energy) == ["new", "off_topic", "repost"]
+    assert reasons(rows, store=store, topics=sport) == ["off_topic", "new", "off_topic"]
+    again = verdicts(rows, store=store, topics=energy)
+    assert [(v.reason, list(v.topics)) for v in again[:2]] == [("seen", ["energy"]), ("off_topic", [])]
+
+
+def test_a_second_run_delivers_what_passed_while_the_topic_was_being_learnt(store, monkeypatch):
+    rows, settings = [("a", MATCH_ZH)], {"store": store, "seed_words": ["电站"]}
+    assert reasons(rows, **settings) == ["new"]
+    learnt = Screening(Reason.OFF_TOPIC, "relevance")
+    monkeypatch.setattr(Screener, "__call__", lambda self, scans: [learnt] * len(scans))
+    assert reasons(rows, **settings) == ["seen"]
+    assert reasons(rows, store=store, seed_words=["储能"]) == ["off_topic"]
+
+
+def test_any_pair_can_be_compared():
+    with Sieve() as sieve:
+        excerpt = sieve.compare(Article(FIRE_EN.split("\n")[1]), Article(FIRE_EN, "a"))
+        unrelated_pair = sieve.compare(Article(FERRY_EN), Article(FIRE_EN))
+        assert (excerpt.url, excerpt.reason(sieve.config), excerpt.for_stage1) == ("a", "excerpt", True)
+        assert (unrelated_pair.reason(sieve.config), unrelated_pair.for_stage1) == (None, False)
+        assert sieve.compare(Article("!!!"), Article(FIRE_EN)) is None

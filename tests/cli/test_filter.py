@@ -9,7 +9,7 @@ import pytest
 
 from scrapy_sieve import streaming
 from scrapy_sieve.cli import main
-from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream
+from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream, unrelated
 
 ROWS = [
     {"url": "a", "text": FIRE_EN, "section": "local"},
@@ -170,3 +170,27 @@ def test_it_never_overwrites_its_input_or_its_other_output(outputs, tmp_path, ca
 def test_a_misspelt_setting_stops_the_start(capsys):
     assert main(["filter", "in.jsonl", "-o", "x", "-s", "SIEVE_MIN_LENGHT=5"]) == 1
     assert "Did you mean SIEVE_MIN_LENGTH" in capsys.readouterr().err
+
+
+def test_a_row_without_a_url_is_known_by_its_content_alone():
+    rows = [{"text": text} for text in unrelated(20)]
+    assert kept(rows, "--store", "store") == rows
+    longer = [{"text": FIRE_EN}, *rows]
+    write("renamed.jsonl", lines(longer))
+    assert main(["filter", "./renamed.jsonl", "-o", "kept.jsonl", "--store", "store"]) == 0
+    assert read("kept.jsonl") == longer
+    assert kept([{"text": FIRE_EN + "\nShare this story"}], "--store", "store") == []
+    assert kept(longer, "--store", "store", "-s", "SIEVE_DROP_SEEN=1") == []
+
+
+def test_the_date_and_the_credit_reach_the_verdict_and_the_named_fields():
+    row = {"url": "a", "text": f"LONDON (Reuters) - {FIRE_EN}", "when": "5 May 2024 10:30"}
+    settings = ["SIEVE_DATE_FIELD=when", "SIEVE_TIME_FIELD=time", "SIEVE_SOURCE_FIELD=agency"]
+    assert kept([row], *(f"-s{setting}" for setting in settings)) == [
+        row | {"text": FIRE_EN, "time": "2024-05-05T10:30:00", "agency": "Reuters"}
+    ]
+
+
+def test_kept_rows_are_counted_by_topic(capsys):
+    kept(ROWS, "-s", 'SIEVE_TOPICS={"energy": {"names": ["青禾能源"]}}')
+    assert capsys.readouterr().err.split()[-5:] == ["kept", "by", "topic", "energy", "1"]

@@ -1,3 +1,4 @@
+import json
 import time
 from contextlib import closing
 
@@ -110,3 +111,33 @@ def test_import_refuses_a_file_that_is_no_export(tmp_path, command):
 def test_looking_at_a_missing_store_creates_none(tmp_path, command):
     assert "there is no store" in command(tmp_path / "none", "stats", status=1)
     assert not (tmp_path / "none").exists()
+
+
+def test_old_articles_that_were_imported_into_a_live_store_are_pruned(store, tmp_path, command, monkeypatch):
+    now = time.time()
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: now - 10 * 86_400)
+        fill(tmp_path / "old", [FERRY_EN])
+    command(tmp_path / "old", "export", "-o", tmp_path / "old.jsonl")
+    fill(store, [FIRE_EN], max_age_days=7)
+    command(store, "import", tmp_path / "old.jsonl")
+    assert match(store, FERRY_EN, max_age_days=7) is None
+    assert "removed: 1" in command(store, "prune", "--older-than", 7)
+    assert [match(store, FIRE_EN), match(store, FERRY_EN)] == ["u0", None]
+
+
+def test_a_page_is_forgotten_by_any_of_its_addresses(store, command):
+    with Sieve(Config(store=store)) as sieve:
+        sieve.check(FIRE_EN, url="https://www.herald.example/fire?utm_source=feed")
+    command(store, "forget", "https://herald.example/fire")
+    assert match(store, FIRE_EN) is None
+
+
+@pytest.mark.parametrize(
+    "damage", [{"reason": "lost"}, {"published": "soon"}, {"aliases": [1]}, {"time": 10**30}, {"keep": None}]
+)
+def test_import_names_a_damaged_row(damage, tmp_path, command):
+    fill(tmp_path / "a")
+    mark, row, *_ = command(tmp_path / "a", "export").splitlines()
+    (tmp_path / "rows.jsonl").write_text(f"{mark}\n{json.dumps(json.loads(row) | damage)}\n")
+    assert "rows.jsonl:2" in command(tmp_path / "b", "import", tmp_path / "rows.jsonl", status=1)

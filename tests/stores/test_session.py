@@ -1,6 +1,7 @@
 """No fingerprint outlives an article that nobody received."""
 
 import logging
+import os
 import subprocess
 import sys
 import time
@@ -142,3 +143,72 @@ def test_a_release_that_redis_missed_is_made_up_for(start_redis, monkeypatch):
         while (verdict := sieve.claim([COPY])[0]).reason == "store_failed":
             time.sleep(0.02)
         assert verdict.reason == "new"
+
+
+def killed_elsewhere(store):
+    """A run under another host name dies with one article confirmed, but not yet durable."""
+    code = """
+import socket
+socket.gethostname = lambda: "old-container"
+sieve = Sieve(Config(store=sys.argv[1]))
+sieve.settle([sieve.claim([Article(FIRE_EN, "first")])[0].claim])
+os._exit(9)"""
+    python(code, store).communicate()
+
+
+def test_seen_never_rests_on_an_entry_that_may_lapse(store, monkeypatch):
+    killed_elsewhere(store)
+    with Sieve(Config(store=store, drop_seen=True)) as sieve:
+        assert [verdict.reason for verdict in sieve.check_many([FIRST, COPY, FIRST])] == [
+            "new",
+            "repost",
+            "seen",
+        ]
+        now = time.time()
+        monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+        assert not sieve.check(FIRE_EN, url="late").keep
+
+
+def test_a_copy_is_not_lost_to_a_run_that_may_be_dead(store):
+    killed_elsewhere(store)
+    with Sieve(Config(store=store, claim_wait=0.05)) as sieve:
+        assert sieve.claim([COPY])[0].reason == "waiting"
+        assert sieve.check(FIRE_EN, url="copy").keep
+
+
+def test_a_run_elsewhere_is_believed_once_it_shows_life(sieves, monkeypatch):
+    one, other = sieves
+    monkeypatch.setattr(runs.Run, "is_local", False)
+    one.settle(confirmed=[one.claim([FIRST])[0].claim])
+    assert other.claim([COPY])[0].reason == "waiting"
+    one.claim([Article(PLANT_ZH, "next")])
+    assert other.claim([COPY])[0].reason == "repost"
+
+
+def test_a_clone_with_the_same_host_name_does_not_erase_a_living_run(store, monkeypatch):
+    read_text = Path.read_text
+    with Sieve(Config(store=store, claim_wait=0), pid=2**22 + 1) as clone:  # no process here has that id
+        with monkeypatch.context() as patch:
+            patch.setattr(runs, "_host", runs._host.__wrapped__)
+            patch.setattr(
+                Path, "read_text", lambda p, *a: "other" if p.name == "boot_id" else read_text(p, *a)
+            )
+            patch.setattr(runs.uuid, "getnode", lambda: 1)
+            clone.claim([FIRST])
+        with Sieve(Config(store=store)) as sieve:
+            assert sieve.claim([COPY])[0].reason == "waiting"
+
+
+def test_a_run_outlives_its_worker(store):
+    code = """
+sieve = Sieve(Config(store=sys.argv[1]), run="crawl", pid=int(sys.argv[2]))
+done, held, lost = sieve.claim([Article(FIRE_EN, "a"), Article(FERRY_EN, "b"), Article(PLANT_ZH, "c")])
+sieve.settle([done.claim])
+print(held.claim, flush=True)
+os._exit(9)"""
+    held = int(python(code, store, str(os.getpid())).communicate()[0])
+    copies = [Article(text, f"copy {n}") for n, text in enumerate((FIRE_EN, FERRY_EN, PLANT_ZH))]
+    with Sieve(Config(store=store), run="crawl") as successor:
+        successor.settle(pending=[held])
+        assert [verdict.reason for verdict in successor.claim(copies)] == ["repost", "waiting", "new"]
+        assert successor.claim(copies[1:2], confirmed=[held])[0].reason == "repost"

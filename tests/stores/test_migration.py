@@ -1,0 +1,143 @@
+"""Stores and exports of every format open whole.
+
+Those in saved/ were written from ARTICLES by the release that brought in their format, and never change.
+In format 1, `filter` was given the row that has no URL.
+"""
+
+import base64
+import json
+import logging
+import shutil
+from pathlib import Path
+
+import pytest
+import redis
+
+from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve.cli import main
+from scrapy_sieve.stores import history, migration
+from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH
+
+SAVED = Path(__file__).with_name("saved")
+NOTICE = "Trading in the company's shares is suspended from today, pending an announcement."
+GROWN = FIRE_EN + "\nOn Monday detectives arrested a former employee, who is accused of starting the blaze."
+ARTICLES = [
+    Article(FERRY_EN, "https://first.example/ferry", "Electric ferries approved"),
+    Article(FERRY_EN, "https://second.example/ferry"),
+    Article(NOTICE, "https://first.example/notice", "Northgate Ferries"),
+    Article(FIRE_EN, "https://first.example/fire"),
+    Article(GROWN, "https://first.example/fire"),
+    Article(PLANT_ZH, "https://first.example/plant"),
+    Article(PLANT_ZH[:120], "https://first.example/plant"),
+    Article(MATCH_ZH),
+]
+REASONS = ["seen", "repost", *["seen"] * 6]
+
+
+def load_redis(url):
+    with redis.Redis.from_url(url) as client:
+        client.set("scrapy-sieve:format", "scrapy-sieve 1")
+        for name, fields in json.loads((SAVED / "format-1-redis.json").read_text()).items():
+            client.hset(name, mapping=dict(map(base64.b64decode, field) for field in fields))
+    return url
+
+
+@pytest.fixture(params=["format-1", "format-1-redis", "format-1.jsonl", "format-2", "format-2.jsonl"])
+def saved(request, tmp_path):
+    name, store = request.param, str(tmp_path / "store")
+    if name.endswith("redis"):
+        return load_redis(request.getfixturevalue("redis_url"))
+    if name.endswith(".jsonl"):
+        assert main(["store", "import", str(SAVED / name), "--store", store]) == 0
+        return store
+    return shutil.copytree(SAVED / name, store)
+
+
+@pytest.fixture
+def format_1(store):
+    return load_redis(store) if "://" in store else shutil.copytree(SAVED / "format-1", store)
+
+
+def reasons(store, articles=ARTICLES, **settings):
+    with Sieve(Config(store=store, **settings)) as sieve:
+        return [verdict.reason for verdict in sieve.check_many(articles, once=True)]
+
+
+def test_delivered_pages_are_still_seen(saved):
+    assert reasons(saved, ARTICLES[:6] + ARTICLES[7:]) == REASONS[:7]
+
+
+def test_a_version_whose_text_was_not_stored_is_still_seen(format_1):
+    assert reasons(format_1) == REASONS
+
+
+def test_copies_are_still_caught_and_news_still_passes(saved):
+    texts = [FERRY_EN, GROWN, PLANT_ZH, MATCH_ZH, MUSEUM_ZH]
+    copies = [Article(text, f"https://late.example/{number}") for number, text in enumerate(texts)]
+    assert reasons(saved, copies) == [*["repost"] * 4, "new"]
+
+
+def test_a_page_is_known_under_its_other_addresses(saved):
+    moved = [article._replace(url=f"{article.url}?utm_source=feed") for article in ARTICLES[:4]]
+    assert reasons(saved, moved) == REASONS[:4]
+
+
+def test_a_notice_under_a_new_name_is_not_seen(saved):
+    assert reasons(saved, [ARTICLES[2]._replace(title="Selby Island Mining")]) in (["version"], ["new"])
+
+
+def test_stories_are_told(saved):
+    with Sieve(Config(store=saved)) as sieve:
+        assert [entry.role for entry in sieve.story("https://first.example/fire")] == ["article", "version"]
+        sieve.check(FERRY_EN, "https://second.example/ferry")
+        assert [(entry.url, entry.matched_url) for entry in sieve.story("https://second.example/ferry")] == [
+            ("https://first.example/ferry", None),
+            ("https://second.example/ferry", "https://first.example/ferry"),
+        ]
+
+
+def test_a_migrated_store_moves_whole(format_1, tmp_path):
+    export, moved = str(tmp_path / "export.jsonl"), str(tmp_path / "moved")
+    assert main(["store", "export", "--store", format_1, "-o", export]) == 0
+    assert main(["store", "import", export, "--store", moved]) == 0
+    assert reasons(moved) == REASONS
+    assert main(["store", "check", "--store", moved]) == 0
+
+
+def test_an_export_adds_nothing_to_the_store_that_it_came_from(format_1, capsys):
+    assert main(["store", "import", str(SAVED / "format-1.jsonl"), "--store", format_1]) == 0
+    assert "added: 0" in capsys.readouterr().out
+
+
+def test_looking_at_an_old_store_leaves_it_as_it_was(tmp_path):
+    store = shutil.copytree(SAVED / "format-1", tmp_path / "store")
+    assert reasons(store, dry_run=True) == REASONS
+    for action in ("stats", "check", "export"):
+        assert main(["store", action, "--store", str(store)]) == 0
+    assert (store / "data.mdb").read_bytes() == (SAVED / "format-1" / "data.mdb").read_bytes()
+
+
+def test_an_interrupted_migration_logs_its_progress_and_goes_on(format_1, monkeypatch, caplog):
+    monkeypatch.setattr(history, "CHUNK", 2)
+    monkeypatch.setattr(migration, "CHUNK", 2)
+    add, steps = migration.add_format_1, []
+
+    def interrupted(history, entries, texts):
+        steps.append(min(entries))
+        add(history, entries, texts)
+        if len(steps) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(migration, "add_format_1", interrupted)
+    with caplog.at_level(logging.WARNING), pytest.raises(KeyboardInterrupt):
+        Sieve(Config(store=format_1))
+    assert "format 2: about 6 stored articles to go" in caplog.text
+    assert reasons(format_1) == REASONS
+    assert steps == [0, 2, 2, 4, 6]
+
+
+def test_each_namespace_is_migrated_when_it_is_first_used(tmp_path):
+    store = shutil.copytree(SAVED / "format-1-namespaces", tmp_path / "store")
+    assert reasons(store, [Article(PLANT_ZH, "https://first.example/plant")], namespace="news") == ["seen"]
+    late = [Article(MUSEUM_ZH, "https://late.example/2")]
+    assert [reasons(store, late, namespace=name) for name in ("news", "culture")] == [["new"], ["repost"]]
