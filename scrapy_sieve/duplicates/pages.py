@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ..stores.history import History
@@ -12,9 +13,10 @@ from .match import Matcher, document
 from .verify import Document, Evidence, repost_score
 
 _FIGURE = re.compile(r"\d[\d.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
+_QUERY = re.compile(r"[?#].*", re.DOTALL)
 _MOST_COMPARED = 3  # earlier versions an article
 _WHOLLY = 0.95
-_COPY = 0.5  # whatever the strictness, which is about other pages
+_LEAST_STRICTNESS = 0.5  # a page that is wrongly taken as seen leaves no line in the rejects file
 
 
 class Kin(NamedTuple):
@@ -33,6 +35,7 @@ class KnownPages:
         self, detector: Detector, history: History, entries: Sequence[Entry], texts: Sequence[str]
     ) -> None:
         self._verifier, self._history = detector.verifier, history
+        self._strictness = max(_LEAST_STRICTNESS, detector.config.repost_strictness)
         self._entries, self._texts = entries, texts
         self._keys = [entry.text_keys() for entry in entries]
         if history.has_format_1:
@@ -60,60 +63,71 @@ class KnownPages:
             return True
         if not new.page:
             return False
-        return _is_copy(self._compare(document(text, new), document(text, old)))
+        return self._is_copy(self._compare(document(text, new), document(text, old)))
 
     def kin(self, number: int, matcher: Matcher, siblings: Collection[int]) -> Kin:
         """The articles of one response, its `siblings`, are no versions of each other."""
-        new, history = self._entries[number], self._history
-        kin = Kin(None, [], matcher.candidates(number))
-        if not new.page or not (kin.rivals or history.listed(new.page)):
-            return kin
-        own, related = [], []
-        for candidate in kin.rivals:
-            if (old := history.entry(candidate.id)) and candidate.id not in siblings:
-                if old.page == new.page:
-                    own.append(candidate)
-                elif any(family in new.families for family in old.families):
-                    related.append(candidate)
-        # The latest version need not be indexed.
-        latest = [id_ for id_ in history.listed(new.page)[-1:] if id_ not in siblings]
-        for id_ in dict.fromkeys(latest + [each.id for each in (own + related)[:_MOST_COMPARED]]):
-            if self._is_unchanged(number, matcher, id_):
+        new, found = self._entries[number], matcher.candidates(number)
+        listed = self._history.listed(new.page) if new.page else ()
+        if not (new.page and (found or listed)):
+            return Kin(None, [], found)
+        # The latest version need not be indexed, and so need not be a candidate.
+        ids = [*listed[-1:], *(candidate.id for candidate in found)]
+        related = {
+            id_: old
+            for id_, old in self._history.entries(ids).items()
+            if old.is_article
+            and id_ not in siblings
+            and any(family in new.families for family in old.families)
+        }
+        if not related:
+            return Kin(None, [], found)
+        stories = {old.story for old in related.values() if old.page == new.page}
+        for id_, old in islice(related.items(), _MOST_COMPARED):
+            if self._is_unchanged(number, matcher, id_, old):
                 return Kin(id_, [], [])
-        if grown := next(
-            (each for each in related[:_MOST_COMPARED] if self._has_grown(number, matcher, each)), None
-        ):
-            story = self._story(grown)
-            own += [each for each in related if self._story(each) == story]
-        return Kin(None, own, [each for each in kin.rivals if each not in own] if own else kin.rivals)
+            if old.story not in stories and self._has_grown(self._texts[number], matcher.text(id_)):
+                stories.add(old.story)
+        own = {id_ for id_, old in related.items() if old.story in stories}
+        return Kin(
+            None, [each for each in found if each.id in own], [each for each in found if each.id not in own]
+        )
 
-    def _story(self, candidate: Candidate) -> str | None:
-        entry = self._history.entry(candidate.id)
-        return entry.story if entry else None
+    def _is_unchanged(self, number: int, matcher: Matcher, id_: int, old: Entry) -> bool:
+        """Whether the text differs only in a way that pages do by themselves, and the verifier agrees."""
+        new, text, old_text = self._entries[number], self._texts[number], matcher.text(id_)
+        # An entry of format 1 has no digest. Its text may have its title, or what cleaning now cuts.
+        if not old.digest and old_text == _titled(new, text):
+            return True
+        return (
+            (not old.digest and text in old_text)
+            or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
+            or self._is_other_edition(new, text, old, old_text)
+        ) and self._is_copy(matcher.evidence(number, id_))
+
+    def _is_other_edition(self, new: Entry, text: str, old: Entry, old_text: str) -> bool:
+        """A mobile or AMP page has other furniture, and so may one behind a redirect."""
+        if new.url == old.url or not (new.url and old.url):
+            return False
+        shares_address = not {new.page, *new.aliases}.isdisjoint([old.page, *old.aliases])
+        if not (shares_address or (new.title and new.title == old.title)):
+            return False
+        return _QUERY.sub("", new.url) != _QUERY.sub("", old.url) or not self._has_grown(text, old_text)
+
+    def _has_grown(self, text: str, old_text: str) -> bool:
+        """Whether a text holds all of the old one, and more, as a live blog does."""
+        if len(text) <= len(old_text):
+            return False
+        pair = self._compare(Document(old_text), Document(text))
+        is_part = pair.overlap >= _WHOLLY and pair.length_ratio < 1
+        return is_part and not pair.changes and repost_score(pair) >= _LEAST_STRICTNESS
 
     def _compare(self, new: Document, old: Document) -> Evidence:
         first, second = self._verifier.read([new, old])
         return self._verifier.compare(first, second)
 
-    def _is_unchanged(self, number: int, matcher: Matcher, id_: int) -> bool:
-        """Whether at most some figures moved, and the verifier takes none of them for a fact."""
-        new, old, text = self._entries[number], self._history.entry(id_), self._texts[number]
-        if not (old and old.is_article and (old.page == new.page or set(old.families) & set(new.families))):
-            return False
-        old_text = matcher.text(id_)
-        # An entry of format 1 has no digest. Its text may have its title, or what cleaning now cuts.
-        if not old.digest and old_text == _titled(new, text):
-            return True
-        is_alike = (not old.digest and text in old_text) or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
-        return is_alike and _is_copy(matcher.evidence(number, id_))
-
-    def _has_grown(self, number: int, matcher: Matcher, candidate: Candidate) -> bool:
-        """Whether this text holds all of that one, and more, as a live blog does."""
-        new, old = self._texts[number], matcher.text(candidate.id)
-        if len(new) <= len(old):
-            return False
-        pair = self._compare(Document(old), Document(new))
-        return pair.overlap >= _WHOLLY and not pair.changes and _is_copy(pair)
+    def _is_copy(self, pair: Evidence) -> bool:
+        return repost_score(pair) >= self._strictness
 
 
 def restored_at(history: History, entry: Entry) -> int | None:
@@ -129,7 +143,3 @@ def _restore_keys(entry: Entry) -> list[str]:
 
 def _titled(entry: Entry, text: str) -> str:
     return f"{entry.title}\n{text}" if entry.title else text
-
-
-def _is_copy(pair: Evidence) -> bool:
-    return repost_score(pair) >= _COPY

@@ -179,7 +179,7 @@ def test_a_row_without_a_url_is_known_by_its_content_alone():
     write("renamed.jsonl", lines(longer))
     assert main(["filter", "./renamed.jsonl", "-o", "kept.jsonl", "--store", "store"]) == 0
     assert read("kept.jsonl") == longer
-    assert kept([{"text": FIRE_EN + "\nShare this story"}], "--store", "store") == []
+    assert kept([{"text": FIRE_EN.replace("40", "forty")}], "--store", "store") == []
     assert kept(longer, "--store", "store", "-s", "SIEVE_DROP_SEEN=1") == []
 
 

@@ -137,3 +137,16 @@ def test_a_notice_is_matched_with_the_one_under_its_own_headline():
     names = ["Northgate Ferries", "Selby Mining", "Okafor Furniture", "Marlow Bank", "Prior Steel"]
     verdicts = run((notice, f"https://site{n}.example/1", name) for n, name in enumerate([*names, names[3]]))
     assert [verdict.matched_url for verdict in verdicts] == [*[None] * 5, "https://site3.example/1"]
+
+
+@pytest.mark.parametrize(
+    "edition",
+    [
+        Article(f"Open in app\n{FIRE_EN}", "https://m.herald.example/news/fire"),
+        Article(FIRE_EN.rpartition("\n")[0], "https://herald.example/print/7", canonical=PAGE),
+        Article(FIRE_EN.replace("40", "forty"), f"{PAGE}?t=2", "Warehouse destroyed"),
+    ],
+    ids=["mobile", "canonical", "headline"],
+)
+def test_another_edition_with_nothing_new_is_the_same_page(edition):
+    assert told([(FIRE_EN, PAGE, "Warehouse destroyed"), edition]) == [("new", True), ("seen", False)]

@@ -20,7 +20,10 @@ from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH
 
 SAVED = Path(__file__).with_name("saved")
 NOTICE = "Trading in the company's shares is suspended from today, pending an announcement."
-GROWN = FIRE_EN + "\nOn Monday detectives arrested a former employee, who is accused of starting the blaze."
+GROWN = FIRE_EN + (
+    "\nOn Monday detectives arrested a former employee, who is accused of starting the blaze. "
+    "Prosecutors say that cameras filmed him carrying petrol into the yard shortly after midnight."
+)
 ARTICLES = [
     Article(FERRY_EN, "https://first.example/ferry", "Electric ferries approved"),
     Article(FERRY_EN, "https://second.example/ferry"),
