@@ -31,6 +31,7 @@ _ID_BITS, _ID_MASK = constant(32), constant((1 << 32) - 1)
 _NOTHING: Hashes = np.zeros(0, np.uint64)
 Node = tuple[int, int]  # depth, leading bits
 _ROOT = (0, 0)
+_HAS_OWN_PAGES = 1 << 16  # bytes; LMDB keeps a small value among others, and moves it with them
 
 
 class _Sorted(NamedTuple):
@@ -63,7 +64,7 @@ Views = dict[tuple[str, Node], tuple[int, _Sorted | Transaction]]
 """By table and node: a stamp, and that node's arrays, or else the transaction that wrote it.
 
 py-lmdb touches every page of a value that it returns, which for the index of a million articles takes
-milliseconds. But a committed value stays where it is in the map for as long as it is not rewritten, so its
+milliseconds. But a large value, once committed, stays where it is in the map until it is rewritten, so its
 arrays serve every transaction that sees the same stamp. Whoever remaps or closes the file must clear this.
 """
 
@@ -175,7 +176,7 @@ class TriePostings:
             return None
         arrays = _Sorted.of(value, node)
         # What this transaction wrote is not in the map until it commits.
-        if stamp and view is not self._transaction:
+        if stamp and view is not self._transaction and len(value) >= _HAS_OWN_PAGES:
             self._views[self._table, node] = stamp, arrays
         return arrays
 
