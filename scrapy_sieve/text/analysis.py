@@ -1,9 +1,9 @@
 """Cuts folded texts into weighted, tagged words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .dictionaries import Dictionaries, Segmenter
 from .folding import GLYPH, LETTER, Folded, code_points, ends_clause, fold_all
 from .lexicon import Lexicon
 
+_BLOCK_CHARACTERS = 60_000
 _GLYPH, _LETTER = constant(GLYPH, np.uint8), constant(LETTER, np.uint8)
 
 
@@ -57,6 +58,14 @@ class Analyser:
         """Two analysers with one signature give the same words."""
 
     def words(self, texts: Sequence[str]) -> Words:
+        return _joined([self._words(block) for block in _blocks(texts)])
+
+    def units(self, texts: Sequence[str]) -> Words:
+        """Like `words`, but each glyph stands alone, so that an edit cannot move the borders around it."""
+        blocks = map(fold_all, _blocks(texts))
+        return _joined([self._describe(folded, unit_borders(folded)) for folded in blocks])
+
+    def _words(self, texts: Sequence[str]) -> Words:
         folded = fold_all(texts)
         borders, glyphs = unit_borders(folded), folded.kinds == _GLYPH
         if 1 in (marks := glyphs.tobytes()):
@@ -65,11 +74,6 @@ class Analyser:
             theirs = (glyphs[1:] | glyphs[:-1]) & spoken[1:] & spoken[:-1]
             borders[1:] = (borders[1:] > theirs) | (self._segment(folded, marks)[1:] & theirs)
         return self._describe(folded, borders)
-
-    def units(self, texts: Sequence[str]) -> Words:
-        """Like `words`, but each glyph stands alone, so that an edit cannot move the borders around it."""
-        folded = fold_all(texts)
-        return self._describe(folded, unit_borders(folded))
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -111,3 +115,41 @@ def unit_borders(folded: Folded) -> Flags:
     borders[1:] |= kinds[1:] != kinds[:-1]
     borders[:1] = True
     return borders
+
+
+def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Runs of texts whose working arrays fit in a processor's cache."""
+    first = size = 0
+    for number, text in enumerate(texts):
+        if size >= _BLOCK_CHARACTERS:
+            yield texts[first:number]
+            first, size = number, 0
+        size += len(text)
+    yield texts[first:]
+
+
+def _joined(blocks: list[Words]) -> Words:
+    if len(blocks) == 1:
+        return blocks[0]
+    folds = [block.folded for block in blocks]
+    characters = [0, *accumulate(len(fold.text) for fold in folds)]
+    words = [0, *accumulate(len(block.starts) for block in blocks)]
+    folded = Folded(
+        "".join([fold.text for fold in folds]),
+        *map(np.concatenate, zip(*[(fold.codes, fold.kinds, fold.capitals) for fold in folds], strict=True)),
+        np.append(_shifted([fold.bounds[:-1] for fold in folds], characters), characters[-1]),
+    )
+    facts = [(block.spellings, block.stems, block.weights, block.tags, block.known) for block in blocks]
+    return Words(
+        folded,
+        np.append(_shifted([block.bounds[:-1] for block in blocks], words), words[-1]),
+        _shifted([block.starts for block in blocks], characters),
+        _shifted([block.ends for block in blocks], characters),
+        *map(np.concatenate, zip(*facts, strict=True)),
+    )
+
+
+def _shifted(parts: list[Positions], offsets: list[int]) -> Positions:
+    for part, offset in zip(parts, offsets, strict=False):
+        part += offset
+    return np.concatenate(parts)

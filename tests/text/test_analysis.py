@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import Config, SettingError
-from scrapy_sieve.text import cache
+from scrapy_sieve.text import analysis, cache
 from scrapy_sieve.text.analysis import Analyser
 from scrapy_sieve.text.folding import fold
 from scrapy_sieve.text.lexicon import TAGS
@@ -62,7 +62,8 @@ def test_english_forms_share_a_stem_and_function_words_weigh_nothing():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_text_gets_the_same_words_in_any_batch(seed):
+def test_a_text_gets_the_same_words_in_any_batch(seed, monkeypatch):
+    monkeypatch.setattr(analysis, "_BLOCK_CHARACTERS", 10**seed)
     chance, analyser = random.Random(seed), Analyser(Config())
     pieces = [*PLANT_ZH, *FERRY_EN.split(), *" \n\t\u200b\ud800℃.,1é\u0301😀" * 9]
     texts = ["".join(chance.choices(pieces, k=chance.randrange(30))) for _ in range(60)]

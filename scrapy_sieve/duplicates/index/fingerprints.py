@@ -103,6 +103,8 @@ class Fingerprints:
     packed_prints: list[bytes]
     """What is stored of each text: its full-text simhash, its length in words, and its two sketches."""
     keys: Keys
+    lengths: Positions
+    """In words."""
     _terms: RankedWords
     _figures: list[set[int]]
     _word_bounds: Positions
@@ -116,14 +118,14 @@ class Fingerprints:
 
     @property
     def is_short(self) -> Flags:
-        short: Flags = steps(self._word_bounds) <= _LONGEST_PARAPHRASE
+        short: Flags = self.lengths <= _LONGEST_PARAPHRASE
         return short
 
     @cached_property
     def known_shares(self) -> Shares:
         """How much of each text is Chinese or English that the lexicon knows."""
         known = steps(self._known_words.nonzero()[0].searchsorted(self._word_bounds))
-        shares: Shares = known / np.maximum(_ONE, steps(self._word_bounds))
+        shares: Shares = known / np.maximum(_ONE, self.lengths)
         return shares
 
     @cached_property
@@ -170,6 +172,7 @@ class Fingerprinter:
             _sorted_keys(
                 _pair_keys(terms, counts), *_clause_keys(words, clauses or Clauses.of(words), lengths)
             ),
+            lengths,
             terms,
             figures,
             words.bounds,
