@@ -8,6 +8,7 @@ from .text.wordlists import packaged_lines
 
 _LONGEST = 200
 _YEARS = range(1900, 2200)
+_EPOCH = date(1970, 1, 1)  # what a missing time is printed as
 _UNIX_SECONDS = (1e8, 7e9)  # 1973 to 2191; a zero is a placeholder
 _NUMBER = re.compile(r"[0-9]{8,19}(?:\.[0-9]+)?")
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?")
@@ -71,7 +72,7 @@ def parse_time(value: object) -> datetime | None:
             time = _read(value.decode(errors="replace"))
         else:
             time = _read(str(value)) if isinstance(value, str | int | float) else None
-        return time if time and time.year in _YEARS else None
+        return time if time and time.year in _YEARS and time.date() != _EPOCH else None
     except (ValueError, OverflowError):
         return None
 

@@ -1,9 +1,12 @@
 """From a page to its article, or to the finding that it has none."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
 
+from ..dates import parse_time
 from .body import Body, find_body, is_small_print
 from .layout import Layout, Line, lay_out, page_pattern, parse
 from .metadata import (
@@ -22,6 +25,7 @@ from .scripts import embedded_stories, text_of
 MAX_PAGE_LENGTH = 10_000_000
 MAX_TAGS = 200_000
 _CUT_SHORT = ("…", "...", "…]", "...]")
+_FEWEST_BLURBS = 3
 _MANY_LINKS = 15
 _NEAR = 8  # lines
 # Sizes in UTF-8 bytes.
@@ -89,10 +93,10 @@ def _read_layout(layout: Layout, declared: Declared) -> _Reading:
     if body and body.lines:
         headline = headline_over(body.lines, layout.lines, headline, declared)
         body = body._replace(lines=[line for line in body.lines if line is not headline])
-    stamped = bool(declared.published)
+    stamped = any(map(parse_time, declared.published[:10]))
     dated = stamped or is_dated(place_of(layout.lines, headline, body.lines if body else []))
     lines = body.lines if body and _is_article(body, headline, dated, stamped) else []
-    if headline and sum(line.size for line in lines) < _SURELY_ARTICLE:
+    if headline and _size(lines) < _SURELY_ARTICLE:
         lines = _picture_story(layout, headline, lines, dated) or lines
     return _Reading(layout, headline, lines)
 
@@ -151,8 +155,9 @@ def _drawn(
     ]
     # With nothing to tie it to the page, a story must be the only one: an index page carries many.
     if not own and not shown and sum(2 * len(story.text) > len(stories[0].text) for story in stories) == 1:
-        headed = reading.headline and reading.headline.size >= _SECTION_NAME
-        own = stories[:1] if headed or sum(map(_leads_away, reading.layout.lines)) < _MANY_LINKS else []
+        is_index = sum(map(_leads_away, reading.layout.lines)) >= _MANY_LINKS
+        least = 2 * _SURELY_ARTICLE if is_index else 2 * _LONGER_THAN_A_MOTTO
+        own = stories[:1] if len(stories[0].text.encode()) >= least else []
     best = max(own, key=lambda story: len(story.text), default=None)
     if not best or len(best.text) <= 1.5 * len(shown):
         return None
@@ -169,27 +174,26 @@ def _is_gone(title: str | None, text: str) -> bool:
 def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -> bool:
     """A short text can be a news flash, but also the motto or the footer of an index page.
 
-    `dated` says that a date stands anywhere on the page, and `stamped` that its metadata gives one.
+    `dated` says that a date stands by the headline or in the metadata, and `stamped` that it is the latter.
     """
-    headed = headline is not None and headline.size >= _SECTION_NAME
-    marked = any(box and (box.names.body or box.tag == "article") for box in (body.box, body.box.parent))
     lines = body.lines
-    if sum(line.opens_with_headline or line.text.endswith(_CUT_SHORT) for line in lines) >= max(
-        3, 0.7 * sum(line.is_sentence or line.opens_with_headline for line in lines)
-    ):
-        return headed and dated  # a round-up has both; a list of headlines with their blurbs has not
-    if sum(line.size for line in lines) < 4 * _SURELY_ARTICLE:
+    if _size(lines) < 4 * _SURELY_ARTICLE:
         lines = [line for line in lines if not is_small_print(line)]
-    size = sum(line.size for line in lines)
-    prose = sum(line.size for line in lines if line.is_sentence and line.number not in body.teasers)
+    blurbs = {line.number for line in lines if _is_blurb(line) or line.number in body.teasers}
+    size = _size(lines)
+    prose = _size(line for line in lines if line.is_sentence and line.number not in blurbs)
+    headed = headline is not None and headline.size >= _SECTION_NAME
+    marked = any(box.names.body or box.tag == "article" for box in islice(body.box.outwards(), 2))
     if size < _SHORTEST:
         return False
-    if 2 * sum(line.size for line in lines if line.number in body.teasers) > size and prose < _SURELY_ARTICLE:
-        return headed and (dated or marked)
+    if len(blurbs) >= _FEWEST_BLURBS and _size(line for line in lines if line.number in blurbs) > 2 * prose:
+        # A round-up has a headline and a date, or much to say of its own. A list of teasers has not.
+        return (headed and (dated or (marked and prose > 0))) or prose >= _SURELY_ARTICLE
+    prose += _size(line for line in lines if line.number in blurbs - body.teasers)
     if prose >= _SURELY_ARTICLE and not body.in_aside:
         return True
     links = body.headline_links
-    if len(links) < 3 or sum(line.size for line in links) < prose:
+    if len(links) < 3 or _size(links) < prose:
         if body.in_aside:
             return headed or prose >= _SURELY_ARTICLE
         return prose > 0 or headed or marked or size >= _SURELY_ARTICLE
@@ -200,7 +204,17 @@ def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -
         return headed or prose >= _SHORTEST
     if headline and not headed:  # the name of a section
         return False
+    if dated and prose >= _LONGER_THAN_A_MOTTO:
+        return True
     return len(links) < _MANY_LINKS and prose >= (_SHORTEST if headed else _LONGER_THAN_A_MOTTO)
+
+
+def _is_blurb(line: Line) -> bool:
+    return line.opens_with_headline or line.text.endswith(_CUT_SHORT)
+
+
+def _size(lines: Iterable[Line]) -> int:
+    return sum(line.size for line in lines)
 
 
 def _joined(lines: list[Line]) -> str:

@@ -62,10 +62,7 @@ def place_of(lines: list[Line], headline: Line | None, text: list[Line]) -> Plac
     end = text[-1].number + 1 if text else start
     top = headline.number if headline and headline.number < end else max(0, start - 6)
     first = next((line.number for line in text[:8] if line.text.endswith(FULL_STOPS)), start + 2)
-    # A date under the linked headline of another story is that story's.
-    between = list(
-        takewhile(lambda line: line is headline or not _heads_teaser(line), lines[top : max(top, first) + 1])
-    )
+    between = lines[top : max(top, first) + 1]
     if len(between) > 24:
         between = between[:14] + between[-10:]
     between = [line for line in between if not (headline and line.text == headline.text)]
@@ -77,7 +74,8 @@ def _heads_teaser(line: Line) -> bool:
 
 
 def is_dated(place: Place) -> bool:
-    return any(_stamps(place.between))
+    """A date under the linked headline of another story is that story's."""
+    return any(_stamps(list(takewhile(lambda line: not _heads_teaser(line), place.between))))
 
 
 def date_lines(lines: list[Line]) -> set[int]:
