@@ -6,14 +6,15 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from .layout import FULL_STOPS, HEADINGS, Box, Layout, Line, page_pattern
+from .metadata import letters, share_in
 
 _STORY_NAME = re.compile(r"story|article|post|news|entry")
-_BARE_HEADING = re.compile(
-    r"(?i)\W?(?:comments|responses|related|recommended|trending|popular|评论|評論|留言|推荐)\W?"
-)
+_BARE_HEADING = re.compile(r"(?i)\W?(?:comments|related|recommended|trending|popular|评论|評論|留言|推荐)\W?")
 _REPLY = re.compile(r"(?:^|[\s\d|·)）前])(?:回[复覆]|Reply)(?:$|[\s\d|·(（])")
 _FEWEST_CARDS = 3
 _MOST_CARD_LINES = 12
+_LONGEST_SECTION = 200  # lines
+_SAME_SUBJECT = 0.1  # of a headline
 # Sizes in UTF-8 bytes.
 _LONGEST_HEADING = 60
 _SHORTEST_HEADLINE = 20
@@ -36,7 +37,7 @@ def find_asides(layout: Layout, title: Line | None) -> Asides:
         if box.tag != "header":
             box.aside = 0
     for box in layout.boxes:
-        if box.aside == 1 and (box.names.body or page.is_misnamed(box)):
+        if box.aside and (box.names.body or page.is_misnamed(box)):
             box.aside = 0
     cards = page.cards()
     spans = [(box.first, box.end, box.aside) for box in layout.boxes if box.tag not in ("html", "body")]
@@ -82,6 +83,8 @@ class _Surroundings:
             in_story = any(outer.tag == "article" or outer.names.body for outer in around)
             if in_story or box in self._with_body or box.parent in self._with_paragraphs:
                 return True
+        if box.aside > 1 and box not in self._with_body:
+            return False
         follows_title = 0 <= self._top < box.first and self._prose(self._top, box.first) < _SHORTEST_STORY
         most = 2 * prose > self._prose(self._top + 1, len(self._lines))
         return follows_title and most and prose >= _AMPLE_STORY
@@ -149,14 +152,13 @@ class _Surroundings:
         box = next((box for box in heading.box.outwards() if box.end > start + 1), heading.box)
         if box.first == start:
             return start + 1 if box in self._with_body else box.end
-        # Between paragraphs, the label heads a few links, after which the article goes on.
-        if (
-            self._lines[start + 1].is_link
-            or heading.box.tag not in HEADINGS
-            and self._prose(start, box.end) > 3 * self._prose(box.first, start)
-        ):
+        # Between paragraphs, the label heads a few links or is a subheading, and the article goes on.
+        if self._lines[start + 1].is_link or heading.box.tag == "p" or heading.box is box:
             return start + 1
-        return box.end
+        rest = self._lines[start + 1 : min(box.end, start + _LONGEST_SECTION)]
+        if heading.box.tag in HEADINGS:
+            return next((line.number for line in rest if line.box.tag == heading.box.tag), box.end)
+        return start + 1 if box.names.body else box.end
 
     def other_stories(self) -> list[tuple[int, int]]:
         """Whole articles under headlines of their own, which the page has loaded below its own."""
@@ -165,23 +167,27 @@ class _Surroundings:
         if not (title and own):
             return []
         frames = {box.names.words for box in own.outwards() if _STORY_NAME.search(box.names.words)}
-        is_article = any(box.tag == "article" for box in list(own.outwards())[:3])
-        end = next((box.end for box in own.outwards() if box.tag == "article"), own.end)
+        article = next((box for box in own.outwards() if box.tag == "article"), None)
         stories = []
         for box in self._boxes:
-            if box.first >= end and box.end - box.first > 1:
-                opening = self._lines[box.first : min(box.end, box.first + 3)]
-                heading = next((line for line in opening if line.box.tag in HEADINGS[:3]), None)
-                if heading and heading.text != title.text and heading.size >= _SHORTEST_HEADLINE:
-                    same_frame = box.names.words in frames or (is_article and box.tag == "article")
-                    same_body = (
-                        own in self._with_body
-                        and box in self._with_body
-                        and not any(outer.names.body for outer in heading.box.outwards())
-                    )
-                    if same_frame or same_body or heading.box.tag == title.box.tag == "h1":
-                        stories.append((box.first, box.end))
+            if box.first < (article or own).end or not (heading := self._heading_of(box, title)):
+                continue
+            surely = (article and box.tag == "article") or heading.box.tag == title.box.tag == "h1"
+            same_body = own in self._with_body and box in self._with_body and not box.names.body
+            # The sections of one article are laid out alike too, but they keep to its subject.
+            if surely or ((same_body or box.names.words in frames) and not self._repeats(title, box)):
+                stories.append((box.first, box.end))
         return stories
+
+    def _heading_of(self, box: Box, title: Line) -> Line | None:
+        for line in self._lines[box.first : min(box.end - 1, box.first + 3)]:
+            if line.box.tag in HEADINGS[:3] and line.size >= _SHORTEST_HEADLINE and line.text != title.text:
+                return None if any(outer.names.body for outer in islice(line.box.outwards(), 3)) else line
+        return None
+
+    def _repeats(self, title: Line, box: Box) -> bool:
+        text = "".join(line.text[:500] for line in self._lines[box.first : min(box.end, box.first + 20)])
+        return share_in(letters(title.text), letters(text)) >= _SAME_SUBJECT
 
     def _holds_story(self, box: Box) -> bool:
         """More than a headline and its standfirst."""

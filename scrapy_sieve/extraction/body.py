@@ -69,6 +69,9 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
     )
     box = _widened(core, [0, *accumulate(gains)])
     chosen = [lines[n] for n in range(box.first, box.end) if depths[n] <= depth and lines[n] is not title]
+    chosen = [
+        line for line in chosen if core.holds(line.number) or line.box.tag == "p" or not is_small_print(line)
+    ]
     if title:
         leads = [
             line
@@ -89,10 +92,9 @@ def _is_lead(line: Line, box: Box) -> bool:
 def _trimmed(lines: list[Line], title: Line | None) -> list[Line]:
     """Without the page's controls, what stands above the text, and the site's notices below it."""
     lines = [line for line in lines if line.size > _LONGEST_CONTROL or not _is_control(line)]
-    if title:
-        above = [line for line in lines if line.number < title.number]
-        if 4 * sum(line.size for line in above) < sum(line.size for line in lines):
-            lines = lines[len(above) :]
+    if title and not any(line.text.endswith(FULL_STOPS) for line in lines if line.number < title.number):
+        below = [line for line in lines if line.number > title.number]
+        lines = below if 2 * len(below) > len(lines) else lines
     opening = next(
         (n for n, line in enumerate(lines[:8]) if line.text.endswith(FULL_STOPS)), min(3, len(lines) - 1)
     )

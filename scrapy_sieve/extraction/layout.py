@@ -1,4 +1,4 @@
-"""Parses a page, whatever is wrong with it, and flattens it into its lines of text and the boxes that hold them."""
+"""Parses a page, however broken, and flattens it into its lines of text and the boxes that hold them."""
 
 import re
 from collections.abc import Iterator
@@ -107,6 +107,7 @@ class Layout:
     """The value of each `time` element, with the number of its line."""
     pictures: list[tuple[int, str]] = field(default_factory=list)
     """The description of each picture that is no link or icon, with the number of the line after it."""
+    hides_text: bool = False
 
 
 def parse(html: str) -> etree._Element:
@@ -147,6 +148,7 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
             tag, text = element.tag, element.text
             if tag in _UNSEEN or (not show_hidden and (tag in _HIDING or _is_hidden(element, parts, lines))):
                 walk.skip_subtree()
+                layout.hides_text |= tag not in _UNSEEN
                 tag, text = "", None
             elif tag in _BOXES:
                 if parts:

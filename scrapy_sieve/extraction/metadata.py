@@ -183,7 +183,7 @@ def headline_over(
         is_heading = line.box.tag in HEADINGS or _TITLE_NAME.search(line.box.names.words) is not None
         over_byline = line.number + 1 < start and _is_byline(lines[line.number + 1])
         looks = is_heading + (line.box.tag == "h1") + long + (line is likely)
-        return echo + looks + 1.5 * (_share_in(spelt, opening) + over_byline - line.is_link)
+        return echo + looks + 1.5 * (share_in(spelt, opening) + over_byline - line.is_link)
 
     near = [
         line for line in lines[max(0, start - _NEAR) : start] if line is not likely and _may_be_headline(line)
@@ -192,7 +192,7 @@ def headline_over(
     return best if best and merit(best) >= _CONVINCING else likely
 
 
-def _share_in(headline: str, text: str) -> float:
+def share_in(headline: str, text: str) -> float:
     """An article repeats the words of its headline."""
     step = 5 if headline.isascii() else 2
     pieces = [headline[at : at + step] for at in range(len(headline) - step + 1)]

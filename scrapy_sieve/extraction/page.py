@@ -1,14 +1,15 @@
 """From a page to its article, or to the finding that it has none."""
 
 from collections.abc import Iterable
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lxml import etree
 
 from ..dates import parse_time
 from .body import Body, find_body, is_small_print
-from .layout import Layout, Line, lay_out, page_pattern, parse
+from .layout import FULL_STOPS, Layout, Line, lay_out, page_pattern, parse
 from .metadata import (
     Declared,
     canonical_of,
@@ -72,9 +73,10 @@ def extract(html: str, url: str) -> Extracted:
 def _read_page(root: etree._Element, url: str) -> Extracted:
     declared = read_declared(root)
     reading = _read_layout(lay_out(root), declared)
-    if not reading.lines:  # a script may be meant to reveal the article
+    if _size(reading.lines) < _SURELY_ARTICLE and reading.layout.hides_text:
+        # A script may be meant to reveal the article.
         revealed = _read_layout(lay_out(root, show_hidden=True), declared)
-        reading = revealed if revealed.lines else reading
+        reading = revealed if _improves(revealed, reading) else reading
     layout, headline, lines = reading
     title, text = title_of(headline, declared), _joined(lines)
     if len(text) < 2 * _SURELY_ARTICLE:  # or to draw it
@@ -85,6 +87,19 @@ def _read_page(root: etree._Element, url: str) -> Extracted:
     date, time = published(root, layout, place, declared, url)
     author, source = credits_of(declared, place.between + place.above[:2] + place.below[:6], text)
     return Extracted(title, date, text, None, time, author, source, canonical_of(declared, url))
+
+
+def _improves(revealed: _Reading, shown: _Reading) -> bool:
+    """Hidden text takes the place of a short shown one only if it alone stands by the headline."""
+    if not (revealed.lines and shown.lines):
+        return bool(revealed.lines)
+    if _size(revealed.lines) < 3 * _size(shown.lines) or not (revealed.headline and shown.headline):
+        return False
+    return 0 < _gap(revealed.headline, revealed.lines) <= _NEAR < abs(_gap(shown.headline, shown.lines))
+
+
+def _gap(headline: Line, text: list[Line]) -> int:
+    return next((line for line in text if line.text.endswith(FULL_STOPS)), text[0]).number - headline.number
 
 
 def _read_layout(layout: Layout, declared: Declared) -> _Reading:
@@ -104,28 +119,35 @@ def _read_layout(layout: Layout, declared: Declared) -> _Reading:
 def _picture_story(layout: Layout, headline: Line, text: list[Line], dated: bool) -> list[Line]:
     """The captions under a headline, with any short text. If there are none, the headline is the story."""
     top, text = headline.number, [line for line in text if not is_small_print(line)]
-    end = next((line.number for line in layout.lines[top + 1 :] if _leads_away(line)), len(layout.lines))
-    pictures = [(number, about) for number, about in layout.pictures if top < number <= end]
-    captions = [line for line in layout.lines[top + 1 : end] if _is_caption(line) and not line.is_link]
-    first = min([number for number, _ in pictures[:1]] + [line.number for line in captions[:1]], default=None)
-    if (
-        first is None
-        or first > top + _NEAR
-        or not (headline.size >= _SECTION_NAME or dated or len(captions) > 1)
-    ):
+    below = list(takewhile(lambda line: not _leads_away(line), layout.lines[top + 1 :]))
+    pictures = [(number, about) for number, about in layout.pictures if top < number <= top + 1 + len(below)]
+    captions = [line for line in below if _is_caption(line) and not line.is_link]
+    starts = [number for number, _ in pictures[:1]] + [line.number for line in captions[:1]]
+    is_headline = headline.size >= _SECTION_NAME or dated or len(captions) > 1
+    if not (is_headline and starts and min(starts) <= top + _NEAR):
         return []
     if not (text or captions):
-        described = dict(reversed([(" ".join(about.split()), number) for number, about in pictures]))
-        captions = [
-            Line(min(number, end - 1), about, len(about.encode()), 0, headline.box, False, True, False)
-            for about, number in reversed(described.items())
-            if len(about.encode()) >= _SHORTEST and about != headline.text
-        ]
+        return (
+            [] if _are_thumbnails(layout, pictures[0][0]) else _descriptions(pictures, headline) or [headline]
+        )
     # One caption beside a flash only describes its picture.
     if text and len(captions) < 2:
         return []
-    lines = sorted({line.text: line for line in (*captions, *text)}.values(), key=lambda line: line.number)
-    return lines or [headline]
+    return sorted({line.text: line for line in (*captions, *text)}.values(), key=lambda line: line.number)
+
+
+def _are_thumbnails(layout: Layout, first: int) -> bool:
+    """Whether the pictures from this line on each lead to a story, as on an index page."""
+    places = sorted({number for number, _ in layout.pictures if number >= first})[:_FEWEST_BLURBS]
+    leading = [any(line.linked for line in layout.lines[number : number + 3]) for number in places]
+    return len(places) == _FEWEST_BLURBS and all(leading)
+
+
+def _descriptions(pictures: list[tuple[int, str]], headline: Line) -> list[Line]:
+    """What the pictures' `alt` texts say, as if it stood under the headline."""
+    texts = dict.fromkeys(" ".join(about.split()) for _, about in pictures)
+    lines = (replace(headline, text=text, size=len(text.encode())) for text in texts if text != headline.text)
+    return [line for line in lines if line.size >= _SHORTEST]
 
 
 def _leads_away(line: Line) -> bool:

@@ -13,7 +13,8 @@ from .layout import FULL_STOPS, HEADINGS, Layout, Line, page_pattern
 from .metadata import Declared
 
 _URL_DAY = re.compile(
-    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)|/(20\d\d)/(\d\d?)/(\d\d?)/"
+    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)"
+    r"|/(20\d\d)/(\d\d?)/(\d\d?)/"
 )
 _SCRIPT_TIME = re.compile(
     r"""(?:[pP]ub(?:lish(?:ed)?|lication)?_?(?:[tT]ime|[dD]ate|[aA]t)|datePublished|[cC]reate_?[tT]ime|var ct)"""

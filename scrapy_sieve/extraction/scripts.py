@@ -11,8 +11,10 @@ from lxml import etree
 
 from .layout import lay_out, parse
 
-_BODY = r"(?:(?:article|story|post|news|full|rich|main)_?)?(?:body|content|text|html|paragraphs|blocks|(?:sub_?)?(?:abstracts|captions))(?:_?(?:html|text|elements|blocks))?"
-_BODY_KEY = re.compile(_BODY, re.IGNORECASE)
+_BODY_KEY = re.compile(
+    r"(?i)(?:(?:article|story|post|news|full|rich|main|sub)_?)?"
+    r"(?:body|content|text|html|paragraphs|blocks|abstracts|captions)(?:_?(?:html|text|elements|blocks))?"
+)
 _OTHER_KEY = re.compile(
     r"(?i)comment|repl(?:y|ies)|relate|recommend|popular|trending|footer|consent|cookie|i18n|translation"
 )
@@ -30,8 +32,8 @@ _TEXT_KEYS = (
     "body",
 )
 _INLINE_TYPES = ("text", "span", "link", "hyperlink", "a", "em", "strong", "b", "i")
-_STRING = r""""(?:[^"\\\n]|\\.){60,}"|'(?:[^'\\\n]|\\.){60,}'|`[^`]{60,}`"""
-_ASSIGNED_TEXT = re.compile(rf"""(?i)(?:body|content|html)["']?\s?[:=]\s?({_STRING})""")
+_STRING = "|".join(rf"{mark}[^{mark}\\]*(?:\\.[^{mark}\\]*)*{mark}" for mark in "\"'`")
+_ASSIGNED_TEXT = re.compile(rf"""(?:[bB]ody|[cC]ontent|[hH]tml)["']?\s?[:=]\s?({_STRING})""")
 _ASSIGNED_DATA = re.compile(r"""(?:\A|=)\s*(?=[\[{]\s*["{])|JSON\.parse\((?=")""")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _MOST_VALUES = 20  # tried in one script
@@ -50,11 +52,9 @@ def embedded_stories(root: etree._Element) -> list[Embedded]:
     for element in root.iter("script", "textarea"):
         source = element.text or ""
         if element.tag == "textarea" or "template" in element.get("type", ""):
-            found += (
-                [("", source)]
-                if source.count("</p>") > 1 and "{{" not in source and "<%" not in source
-                else []
-            )
+            # A template with blanks to fill in holds no article.
+            if source.count("</p>") > 1 and "{{" not in source and "<%" not in source:
+                found.append(("", source))
         elif len(source) >= _SHORTEST:
             with suppress(RecursionError):
                 stories = [story for value in _json_values(source) for story in _stories(value)]
@@ -94,7 +94,9 @@ def _json_values(source: str) -> Iterator[Any]:
 
 def _assigned_texts(source: str) -> list[str]:
     """Strings in a script that is not JSON. In one that is, such keys have been passed over with reason."""
-    return [] if source.lstrip().startswith(("{", "[")) else _ASSIGNED_TEXT.findall(source)
+    if source.lstrip().startswith(("{", "[")):
+        return []
+    return [text for text in _ASSIGNED_TEXT.findall(source) if len(text) >= _SHORTEST]
 
 
 def _stories(value: Any) -> Iterator[tuple[str, str]]:
@@ -106,8 +108,8 @@ def _stories(value: Any) -> Iterator[tuple[str, str]]:
         for key, entry in value.items():
             if (
                 _BODY_KEY.fullmatch(key)
-                and len(markup := _markup(entry)) >= _SHORTEST
                 and not _has_title(entry)
+                and len(markup := _markup(entry)) >= _SHORTEST
             ):
                 yield _markup(title), markup
             elif not _OTHER_KEY.search(key):

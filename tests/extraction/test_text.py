@@ -14,9 +14,7 @@ from tests.extraction.pages import (
     URL,
     ZH_BLURB,
     ZH_BODY,
-    ZH_PARAGRAPHS,
     ZH_TEXT,
-    ZH_TITLE,
     links,
     page,
     zh_page,
@@ -279,6 +277,8 @@ def test_headline_over_a_bare_picture_is_the_story():
         f"<h2><a href='/{{0}}'>Council votes on plan {{0}}</a></h2><div>March 5, 2024</div><p>{BLURB}</p>",
         f"<li><p>{ZH_BLURB}</p><a href='/{{0}}'>青岚港第{{0}}号泊位开工建设</a><span>2024-03-05</span></li>",
         f"<div><h4>青岚港第{{0}}号泊位开工</h4><p>{ZH_BLURB}<a href='/{{0}}'>[详细]</a></p></div>",
+        f"<div><img src='a.jpg' alt='The council chamber on day {{0}}'><h2><a href='/{{0}}'>Council votes on plan {{0}}</a></h2><p>{BLURB}</p></div>",
+        f"<div><img src='a.jpg'><h3>Council votes on plan {{0}}</h3><p>{BLURB}</p><a href='/{{0}}'>More</a></div>",
         f"<p>{ZH_BLURB}…</p><a href='/{{0}}'>阅读全文</a>",
     ],
 )
@@ -314,3 +314,16 @@ def test_deletion_notice_is_no_article(notice):
 )
 def test_news_of_a_deletion_is_an_article(flash):
     assert extract(page(f"<article><p>{flash}</p></article>"), URL).text == flash
+
+
+def test_hidden_article_wins_over_distant_prose_but_not_over_a_flash():
+    hidden = f"<div style='display:none'>{BODY}{BODY}</div>"
+    far = f"<div>March 5, 2024 9:20</div>{hidden}{links(12)}<div><p>{BLURB}</p></div>"
+    assert extract(page(far), URL).text == f"{TEXT}\n{TEXT}"
+    assert extract(page(f"<article><p>{BLURB}</p></article>{hidden}"), URL).text == BLURB
+
+
+def test_sections_in_frames_like_the_first_are_kept_if_they_keep_to_the_subject():
+    first = f"<div class='story-part'><h1>{TITLE}</h1>{BODY}</div>"
+    second = f"<div class='story-part'><h2>What the harbour officials said</h2>{BODY}</div>"
+    assert extract(f"<div>{first}{second}</div>", URL).text.count(TEXT) == 2
