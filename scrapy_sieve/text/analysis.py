@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..config import Config
 from . import VERSION
@@ -134,18 +136,21 @@ def _joined(blocks: list[Words]) -> Words:
     folds = [block.folded for block in blocks]
     characters = [0, *accumulate(len(fold.text) for fold in folds)]
     words = [0, *accumulate(len(block.starts) for block in blocks)]
+
+    def column(parts: Sequence[object], name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(part, name) for part in parts])
+
     folded = Folded(
         "".join([fold.text for fold in folds]),
-        *map(np.concatenate, zip(*[(fold.codes, fold.kinds, fold.capitals) for fold in folds], strict=True)),
-        np.append(_shifted([fold.bounds[:-1] for fold in folds], characters), characters[-1]),
+        **{name: column(folds, name) for name in ("codes", "kinds", "capitals")},
+        bounds=np.append(_shifted([fold.bounds[:-1] for fold in folds], characters), characters[-1]),
     )
-    facts = [(block.spellings, block.stems, block.weights, block.tags, block.known) for block in blocks]
     return Words(
         folded,
         np.append(_shifted([block.bounds[:-1] for block in blocks], words), words[-1]),
         _shifted([block.starts for block in blocks], characters),
         _shifted([block.ends for block in blocks], characters),
-        *map(np.concatenate, zip(*facts, strict=True)),
+        **{name: column(blocks, name) for name in ("spellings", "stems", "weights", "tags", "known")},
     )
 
 

@@ -5,13 +5,13 @@ import unicodedata
 from codecs import utf_32_le_decode, utf_32_le_encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from . import VERSION
-from .arrays import Bytes, Codes, Flags, Positions, bounds_of, constant
+from .arrays import Bytes, Codes, Flags, Positions, SpanHasher, bounds_of, constant
 from .cache import cached, library_version
 
 # A glyph is a character of a script that is written without spaces.
@@ -40,7 +40,7 @@ _PIECE = re.compile(r".{1,200}\W{0,4}", re.DOTALL)
 _MARK_IN_FIGURE = re.compile(r".(?:\.|,[0-9]{3}(?![0-9]))")
 
 
-@dataclass(slots=True)
+@dataclass
 class Folded:
     """Folded texts laid end to end, each closed by a newline. The arrays hold one value a character."""
 
@@ -54,7 +54,12 @@ class Folded:
         return self.text[self.bounds[number] : self.bounds[number + 1] - 1]
 
     def texts(self) -> list[str]:
-        return [self[number] for number in range(len(self.bounds) - 1)]
+        return [self.text[start : end - 1] for start, end in pairwise(self.bounds.tolist())]
+
+    @cached_property
+    def hash_spans(self) -> SpanHasher:
+        """Made once for all the lists of phrases that are looked for."""
+        return SpanHasher(self.codes)
 
 
 def fold(text: str) -> str:

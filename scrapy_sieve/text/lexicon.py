@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..config.words import TAGS as TAGS
+from ..workers import still_working
 from .arrays import Bytes, Codes, Flags, Hashes, Positions, SpanHasher, constant, run_bounds
 from .cache import cached, library_version
 from .dictionaries import Dictionaries
@@ -102,6 +103,7 @@ def _build(dictionaries: Dictionaries) -> Hashes:
     hashes, facts = _last_of_each(*map(np.concatenate, zip(_chinese(), _english(), strict=True)))
     for words, values, fields in _user_changes(dictionaries):
         hashes, facts = _amend(hashes, facts, *_last_of_each(words, values), fields)
+        still_working()
     slots = _arrange(hashes, hashes & _HASH_MASK | facts)
     checksum = hashlib.sha256(character_table().data)
     checksum.update((hashes ^ facts).data)
@@ -119,7 +121,7 @@ def _chinese() -> tuple[Hashes, Hashes]:
     cells = (folder / "dict.txt").read_text("utf-8").lower().split()
     words, counts, tags = cells[::3], cells[1::3], cells[2::3]
     written, folded = _hash_lines("\n".join([*words, ""])), fold_all(words)
-    hashes = SpanHasher(folded.codes)(folded.bounds[:-1], folded.bounds[1:] - 1)
+    hashes = folded.hash_spans(folded.bounds[:-1], folded.bounds[1:] - 1)
     places, found = _find(weighed, written)
     idfs = np.where(found, idfs[places], RARE_IDF)
     # The IDF table has no single characters, which say little however rare they are.
@@ -152,6 +154,7 @@ def _user_changes(dictionaries: Dictionaries) -> Iterator[tuple[Hashes, Hashes, 
         yield words[tagged], tags[tagged], _TAG_FIELD
     weights, parts = dictionaries.weights(), []
     while part := list(islice(weights, _WORDS_AT_A_TIME)):
+        still_working()
         parts.append((hash_words([word for word, _ in part]), _weights([idf for _, idf in part])))
     if parts:
         words, values = map(np.concatenate, zip(*parts, strict=True))
@@ -191,7 +194,7 @@ def _arrange(hashes: Hashes, contents: Hashes) -> Hashes:
 def hash_words(words: Sequence[str]) -> Hashes:
     """The hash that each word has in a text."""
     folded = fold_all(words)
-    return SpanHasher(folded.codes)(folded.bounds[:-1], folded.bounds[1:] - 1)
+    return folded.hash_spans(folded.bounds[:-1], folded.bounds[1:] - 1)
 
 
 def _hash_lines(text: str) -> Hashes:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .analysis import Words, unit_borders
-from .arrays import Flags, Hashes, Positions, SpanHasher, ranges
+from .arrays import Flags, Hashes, Positions, constant, ranges
 from .folding import LETTER, SPACE, Folded, fold_all
 
 _MOST_BITS = 24
-_BEGINS_ONE, _IS_ONE = np.uint8(1), np.uint8(2)
+_INITIALS = 1 << 16  # rarer characters share a place with these
+_BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
 
 
 class Hits(NamedTuple):
@@ -47,14 +48,16 @@ class PhraseFinder:
     def __init__(self, phrases: Sequence[str], *, inside_chinese_words: bool = False) -> None:
         folded = fold_all([" ".join(phrase.split()) for phrase in phrases])
         starts, lengths = folded.bounds[:-1], np.diff(folded.bounds) - 1
-        hash_spans = SpanHasher(folded.codes)
+        hash_spans = folded.hash_spans
         hashes = hash_spans(starts, starts + lengths)
         self._numbers = hashes.argsort(kind="stable")
         self._hashes = hashes[self._numbers]
         self._lengths: list[int] = sorted(set(lengths.tolist()) - {0})
-        # A table of the phrases and of their beginnings rules out nearly every place at once.
+        # Tables of first characters, and of the phrases and their beginnings, rule out nearly every place.
+        self._initials = np.zeros(_INITIALS, bool)
+        self._initials[folded.codes[starts[lengths > 0]] % _INITIALS] = True
         bits = min(_MOST_BITS, max(16, (32 * len(phrases)).bit_length()))
-        self._shift = np.uint64(64 - bits)
+        self._shift = constant(64 - bits)
         self._table = np.zeros(1 << bits, np.uint8)
         for length in self._lengths:
             longer = starts[lengths > length]
@@ -65,18 +68,22 @@ class PhraseFinder:
     def find(self, words: Words) -> Hits:
         """The hits, in the order of their starts."""
         phrases, starts, ends = self._occurrences(words.folded)
+        if not len(phrases):
+            return Hits(phrases, phrases, starts, ends)
         whole = (self._on_border(words, starts) & self._on_border(words, ends)).nonzero()[0]
         whole = whole[starts[whole].argsort(kind="stable")]
         texts = words.folded.bounds.searchsorted(starts[whole], "right") - 1
         return Hits(texts, phrases[whole], starts[whole], ends[whole])
 
     def _occurrences(self, folded: Folded) -> tuple[Positions, Positions, Positions]:
-        hash_spans = SpanHasher(folded.codes)
         starts = (unit_borders(folded) & (folded.kinds != SPACE)).nonzero()[0]
+        starts = starts[self._initials.take(folded.codes[starts].astype(np.uint16)).nonzero()[0]]
         found = [(starts[:0], starts[:0], starts[:0])]
         for length in self._lengths:
             starts = starts[: starts.searchsorted(len(folded.codes) - length)]
-            hashes = hash_spans(starts, starts + length)
+            if not len(starts):
+                break
+            hashes = folded.hash_spans(starts, starts + length)
             entries = self._table.take(self._slots(hashes))
             if len(likely := (entries >= _IS_ONE).nonzero()[0]):
                 firsts = self._hashes.searchsorted(hashes[likely])
@@ -84,13 +91,12 @@ class PhraseFinder:
                 at = starts[likely].repeat(counts)
                 found.append((self._numbers[ranges(firsts, counts)], at, at + length))
             starts = starts.take((entries & _BEGINS_ONE).view(bool).nonzero()[0])
-            if not len(starts):
-                break
         phrases, starts, ends = map(np.concatenate, zip(*found, strict=True))
         return phrases, starts, ends
 
     def _slots(self, hashes: Hashes) -> Positions:
-        return (hashes >> self._shift).view(np.int64)
+        slots: Positions = (hashes >> self._shift).view(np.intp)
+        return slots
 
     def _on_border(self, words: Words, places: Positions) -> Flags:
         # Place 0 looks back at the newline that closes the batch.

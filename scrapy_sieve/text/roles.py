@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from .analysis import Words
-from .arrays import Bytes, Flags, Hashes
+from .arrays import Bytes, Flags, Hashes, constant
 from .lexicon import TAG_NUMBER, TAGS, hash_words
 from .wordlists import packaged_lines
 
@@ -22,10 +22,9 @@ Classes = np.ndarray[tuple[int, ...], np.dtype[np.uint16]]
 def tag_roles(words: Words, opens_clause: Flags) -> Bytes:
     """The role of each word, given which words are the first of a clause."""
     own = _classes(words)
-    edge = np.uint16(_BITS["edge"])
-    closes_clause = np.roll(opens_clause, -1)
-    before = np.where(opens_clause, edge, np.roll(own, 1))
-    after = np.where(closes_clause, edge, np.roll(own, -1))
+    closes_clause = np.concatenate((opens_clause[1:], opens_clause[:1]))
+    before, after = np.concatenate((own[-1:], own[:-1])), np.concatenate((own[1:], own[:1]))
+    before[opens_clause] = after[closes_clause] = _BITS["edge"]
 
     # 的 or an article makes a noun of a verb, and an auxiliary a verb of a noun.
     named = _is(own, "verb") & _is(before, "linker determiner")
@@ -38,7 +37,7 @@ def tag_roles(words: Words, opens_clause: Flags) -> Bytes:
     # A noun belongs to the last verb or preposition before it in its clause.
     preposition = _is(own, "preposition")
     marks = verb | preposition | _is(own, "opener") | opens_clause
-    governor = marks.nonzero()[0].repeat(np.diff(marks.nonzero()[0], append=len(own)))
+    governor = np.maximum.accumulate(np.arange(len(own)) * marks)
     governed, oblique = verb.take(governor), preposition.take(governor)
     leads_on = _is(after, "auxiliary adverb")
 
@@ -50,8 +49,12 @@ def tag_roles(words: Words, opens_clause: Flags) -> Bytes:
 
 
 def _is(classes: Classes, names: str) -> Flags:
-    found: Flags = classes & np.uint16(sum(_BITS[name] for name in names.split())) != 0
-    return found
+    return (classes & _mask(names)).astype(bool)
+
+
+@cache
+def _mask(names: str) -> Classes:
+    return constant(sum(_BITS[name] for name in names.split()), np.uint16)
 
 
 def _classes(words: Words) -> Classes:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from ..errors import SettingError
 
+_SEPARATOR = re.compile(r"[,;\t，；、|]")
+
 
 def read_text(path: str | os.PathLike[str], setting: str) -> str:
     """The contents of a file that a setting names."""
@@ -31,11 +33,11 @@ def read_lines(path: str | os.PathLike[str], setting: str) -> Iterator[tuple[int
 
 def split_words(line: str) -> list[str]:
     """The entries of one line: usually one, but spreadsheets and people put several on a line."""
-    return [word for part in re.split(r"[,;\t，；、|]", line) if (word := part.strip().strip('"').strip())]
+    return [word for part in _SEPARATOR.split(line) if (word := part.strip().strip('"').strip())]
 
 
 def read_words(path: str | os.PathLike[str], setting: str) -> list[str]:
-    return [word for _, line in read_lines(path, setting) for word in split_words(line)]
+    return split_words(",".join([line for _, line in read_lines(path, setting)]))
 
 
 def packaged_lines(module_file: str, name: str) -> list[str]:
@@ -49,10 +51,10 @@ def packaged_pattern(
 ) -> re.Pattern[str]:
     """A packaged file of regular expressions, one a line, as one pattern that tries them in order.
 
-    `<<name>>` stands for the line `name = ...` of terms.txt in the same folder. `wanted` picks lines, such
-    as those of one script. Call this where the pattern is used, so that start-up does not pay for it.
+    `<<name>>` stands for the line `name = ...` of text/data/terms.txt. `wanted` picks lines, such as
+    those of one script. Call this where the pattern is used, so that start-up does not pay for it.
     """
-    lines = [_expanded(module_file, line) for line in filter(wanted, packaged_lines(module_file, name))]
+    lines = [_expanded(line) for line in filter(wanted, packaged_lines(module_file, name))]
     branches = []
     # `re` tests a word border once for a whole group, but once a branch otherwise.
     for at_border, group in groupby(lines, _starts_at_border):
@@ -71,12 +73,10 @@ def _starts_at_border(line: str) -> bool:
     return "|" not in rest
 
 
-def _expanded(module_file: str, source: str) -> str:
-    return re.sub(
-        r"<<(\w+)>>", lambda term: f"(?:{_expanded(module_file, _terms(module_file)[term[1]])})", source
-    )
+def _expanded(source: str) -> str:
+    return re.sub(r"<<(\w+)>>", lambda term: f"(?:{_expanded(_terms()[term[1]])})", source)
 
 
 @cache
-def _terms(module_file: str) -> dict[str, str]:
-    return dict(line.split(" = ", 1) for line in packaged_lines(module_file, "terms.txt"))
+def _terms() -> dict[str, str]:
+    return dict(line.split(" = ", 1) for line in packaged_lines(__file__, "terms.txt"))
