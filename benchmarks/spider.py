@@ -15,7 +15,8 @@ class PageSpider(Spider):
     count = 0
     """Fetch this many numbered pages. With none, follow the links from the front page."""
     reader = "selectors"
-    """Or `trafilatura`, called in the callback, or `sieve`, which leaves the text to the middleware."""
+    """Or `trafilatura`, called in the callback; `sieve`, which leaves the text to the middleware; or
+    `list`, which makes an item of each paragraph."""
 
     async def start(self) -> AsyncIterator[Request]:
         for path in range(int(self.first), int(self.first) + int(self.count)) or [""]:
@@ -25,6 +26,9 @@ class PageSpider(Spider):
         item: dict[str, Any] = {"url": response.url, "fetched": time.time()}
         if self.reader == "sieve":
             yield item
+        elif self.reader == "list":
+            for number, line in enumerate(response.css("article p::text").getall()):
+                yield {"url": f"{response.url}/{number}", "text": line}
         elif text := self._text(response):
             yield {**item, "text": text}
         if not self.count:

@@ -1,6 +1,7 @@
 """The spider middleware: ties items to their response, extracts articles and focuses the crawl."""
 
 from collections.abc import AsyncIterator, Iterable
+from functools import cached_property
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -10,7 +11,9 @@ from scrapy.http import Response
 from .crawl.batcher import Batcher, BatchingPipeline
 from .crawl.extractor import Extractor
 from .crawl.focus import Focus
-from .crawl.origin import OriginMiddleware
+from .crawl.internals import item_pipelines
+from .crawl.lookahead import FEW_ITEMS, Lookahead
+from .crawl.origin import OriginMiddleware, counted, current_origin
 from .crawl.project import crawl_config
 from .errors import SettingError
 
@@ -44,10 +47,29 @@ class SieveMiddleware(OriginMiddleware):
         """Without this, Scrapy 2.14 refuses to run us beside a middleware that has only this form."""
         return start
 
-    def _changed(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        if self._extractor.is_on(response):
-            outputs = self._extractor.fill(response, outputs)
-        return self._focus.steer(response, outputs) if self._focus else outputs
+    async def process_spider_output(
+        self, response: Response | None, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        if response is None:  # the output of an errback
+            current_origin.set(None)
+        else:
+            if self._extractor.is_on(response):
+                result = self._extractor.fill(response, result)
+            if self._focus:
+                result = self._focus.steer(response, result)
+            if origin := current_origin.get():
+                result = counted(response, result, origin)
+                if self._starved_batcher:
+                    result = Lookahead(self._starved_batcher, self.config).read(result, origin)
+        async for output in result:
+            yield output
+
+    @cached_property
+    def _starved_batcher(self) -> Batcher | None:
+        """Looking ahead is of no use if an earlier pipeline may change or drop the items."""
+        is_starved = self.crawler.settings.getint("CONCURRENT_ITEMS") < FEW_ITEMS
+        first = next(iter(item_pipelines(self.crawler)), None)
+        return first.batcher if is_starved and isinstance(first, BatchingPipeline) else None
 
     def _batcher(self) -> Batcher | None:
         pipeline = self.crawler.get_item_pipeline(BatchingPipeline)

@@ -12,7 +12,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 
 from .article import Article
 from .crawl.batcher import Batcher, BatchingPipeline
-from .crawl.internals import Feeds, is_last_pipeline
+from .crawl.internals import Feeds, item_pipelines
 from .crawl.items import article_of, fields_of, with_fields
 from .crawl.origin import Origin, OriginMiddleware, current_origin, take_origin
 from .crawl.project import crawl_config
@@ -65,7 +65,7 @@ class SievePipeline(BatchingPipeline):
         except SettingError:
             await self.batcher.close()
             raise
-        self._is_last = is_last_pipeline(self.crawler, self)
+        self._is_last = item_pipelines(self.crawler)[-1] is self
         connect = self.crawler.signals.connect
         connect(self._item_scraped, signals.item_scraped)
         connect(self._item_dropped, signals.item_dropped)
@@ -77,12 +77,12 @@ class SievePipeline(BatchingPipeline):
         self._delivery.set(None)
         # `scrapy parse` takes its items past the middleware, which so cannot count them.
         origin = take_origin() or (current_origin.get() if self.config.dry_run else None)
-        fields = fields_of(item)
-        if self.config.text_field not in fields:
+        article = article_of(item, self.config)
+        if article is None:
             self._stats.inc_value("sieve/no_text_field")
             return item
         self._saw_text = True
-        verdict = await self._judge(article_of(fields, self.config), origin)
+        verdict = await self._judge(article, origin)
         self._reporter.count(verdict)
         await self.crawler.signals.send_catch_log_async(
             article_judged, verdict=verdict, item=item, spider=self.crawler.spider
@@ -105,7 +105,8 @@ class SievePipeline(BatchingPipeline):
             raise SettingError(f"{wanted} needs scrapy_sieve.SieveMiddleware in SPIDER_MIDDLEWARES")
 
     async def _judge(self, article: Article, origin: Origin | None) -> Verdict:
-        verdict = await self.batcher.judge(origin.complete(article) if origin else article)
+        judge = (origin and origin.judge) or self.batcher.ask
+        verdict = await judge(origin.complete(article) if origin else article)
         self._delivery.set(_Delivery(verdict.claim, current_origin.get()))
         if self.config.dry_run:  # `scrapy parse` never signals an item's fate
             self._settle(delivered=True)

@@ -40,6 +40,7 @@ class BatchingPipeline:
 class _Question:
     article: Article
     answer: "asyncio.Future[Verdict]"
+    may_wait: bool
     wait: ClaimWait | None = None
 
 
@@ -71,16 +72,13 @@ class Batcher:
         await self._sieve.open()
         self._task = asyncio.create_task(self._run())
 
-    async def judge(self, article: Article) -> Verdict:
-        """The verdict, whose `claim`, if it has one, must be settled."""
-        question = _Question(article, asyncio.get_running_loop().create_future())
-        self._ask(question)
+    def ask(self, article: Article, *, may_wait: bool = True) -> "asyncio.Future[Verdict]":
+        """The verdict, whose `claim`, if it has one, must be settled. Without `may_wait` it can be WAITING."""
+        question = _Question(article, asyncio.get_running_loop().create_future(), may_wait)
+        question.answer.add_done_callback(self._count_answer)
         self._unanswered += 1
-        try:
-            return await question.answer
-        finally:
-            self._unanswered -= 1
-            self._progress.set()
+        self._queue_up(question)
+        return question.answer
 
     async def rate(self, texts: list[str]) -> list[float] | None:
         """The relevance of each text, from 0 to 1, without learning from it. None on a failure."""
@@ -112,7 +110,11 @@ class Batcher:
         finally:
             await self._sieve.close()
 
-    def _ask(self, question: _Question) -> None:
+    def _count_answer(self, answer: "asyncio.Future[Verdict]") -> None:
+        self._unanswered -= 1
+        self._progress.set()
+
+    def _queue_up(self, question: _Question) -> None:
         self._queue.append(question)
         # A response that comes back for more is held by CONCURRENT_ITEMS, and a pause would gather nothing.
         is_held = not question.wait and question.article.response in self._last_responses
@@ -173,11 +175,11 @@ class Batcher:
         if question.answer.cancelled():
             if verdict.claim is not None:
                 self.settle(verdict.claim, delivered=False)
-        elif verdict.reason is Reason.WAITING:
+        elif verdict.reason is Reason.WAITING and question.may_wait:
             if not question.wait:
                 question.wait = ClaimWait(self._claim_wait)
                 self._stats.inc_value("sieve/waited")
-            asyncio.get_running_loop().call_later(question.wait.pause(), self._ask, question)
+            asyncio.get_running_loop().call_later(question.wait.pause(), self._queue_up, question)
         else:
             if verdict.claim is not None:
                 self._pending.add(verdict.claim)

@@ -39,10 +39,10 @@ def is_stopping(crawler: Crawler) -> bool:
     return not crawler.crawling or (slot is not None and slot.closing is not None)
 
 
-def is_last_pipeline(crawler: Crawler, pipeline: object) -> bool:
+def item_pipelines(crawler: Crawler) -> list[object]:
+    """Those that take items, in their order."""
     assert crawler.engine
-    listed = crawler.engine.scraper.itemproc.middlewares
-    return [each for each in listed if hasattr(each, "process_item")][-1] is pipeline
+    return [each for each in crawler.engine.scraper.itemproc.middlewares if hasattr(each, "process_item")]
 
 
 class Feeds:

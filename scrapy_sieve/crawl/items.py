@@ -20,8 +20,10 @@ def fields_of(item: Any) -> Mapping[str, Any]:
     return ItemAdapter(item) if ItemAdapter.is_item(item) else {}
 
 
-def article_of(fields: Mapping[str, Any], config: Config) -> Article:
-    """In built-in types, which can be sent to a worker whatever the spider put in the fields."""
+def article_of(item: Any, config: Config) -> Article | None:
+    """In built-in types, which can be sent to a worker whatever the fields hold. None without a text field."""
+    if config.text_field not in (fields := fields_of(item)):
+        return None
     article = Article.from_fields(fields, config)
     text = article.text
     text = [_plain_text(part) for part in text] if isinstance(text, list | tuple) else _plain_text(text)

@@ -6,7 +6,7 @@ variable ties the two together even if another component replaces the item. It k
 
 import html
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ from scrapy.http import HtmlResponse, Response
 
 from ..article import Article
 from ..extraction import Extracted
+from ..verdict import Verdict
 from .items import text_of
 
 _numbers = count()
@@ -38,6 +39,8 @@ class Origin:
     page: Extracted | None = None
     items_due: int = 0
     """Items of the response that have yet to reach the sieve."""
+    judge: Callable[[Article], Awaitable[Verdict]] | None = None
+    """Where its articles were asked about in advance, what has the answers."""
 
     def complete(self, article: Article) -> Article:
         """An item with a URL of its own, such as an entry of a list, learns nothing from the page."""
@@ -69,21 +72,15 @@ class OriginMiddleware:
         redirected = response.request.meta.get("redirect_urls", ()) if response.request else ()
         current_origin.set(Origin([*redirected, response.url]))
 
-    async def process_spider_output(
-        self, response: Response | None, result: AsyncIterator[Any]
-    ) -> AsyncIterator[Any]:
-        if response is None:  # the output of an errback
-            current_origin.set(None)
-        origin, is_first = current_origin.get(), True
-        async for output in self._changed(response, result) if response else result:
-            if origin and response and output is not None and not isinstance(output, Request):
-                origin.items_due += 1
-                if is_first:
-                    origin.canonical, is_first = _canonical_link(response), False
-            yield output
 
-    def _changed(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        return outputs
+async def counted(response: Response, outputs: AsyncIterator[Any], origin: Origin) -> AsyncIterator[Any]:
+    is_first = True
+    async for output in outputs:
+        if output is not None and not isinstance(output, Request):
+            origin.items_due += 1
+            if is_first:
+                origin.canonical, is_first = _canonical_link(response), False
+        yield output
 
 
 def take_origin() -> Origin | None:

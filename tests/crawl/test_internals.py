@@ -43,11 +43,11 @@ class Store:
         return item
 
 
-@pytest.mark.parametrize(("priority", "is_last"), [(1, True), (300, False)])
+@pytest.mark.parametrize(("priority", "order"), [(1, [Store, SievePipeline]), (300, [SievePipeline, Store])])
 @in_reactor
-async def test_pipelines_are_listed_in_order(crawl, priority, is_last):
+async def test_pipelines_are_listed_in_order(crawl, priority, order):
     crawler = (await crawl(ITEM_PIPELINES={Store: priority})).crawler
-    assert internals.is_last_pipeline(crawler, crawler.get_item_pipeline(SievePipeline)) is is_last
+    assert list(map(type, internals.item_pipelines(crawler))) == order
 
 
 @pytest.mark.parametrize("command", [["fetch"], ["shell", "-c", "1"]])
