@@ -1,17 +1,20 @@
 """Real crawls of the labelled sets, served on loopback: what comes out, and how fast."""
 
 import json
+import os
 import random
+import re
 import socket
 import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 from .common import print_table, rows, run
 from .loopback import NO_ADDON, crawl, delivered, numbered, page, serve, start_crawl
@@ -20,15 +23,17 @@ CHECKED_PAGES = 3000
 TIMED_PAGES = 10_000
 EXTRACTED_PAGES = 1000
 SHARED_PAGES = 6000
+LISTED_ITEMS = 1000
 ROUNDS = 3
+EXTRACT = {"SIEVE_EXTRACT": True}
 LINKS_A_PAGE = 8
 SAME_SECTION = 0.8
 HEADLINE_CHARACTERS = 20
 
 
 def main(data: Path) -> None:
-    """Crawl the labelled sets on loopback, and count what comes out."""
-    for table in (stories, focus, two_workers):
+    """Crawl the labelled sets on loopback: what comes out, how fast, and in how much memory."""
+    for table in (speed, memory, start_up, stories, focus, two_workers):
         with TemporaryDirectory() as folder:
             table(data, Path(folder))
 
@@ -52,49 +57,98 @@ def stories(data: Path, folder: Path) -> None:
 
 
 def speed(data: Path, folder: Path) -> None:
-    articles = [page(row["text"]) for row in rows(data, "zh-crawl")[:TIMED_PAGES]]
-    real = [row["html"] for name in ("zh-pages", "en-pages") for row in rows(data, name)]
-    repeated = [real[number % len(real)] for number in range(EXTRACTED_PAGES)]
-    extraction = {"SIEVE_EXTRACT": True}
+    stream = rows(data, "zh-crawl")
+    articles = [page(row["text"]) for row in stream[:TIMED_PAGES]]
+    listed = [page("\n".join(" ".join(row["text"].split()) for row in stream[:LISTED_ITEMS]))]
+    one_by_one = {"CONCURRENT_ITEMS": 1}
+    races = [
+        ("own selectors", articles, "selectors", "selectors", {}),
+        (
+            "extraction, against trafilatura in the callback",
+            _real_pages(data),
+            "trafilatura",
+            "sieve",
+            EXTRACT,
+        ),
+        (f"{LISTED_ITEMS} items from one callback, CONCURRENT_ITEMS=1", listed, "list", "list", one_by_one),
+    ]
     print_table(
-        ["Crawl", "Pages", "Without, pages/s", "With the add-on", "Ratio"],
-        [
-            _race("own selectors", folder, articles, "selectors", "selectors", {}),
-            _race(
-                "extraction against trafilatura in the callback",
-                folder,
-                repeated,
-                "trafilatura",
-                "sieve",
-                extraction,
-            ),
-        ],
+        ["Crawl", "Pages", "Seconds without", "With the add-on", "Share of the rate kept"],
+        ([name, *_race(folder / str(number), *race)] for number, (name, *race) in enumerate(races)),
     )
 
 
+def _real_pages(data: Path) -> list[str]:
+    real = [row["html"] for name in ("zh-pages", "en-pages") for row in rows(data, name)]
+    return [real[number % len(real)] for number in range(EXTRACTED_PAGES)]
+
+
 def _race(
-    name: str, folder: Path, pages: list[str], their_reader: str, our_reader: str, settings: Mapping[str, Any]
+    folder: Path, pages: list[str], their_reader: str, our_reader: str, settings: Mapping[str, Any]
 ) -> list[object]:
     """Whole processes, start-up included, in turns. Each of ours begins with an empty store."""
-    theirs: list[float] = []
-    ours: list[float] = []
+    theirs, ours = [], []
     with serve(numbered(pages)) as site:
         for turn in range(ROUNDS):
-            for rates, reader, used in ((theirs, their_reader, NO_ADDON), (ours, our_reader, settings)):
-                start = time.perf_counter()
-                process = start_crawl(
-                    folder / f"{reader}{turn}", "feed.jsonl", used, site=site, count=len(pages), reader=reader
-                )
-                if process.wait():
-                    raise RuntimeError(f"the crawl with {reader} failed")
-                rates.append(len(pages) / (time.perf_counter() - start))
-    return [
-        name,
-        len(pages),
-        round(median(theirs)),
-        round(median(ours)),
-        f"{median(ours) / median(theirs):.2f}",
-    ]
+            at, what = folder / str(turn), {"site": site, "count": len(pages)}
+            theirs.append(_seconds(at, {**settings, **NO_ADDON}, reader=their_reader, **what))
+            ours.append(_seconds(at, settings, reader=our_reader, **what))
+    without, with_ours = median(theirs), median(ours)
+    return [len(pages), f"{without:.1f}", f"{with_ours:.1f}", f"{without / with_ours:.2f}"]
+
+
+def _seconds(folder: Path, settings: Mapping[str, Any], **arguments: Any) -> float:
+    start = time.perf_counter()
+    if start_crawl(folder, "feed.jsonl", settings, **arguments).wait():
+        raise RuntimeError(f"the crawl in {folder} failed")
+    return time.perf_counter() - start
+
+
+def memory(data: Path, folder: Path) -> None:
+    """The peak, over a whole crawl, of the sum for all its processes. It reads Linux's /proc."""
+    articles = [page(row["text"]) for row in rows(data, "zh-crawl")[:TIMED_PAGES]]
+    lines = []
+    for name, pages, reader, settings in (
+        ("Scrapy alone", articles, "selectors", NO_ADDON),
+        ("with the add-on", articles, "selectors", {}),
+        ("with SIEVE_WORKERS=0", articles, "selectors", {"SIEVE_WORKERS": 0}),
+        ("with extraction", _real_pages(data), "sieve", EXTRACT),
+    ):
+        with serve(numbered(pages)) as site:
+            at = folder / str(len(lines))
+            process = start_crawl(at, "feed.jsonl", settings, site=site, count=len(pages), reader=reader)
+            samples = []
+            while process.poll() is None:
+                samples.append(_footprint(process.pid))
+                time.sleep(0.1)
+        lines.append([name, len(pages), *map(max, zip(*samples, strict=True))])
+    print_table(["Crawl", "Pages", "Processes", "Private memory, MB", "With mapped files, MB"], lines)
+
+
+def _footprint(group: int) -> tuple[int, int, int]:
+    """Processes, and megabytes without and with the files that they map. A shared page counts once."""
+    sizes = []
+    for rollup in Path("/proc").glob("[0-9]*/smaps_rollup"):
+        with suppress(OSError):
+            if os.getpgid(int(rollup.parent.name)) == group:
+                sizes.append(dict(re.findall(r"(\w+): +(\d+) kB", rollup.read_text())))
+    private, total = (sum(int(size.get(name, 0)) for size in sizes) // 1024 for name in ("Pss_Anon", "Pss"))
+    return len(sizes), private, total
+
+
+def start_up(data: Path, folder: Path) -> None:
+    """A whole crawl of one page. A fresh container has neither a store nor the cache of word tables."""
+    lines = []
+    for stream in ("zh-crawl", "en-wire"):
+        times: list[list[float]] = [[], [], []]
+        with serve(numbered([page(rows(data, stream)[0]["text"])])) as site:
+            for turn in range(ROUNDS):
+                at = folder / f"{stream}{turn}"
+                with patch.dict(os.environ, XDG_CACHE_HOME=str(at / "cache")):
+                    for seconds, settings in zip(times, (NO_ADDON, {}, {}), strict=True):
+                        seconds.append(_seconds(at, settings, site=site, count=1))
+        lines.append([stream, *(f"{median(seconds):.1f}" for seconds in times)])
+    print_table(["One page of", "Seconds, Scrapy alone", "Empty cache", "Next run"], lines)
 
 
 def focus(data: Path, folder: Path) -> None:

@@ -26,8 +26,6 @@ PAUSE_PER_ARTICLE = 0.003
 LONGEST_PAUSE = 0.08
 ENOUGH_ARTICLES = 64
 FLUSH_SECONDS = 1.0
-# Time for Scrapy to bring us an item that it has just taken, or to deliver one that we have just passed.
-HANDOVER_SECONDS = 0.01
 
 
 class BatchingPipeline:
@@ -73,7 +71,7 @@ class Batcher:
         self._task = asyncio.create_task(self._run())
 
     def ask(self, article: Article, *, may_wait: bool = True) -> "asyncio.Future[Verdict]":
-        """The verdict, whose `claim`, if it has one, must be settled. Without `may_wait` it can be WAITING."""
+        """The verdict, whose `claim` must be settled. Only without `may_wait` can it be WAITING."""
         question = _Question(article, asyncio.get_running_loop().create_future(), may_wait)
         question.answer.add_done_callback(self._count_answer)
         self._unanswered += 1
@@ -91,10 +89,10 @@ class Batcher:
             await self._progress.wait()
 
     async def drain(self) -> None:
-        await asyncio.sleep(HANDOVER_SECONDS)
+        await _hand_over()
         while self._unanswered:
             await self.room(most=0)
-            await asyncio.sleep(HANDOVER_SECONDS)
+            await _hand_over()
 
     def settle(self, claim: int, delivered: bool) -> None:
         self._pending.discard(claim)
@@ -184,6 +182,12 @@ class Batcher:
             if verdict.claim is not None:
                 self._pending.add(verdict.claim)
             question.answer.set_result(verdict)
+
+
+async def _hand_over() -> None:
+    """Some turns of the event loop, for Scrapy to bring an item that it took, or deliver one that passed."""
+    for _ in range(10):
+        await asyncio.sleep(0.001)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -21,7 +21,7 @@ def fields_of(item: Any) -> Mapping[str, Any]:
 
 
 def article_of(item: Any, config: Config) -> Article | None:
-    """In built-in types, which can be sent to a worker whatever the fields hold. None without a text field."""
+    """In built-in types, which a worker can be sent whatever the fields hold. None without a text field."""
     if config.text_field not in (fields := fields_of(item)):
         return None
     article = Article.from_fields(fields, config)
