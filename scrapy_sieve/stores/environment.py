@@ -38,14 +38,14 @@ _POSIX = os.name == "posix"
 
 
 class Environment:
-    def __init__(self, path: Path, *, durable: bool) -> None:
+    def __init__(self, path: Path, *, temporary: bool) -> None:
         self.users = 0
         self.side_trees: list[Any] = []
         self.tables: dict[str, tuple[bytes, Any]] = {}
         """The key prefix and the tree of each table in use."""
         self.views: Views = {}
         """They point into the map, so they go whenever it moves."""
-        self._path, self._data, self._durable = path, path / DATA_FILE, durable
+        self._path, self._data, self._temporary = path, path / DATA_FILE, temporary
         self._env: Any = None
         self._presence: int | None = None
         self._read_only = False
@@ -101,7 +101,7 @@ class Environment:
                 "or set SIEVE_DRY_RUN to judge against it as it is"
             )
         # A reader that cannot enter itself in LMDB's lock file has to keep the writers out instead.
-        if not (_POSIX and (write or self._read_only)):
+        if self._temporary or not (_POSIX and (write or self._read_only)):
             return self._begin(work, write)
         with self._gate, nullcontext() if LOCK_DIES_WITH_WRITER or not write else self._leaving_a_trace():
             return self._begin(work, write)
@@ -176,7 +176,7 @@ class Environment:
                 size,
                 readonly=self._read_only,
                 lock=not self._read_only,
-                sync=self._durable,
+                sync=not self._temporary,
                 metasync=False,
                 max_readers=1024,
                 max_dbs=_SIDE_TREES,

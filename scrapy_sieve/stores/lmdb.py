@@ -24,12 +24,12 @@ _opening = threading.Lock()
 
 
 class LmdbStore(Store):
-    def __init__(self, location: str, *, durable: bool = True, writing: bool = True) -> None:
+    def __init__(self, location: str, *, temporary: bool = False, writing: bool = True) -> None:
         self.name = location
         self._path = Path(os.path.expanduser(location)).resolve()
         with _opening:
             if self._path not in _environments:
-                _environments[self._path] = Environment(self._path, durable=durable)
+                _environments[self._path] = Environment(self._path, temporary=temporary)
             self._environment = _environments[self._path]
             self._environment.users += 1
         self._closed = False
@@ -43,7 +43,7 @@ class LmdbStore(Store):
     @classmethod
     def temporary(cls) -> "LmdbStore":
         folder = tempfile.mkdtemp(prefix="scrapy-sieve-")
-        store = cls(folder, durable=False)
+        store = cls(folder, temporary=True)
         store._delete = weakref.finalize(store, shutil.rmtree, folder, ignore_errors=True)
         return store
 
@@ -105,7 +105,10 @@ class _LmdbTransaction(Transaction):
 
     def put(self, table: str, items: Mapping[bytes, Value]) -> None:
         prefix, tree = self._tables.get(table) or self._locate(table)
-        if rows := [(prefix + key, items[key]) for key in sorted(items)]:
+        rows = [(prefix + key, items[key]) for key in sorted(items)]
+        if len(rows) == 1 and tree is None:
+            self._opened.put(*rows[0])
+        elif rows:
             cursor = self._opened.cursor(tree)
             cursor.putmulti(rows, append=not cursor.set_range(rows[0][0]))
 
@@ -121,7 +124,7 @@ class _LmdbTransaction(Transaction):
             cursor.delete()
 
     def postings(self, table: str, ids: range) -> Postings:
-        return TriePostings(self, table, ids)
+        return TriePostings(self, table, ids, self._environment.views)
 
     def _locate(self, table: str) -> tuple[bytes, Any]:
         """Pages are filled only when rows go at the very end of a tree. For texts that saves a third."""
