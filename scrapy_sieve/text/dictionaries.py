@@ -15,7 +15,9 @@ from .wordlists import read_lines, read_text, read_words
 
 _GAP = r"[\s,;，；]+"
 _ENTRY = re.compile(rf"(.+?)(?:{_GAP}(\d+))?(?:{_GAP}([a-zA-Z]{{1,4}}))?[,;]*")
-_WEIGHT = re.compile(rf"(.+?){_GAP}(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[,;]*")
+# In `word 2,5` the comma may be a decimal one, so the line is refused.
+_WEIGHT = re.compile(rf"(?!.*[\s,;]\d+,\d+[,;]*$)(.+?){_GAP}(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[,;]*")
+_MOST_FREQUENT = 1e12  # far more than any built-in word, and safe to sum in 64 bits
 _JIEBA_PIECE = 2000  # jieba's time grows faster than the length of a run without punctuation
 
 Segmenter = Callable[[str], list[str]]
@@ -51,7 +53,7 @@ class Dictionaries:
         rows = list(_parse(self._config.user_dicts, "SIEVE_USER_DICTS", _ENTRY, "word [frequency] [tag]"))
         words = fold_all([row[0] for row in rows]).texts() if rows else []
         return [
-            UserWord(word, int(count) if count else None, tag and tag.lower())
+            UserWord(word, int(min(float(count), _MOST_FREQUENT)) if count else None, tag and tag.lower())
             for word, (_, count, tag) in zip(words, rows, strict=True)
         ]
 

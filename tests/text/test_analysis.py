@@ -80,7 +80,9 @@ def test_the_two_segmenters_mostly_agree():
 
 @pytest.mark.parametrize("segmenter", ["rjieba", "jieba"])
 def test_a_user_dictionary_reaches_only_its_own_analyser(tmp_path, segmenter):
-    (tmp_path / "dict.txt").write_bytes("\ufeff# ours\r\n\r\n青禾能源 NT\r\n儲能電站,1000,n\r\n".encode())
+    (tmp_path / "dict.txt").write_bytes(
+        "\ufeff# ours\r\n\r\n青禾能源 NT\r\n儲能電站,10000000000000000000000,n\r\n".encode()
+    )
     custom = Analyser(Config(user_dicts=[tmp_path / "dict.txt"], segmenter=segmenter))
     found = [(word, tag) for word, _, tag, _ in described(custom.words(["青禾能源建设储能电站"]))]
     assert found == [("青禾能源", "nt"), ("建设", "vn"), ("储能电站", "n")]
@@ -98,6 +100,7 @@ def test_stop_words_and_idf_files_set_weights(tmp_path):
     ("content", "message"),
     [
         (b"ok 1\nword many\n", "line 2 of .* must be `word idf`"),
+        (b"word 2,5\n", "line 1 of .* must be `word idf`"),
         ("电站 2".encode("gbk"), "not UTF-8"),
         (None, "cannot read"),
     ],
