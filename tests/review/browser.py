@@ -22,11 +22,11 @@ def in_browser(function):
     return wraps(function)(lambda *args, **fixtures: _thread.submit(function, *args, **fixtures).result())
 
 
-def launch(playwright, name="chromium"):
+def launch(playwright, name="chromium", **options):
     if name == "firefox":  # this channel drives a stock Firefox, over WebDriver BiDi
         program = shutil.which("firefox") or installed("firefox-esr")
-        return playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-    return playwright.chromium.launch(executable_path=installed("chromium"), args=_CHROMIUM_FLAGS)
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program, **options)
+    return playwright.chromium.launch(executable_path=installed("chromium"), args=_CHROMIUM_FLAGS, **options)
 
 
 def settled(page):

@@ -25,11 +25,16 @@ def command(capsys):
     return run
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
+def browser(request, downloads):
     playwright = in_browser(sync_playwright().start)()
     try:
-        launched = in_browser(launch)(playwright, request.param)
+        launched = in_browser(launch)(playwright, request.param, downloads_path=downloads)
         yield launched
         in_browser(launched.close)()
     finally:

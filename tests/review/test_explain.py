@@ -1,4 +1,5 @@
 import io
+import json
 import random
 import re
 from pathlib import Path
@@ -9,7 +10,15 @@ from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve.cli import main
 from scrapy_sieve.review.explanation import explain
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, stream
-from tests.review.samples import FERRY_REPOST, FIRE_SUMMARY, NEWS, read_lines, write_articles, write_lines
+from tests.review.samples import (
+    FERRY_NEWS,
+    FERRY_REPOST,
+    FIRE_SUMMARY,
+    NEWS,
+    read_lines,
+    write_articles,
+    write_lines,
+)
 
 
 def remedies(output):
@@ -30,6 +39,29 @@ def test_changed_figure_is_named_and_no_threshold_overrules_it(command):
     assert output.startswith("Verdict: kept as new")
     assert re.search(r"a figure changed: 12400万? → 38000", output)
     assert "No threshold does." in output
+
+
+def test_follow_up_is_named_with_what_it_adds(command):
+    output = command("explain", FERRY_EN, f"{FERRY_NEWS}\n{FERRY_EN}")
+    assert output.startswith("Verdict: kept as new, a follow-up of A")
+    assert "ordered an audit" in output.partition("What it adds")[2]
+
+
+def test_each_topic_is_shown_with_the_threshold_that_would_take_the_article(command):
+    topics = json.dumps({"fire": {"names": ["warehouse"], "threshold": 1}})
+    output = command("explain", MATCH_ZH, FERRY_EN + "\nIts spares fill a warehouse.", topics=topics)
+    assert output.startswith("Verdict: dropped as off topic")
+    (score,) = re.findall(r"topic fire +([\d.]+), limit 1: not taken", output)
+    (offered,) = re.findall(r'SIEVE_TOPICS\["fire"\]\["threshold"\] = ([\d.]+)\n +kept as new', output)
+    assert 0 <= float(score) - float(offered) < 0.01
+
+
+def test_texts_in_another_encoding_are_read_when_it_is_named(command):
+    for name in ("a.txt", "b.txt"):
+        Path(name).write_text(PLANT_ZH, "gb18030")
+    assert command("explain", "a.txt", "b.txt", "--encoding", "gb18030") == command(
+        "explain", PLANT_ZH, PLANT_ZH
+    )
 
 
 @pytest.mark.parametrize("other", [FIRE_EN, MATCH_ZH])

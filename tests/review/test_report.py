@@ -1,5 +1,6 @@
 import gzip
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,23 @@ def show(command, browser):
     assert not faults
 
 
+@pytest.fixture
+def save_marks(downloads):
+    """Playwright misses Firefox's download events, so this watches the folder."""
+
+    def save(page):
+        before = set(downloads.iterdir())
+        page.click("#save")
+        for _ in range(600):
+            page.wait_for_timeout(50)
+            for file in set(downloads.iterdir()) - before:
+                if file.suffix not in (".part", ".crdownload") and file.stat().st_size:
+                    return read_lines(shutil.copy(file, "marks.jsonl"))
+        raise TimeoutError("no marks were saved")
+
+    return save
+
+
 def reject(url, text, reason="repost", **fields):
     scores = {"repost": 0.9, "repost_limit": 0.5}
     line = {"keep": False, "reason": reason, "url": url, "scores": scores, "text_field": "body"}
@@ -48,13 +66,6 @@ def urls(page):
 
 def card(page, url):
     return page.locator(".card").filter(has=page.locator(".side:first-child .url", has_text=url))
-
-
-def save_marks(page):
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as("marks.jsonl")
-    return read_lines("marks.jsonl")
 
 
 def is_uncovered(locator):
@@ -289,7 +300,7 @@ def test_search_finds_either_script_and_shows_its_hits(show):
 
 
 @in_browser
-def test_two_open_tabs_save_each_others_marks(show, rejects):
+def test_two_open_tabs_save_each_others_marks(show, save_marks, rejects):
     first, second = show(rejects), show(rejects)
     card(second, "herald.example/ferry").locator(".right").click()
     first.bring_to_front()
@@ -300,7 +311,7 @@ def test_two_open_tabs_save_each_others_marks(show, rejects):
 
 
 @in_browser
-def test_loaded_marks_of_another_report_are_saved_again(show, rejects):
+def test_loaded_marks_of_another_report_are_saved_again(show, save_marks, rejects):
     page, other = show(rejects), {"mark": "wrong", "id": "elsewhere", "keep": False, "scores": {}}
     page.set_input_files("#marks-file", write_lines("old.jsonl", [other]))
     page.wait_for_selector("text=0 of the 1 mark")
@@ -309,7 +320,7 @@ def test_loaded_marks_of_another_report_are_saved_again(show, rejects):
 
 
 @in_browser
-def test_wrong_leads_to_restore(show, rejects, command):
+def test_wrong_leads_to_restore(show, save_marks, rejects, command):
     page = show(rejects)
     fire = card(page, "herald.example/fire")
     assert not fire.locator("code").is_visible()
@@ -367,7 +378,7 @@ def test_search_reads_every_text_while_the_page_holds_few(show):
 
 
 @in_browser
-def test_marks_outlive_a_reload_load_again_and_move_the_threshold(show, rejects, command):
+def test_marks_outlive_a_reload_load_again_and_move_the_threshold(show, save_marks, rejects, command):
     page = show(rejects)
     card(page, "herald.example/fire").locator(".wrong").click()
     card(page, "herald.example/ferry").focus()

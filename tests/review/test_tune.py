@@ -1,4 +1,5 @@
 import ast
+import json
 import random
 import subprocess
 import sys
@@ -46,6 +47,12 @@ def test_sweep_counts_are_those_of_filter_at_each_value(command, knob, settings)
     for value in [*counts][::3] + [*counts][-1:]:
         command("filter", "in.jsonl", "-o", "kept.jsonl", **settings, **{knob: value})
         assert counts[value] == len(NEWS) - len(read_lines("kept.jsonl"))
+
+
+def test_distances_are_shown_only_on_request(command):
+    assert "DISTANCE" not in command("tune", write_articles(NEWS))
+    marks = write_lines("marks.jsonl", [mark(0.9, True)])
+    assert len(chosen(command("tune", "in.jsonl", "--marks", marks, "--distances"))) == 4
 
 
 def test_sweep_names_the_pairs_that_flip(command):
@@ -101,6 +108,53 @@ def test_pair_beyond_both_limits_moves_both(tuned):
 def test_marks_on_off_topic_drops_move_the_relevance_threshold(tuned):
     marks = [mark(0.42, False, reason="off_topic"), mark(0.2, True, reason="off_topic")]
     assert tuned(marks, seed_words="ferry")["SIEVE_RELEVANCE_THRESHOLD"] == 0.4
+
+
+TOPICS = {"ferry": {"names": ["ferry"], "threshold": 0.9}, "fire": {"names": ["warehouse"], "threshold": 0.9}}
+
+
+def test_each_topic_has_its_own_sweep_and_one_that_decides_nothing_is_only_named(command):
+    passing = FIRE_EN + "\nSmoke delayed the ferry."
+    topics = {"ferry": {"names": ["ferry"]}, "mars": {"names": ["Mars"]}}
+    settings = {"topics": json.dumps(topics), "duplicates_enabled": False}
+    output = command("tune", write_articles([*NEWS[:3], ("u", passing)]), **settings)
+    assert "changes no verdict in this sample: mars" in output
+    counts = table(output.replace('TOPICS["ferry"]["threshold"]', "FERRY"), "ferry")
+    assert counts["0.1"] < counts["0.9"]
+    for value in ("0.1", "0.9"):
+        topics["ferry"]["threshold"] = float(value)
+        command("filter", "in.jsonl", "-o", "kept.jsonl", **settings | {"topics": json.dumps(topics)})
+        assert counts[value] == 4 - len(read_lines("kept.jsonl"))
+
+
+def test_mark_moves_the_threshold_of_its_nearest_topic_alone(tuned):
+    scores = {"relevance": 0.42, "relevance:fire": 0.42, "relevance:ferry": 0.2}
+    scores |= {f"{name}_limit": 0.9 for name in scores}
+    line = {"mark": "wrong", "keep": False, "reason": "off_topic", "scores": scores}
+    topics = tuned([line], topics=json.dumps(TOPICS))["SIEVE_TOPICS"]
+    assert topics["ferry"] == TOPICS["ferry"]
+    assert topics["fire"]["names"] == ["warehouse"] and topics["fire"]["threshold"] <= 0.42
+
+
+@pytest.mark.parametrize("place", ["sample", "mark", "store", "rejects", "nowhere"])
+def test_old_mark_is_scored_afresh_wherever_its_pair_is(command, place):
+    """The saved score says that no threshold but the loosest drops this plain repost."""
+    (old_url, old), (url, new) = pair = [NEWS[0], NEWS[4]]
+    line = mark(0.12, True) | {"url": url, "matched_url": old_url}
+    sample, options = NEWS[1:3], []
+    if place == "sample":
+        sample += pair
+    elif place == "mark":
+        line |= {"text": new, "matched_text": old}
+    elif place != "nowhere":
+        Path("store-rejects").mkdir()
+        rejects = ["--rejects", "store-rejects/news.jsonl"] if place == "rejects" else []
+        command("filter", write_articles(pair), "-o", "kept.jsonl", "--store", "store", *rejects)
+        options = ["--store", "store"]
+        sample += [] if rejects else [(url, new)]
+    output = command("tune", write_articles(sample), "--marks", write_lines("marks.jsonl", [line]), *options)
+    assert ("by their saved scores" in output) == (place == "nowhere")
+    assert chosen(output)["SIEVE_REPOST_STRICTNESS"] == (0.1 if place == "nowhere" else 0.5)
 
 
 def test_marks_on_drops_alone_come_with_a_warning(command):
