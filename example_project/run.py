@@ -8,7 +8,7 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.log import configure_logging
 from scrapy.utils.project import get_project_settings
 from scrapy.utils.reactor import install_reactor
-from scrapy_sieve import Verdict
+from scrapy_sieve import Config, Sieve, Verdict
 from scrapy_sieve.signals import article_judged
 from twisted.internet.task import react
 
@@ -16,14 +16,27 @@ PROJECT = Path(__file__).resolve().parent
 SPIDERS = {
     "wire": "the first site",
     "herald": "a second site, which shares the first one's history",
-    "markets": "the first site again, on one topic and with its own history",
+    "markets": "the first site again, on two named topics and with its own history",
     "general": "the first site's feed, with extraction instead of selectors",
 }
 
 
 def show(verdict: Verdict) -> None:
     source = f"  <- {verdict.matched_url}" if verdict.matched_url and not verdict.keep else ""
-    print(f"  {'kept' if verdict.keep else 'DROPPED':8}{verdict.reason:10} {verdict.title}{source}")
+    topics = f"  [{', '.join(verdict.topics)}]" if verdict.topics else ""
+    print(f"  {'kept' if verdict.keep else 'DROPPED':8}{verdict.reason:10} {verdict.title}{topics}{source}")
+    if verdict.follows:
+        print(f"{'':21}follows {verdict.follows}, and adds:")
+        for sentence in verdict.added:
+            print(f"{'':23}{sentence}")
+
+
+def show_story(url: str) -> None:
+    """What `scrapy-sieve story URL` lists, from Python."""
+    print(f"\nThe story of {url}, earliest first")
+    with Sieve(Config(store=str(PROJECT / ".scrapy" / "sieve"), namespace="news", dry_run=True)) as sieve:
+        for page in sieve.story(url):
+            print(f"  {page.published}  {page.role:10} {page.site:15} {page.title}")
 
 
 async def crawl_in_turn(runner: AsyncCrawlerRunner) -> None:
@@ -32,6 +45,7 @@ async def crawl_in_turn(runner: AsyncCrawlerRunner) -> None:
         crawler = runner.create_crawler(name)
         crawler.signals.connect(show, article_judged)
         await runner.crawl(crawler)
+    show_story("http://wire.example/ferry")
     print(f"\nKept articles: {PROJECT / 'output'}")
     print(f"Dropped ones:  {PROJECT / '.scrapy' / 'sieve-rejects'}")
     print(f"Another run marks these articles as seen. Delete {PROJECT / '.scrapy'} to start afresh.")

@@ -4,6 +4,7 @@ import argparse
 import glob
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,8 @@ def rejects_files(given: Sequence[str], config: Config, spider: str | None) -> l
         return []
     from ..crawl.project import rejects_path
 
-    path = rejects_path(config, spider or "any")
+    # Earlier crawls may have written drops, even if these settings write none.
+    path = rejects_path(replace(config, dry_run=False, mark_only=False), spider or "any")
     if path is None:
         return []
     if not (spider or config.rejects_file):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.articles import FERRY_EN
+from tests.articles import FERRY_EN, FIRE_EN
 from tests.relevance.subjects import corpus
 from tests.review.samples import FERRY_REPOST, NEWS, read_lines, write_articles, write_lines, write_project
 

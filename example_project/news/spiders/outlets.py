@@ -18,6 +18,7 @@ class OutletSpider(Spider):
         yield {
             "url": response.url,
             "title": response.css("h1::text").get(),
+            "date": response.css("meta[property='article:published_time']::attr(content)").get(),
             "text": response.css("article p::text").getall(),
         }
 
