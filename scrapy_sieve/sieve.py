@@ -9,14 +9,16 @@ from .article import Article
 from .cleaning import Cleaned
 from .config import Config
 from .duplicates.check import Decision, DuplicateCheck, Terms, as_restored, is_protected
+from .duplicates.detector import Batch
 from .duplicates.match import Match, compare
 from .duplicates.pages import restored_at
 from .preparing import Prepared, Preparer
 from .screening import Screener, Screening
 from .stores import stories
+from .stores.history import History
 from .stores.records import Entry
 from .stores.runs import ClaimWait
-from .stores.session import Delivery, Session
+from .stores.session import Claims, Delivery, Session
 from .verdict import Reason, Verdict
 
 _REMEMBERED_RESPONSES = 20_000
@@ -172,21 +174,26 @@ class Sieve:
     ) -> tuple[list[Verdict], list[Decision]]:
         screenings = self._screen(prepared.scans)
         entries = list(map(self._screened, prepared.entries, screenings))
-        if batch := prepared.batch:
-            responses = [article.response for article in articles]
-            siblings = {response: self._siblings.get(response, ()) for response in responses if response}
-            terms = Terms(responses, siblings, overdue, once, thorough)
-            decisions = self._session.judge(
-                lambda history, claims: DuplicateCheck(
-                    self._detector, batch, entries, terms, history, claims
-                ).decide(),
-                delivery,
-            ) or list(map(_unchecked, entries))
-            if siblings:
-                self._remember_siblings(responses, decisions)
+        if prepared.batch:
+            terms = Terms([article.response for article in articles], self._siblings, overdue, once, thorough)
+            decisions = self._check_duplicates(prepared.batch, entries, terms, delivery)
         else:
             decisions = list(map(Decision, self._with_restores(entries)))
         return list(map(_verdict, articles, prepared.cleaned, screenings, decisions)), decisions
+
+    def _check_duplicates(
+        self, batch: Batch, entries: list[Entry], terms: Terms, delivery: Delivery
+    ) -> list[Decision]:
+        def decide(history: History, claims: Claims) -> list[Decision]:
+            return DuplicateCheck(self._detector, batch, entries, terms, history, claims).decide()
+
+        decisions = self._session.judge(decide, delivery) or list(map(_unchecked, entries))
+        for response, decision in zip(terms.responses, decisions, strict=True):
+            if response and decision.id is not None:
+                self._siblings.setdefault(response, set()).add(decision.id)
+        while len(self._siblings) > _REMEMBERED_RESPONSES:
+            self._siblings.popitem(last=False)
+        return decisions
 
     def _screened(self, entry: Entry, screening: Screening) -> Entry:
         if not (entry.digest and any(screening)):
@@ -212,13 +219,6 @@ class Sieve:
             ]
         )
         return restored or entries
-
-    def _remember_siblings(self, responses: Sequence[str | None], decisions: Sequence[Decision]) -> None:
-        for response, decision in zip(responses, decisions, strict=True):
-            if response and decision.id is not None:
-                self._siblings.setdefault(response, set()).add(decision.id)
-        while len(self._siblings) > _REMEMBERED_RESPONSES:
-            self._siblings.popitem(last=False)
 
 
 def _unchecked(entry: Entry) -> Decision:

@@ -104,10 +104,8 @@ class Verdict:
             "unjudged": self.unjudged,
         }
 
-    def item_changes(self, fields: Any, config: Config) -> dict[str, Any]:
+    def item_changes(self, fields: Mapping[str, Any], config: Config) -> dict[str, Any]:
         """What to write to an item that passes: its cleaned text, and whatever else the settings ask for."""
-        if not isinstance(fields, Mapping):
-            fields = {config.text_field: fields}
         changes: dict[str, Any] = {}
         if self.text is not None and (config.cleaned_field or self.text != fields.get(config.text_field)):
             changes[config.cleaned_field or config.text_field] = self.text

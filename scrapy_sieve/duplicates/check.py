@@ -16,7 +16,7 @@ from ..verdict import Reason
 from .detector import Batch, Detector
 from .index.stages import LEAST_KNOWN_SHARE, Candidate
 from .match import SCORE_NAMES, Match, Matcher
-from .pages import KnownPages, restored_at
+from .pages import Kin, KnownPages, restored_at
 from .verify import is_follow_up
 
 _OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant of its original
@@ -74,10 +74,12 @@ class DuplicateCheck:
         self._ids = range(history.next_id, history.next_id + len(entries))
 
     def decide(self) -> list[Decision]:
-        siblings = {response: set(ids) for response, ids in self._terms.siblings.items()}
+        siblings = {
+            each: set(self._terms.siblings.get(each, ())) for each in set(self._terms.responses) if each
+        }
         decisions = []
         for number, response in enumerate(self._terms.responses):
-            met = siblings.setdefault(response, set()) if response else set()
+            met = siblings[response] if response else set()
             decisions.append(decision := self._decide(number, met))
             if decision.id is not None:
                 met.add(decision.id)
@@ -107,35 +109,27 @@ class DuplicateCheck:
         if recorded and (dropped := self._standing_drop(number, recorded)) is not None:
             return self._drop_again(entry, dropped, recorded[dropped])
 
-        unchanged, versions, rivals = self._pages.kin(number, self._matcher, siblings)
-        if unchanged is not None:
-            return self._meet_again(number, entry, unchanged, siblings)
-        if not (versions or rivals or recorded):
+        kin = self._pages.kin(number, self._matcher, siblings)
+        if kin.previous is not None and kin.is_unchanged:
+            return self._meet_again(number, entry, kin.previous, siblings)
+        if kin.previous is None and not kin.rivals:
             return self._keep(number, entry)
         matches: list[Match] = []
-        for match in self._matcher.matches(number, rivals):
+        for match in self._matcher.matches(number, kin.rivals):
             matches.append(match)
             if match.stage(self._config) and not (self._terms.thorough or self._is_awaited(match.id)):
                 break
-        decision = self._decide_by(number, entry, matches, versions, recorded)
+        decision = self._decide_by(number, entry, matches, kin)
         return decision._replace(matches=matches) if self._terms.thorough else decision
 
-    def _decide_by(
-        self,
-        number: int,
-        entry: Entry,
-        matches: Sequence[Match],
-        versions: Sequence[Candidate],
-        recorded: Mapping[int, Entry],
-    ) -> Decision:
+    def _decide_by(self, number: int, entry: Entry, matches: Sequence[Match], kin: Kin) -> Decision:
         copied = [match for match in matches if match.stage(self._config)]
         if settled := next((match for match in copied if not self._is_awaited(match.id)), None):
             return self._copy(number, entry, settled)
         if copied and not (number in self._terms.overdue or self._is_exempt(number)):
             return Decision(entry._replace(reason=Reason.WAITING, matched_url=copied[0].url))
-        retitled = [id_ for id_, old in recorded.items() if old.keep and old.page and old.page == entry.page]
-        if versions or retitled:
-            return self._version(number, entry, versions, retitled)
+        if kin.previous is not None:
+            return self._version(number, entry, kin.previous, kin.versions)
         if copied:
             return self._keep(number, self._join(entry, copied[0].id))
         for match in matches:
@@ -197,20 +191,16 @@ class DuplicateCheck:
 
     def _renew(self, id_: int, old: Entry, new: Entry, *, is_delivered: bool) -> None:
         """Note that the page was met, and what was not known of it."""
-        aliases = [*old.aliases]
-        if new.page and new.page != old.page and new.page not in aliases:
-            aliases.append(new.page)
-            del aliases[1:-_MOST_ALIASES]  # the first may be what the page was stored under
         renewed = old._replace(
             met=self._now,
-            aliases=aliases,
+            aliases=_with_alias(old, new),
             title=old.title or new.title,
             published=old.published or new.published,
             source=old.source or new.source,
             author=old.author or new.author,
-            topics=new.topics,
-            topic_rules=new.topic_rules,
         )
+        if new.topic_rules:
+            renewed = renewed._replace(topics=new.topics, topic_rules=new.topic_rules)
         if is_delivered:
             renewed = renewed._replace(
                 last_run=self._claims.name, last_url=new.url if new.url != old.url else None
@@ -235,15 +225,19 @@ class DuplicateCheck:
                 and not (self._terms.thorough and id_ not in self._added)
             ):
                 original = self._history.entry(old.matched_id)
-                if original and not self._claims.is_awaited(old.matched_id, original):
+                if (
+                    original
+                    and original.story == old.story
+                    and not self._claims.is_awaited(old.matched_id, original)
+                ):
                     return id_
         return None
 
     def _drop_again(self, entry: Entry, id_: int, old: Entry) -> Decision:
         assert old.matched_id is not None
         # Were its original to expire, a copy that is met every day would come back as new.
-        for met in (id_, old.matched_id):
-            self._history.update(met, self._entry(met)._replace(met=self._now))
+        self._history.update(old.matched_id, self._entry(old.matched_id)._replace(met=self._now))
+        self._history.update(id_, old._replace(met=self._now, aliases=_with_alias(old, entry)))
         scores = {name: score for name, score in old.scores.items() if name.startswith(SCORE_NAMES)}
         return self._as_copy(entry, old.matched_id, old.reason, old.stage, scores)
 
@@ -299,12 +293,9 @@ class DuplicateCheck:
             entry.precedes(each) for each in members if each.keep and each.reason in COPIES and each.published
         )
 
-    def _version(
-        self, number: int, entry: Entry, versions: Sequence[Candidate], retitled: Sequence[int]
-    ) -> Decision:
-        entry = self._join(
-            entry._replace(reason=Reason.VERSION), versions[0].id if versions else retitled[-1]
-        )
+    def _version(self, number: int, entry: Entry, previous: int, versions: Sequence[Candidate]) -> Decision:
+        entry = self._join(entry._replace(reason=Reason.VERSION), previous)
+        # A version with nothing new would only crowd the keys of the one that it repeats.
         if versions and self._matcher.match(number, versions[0]).stage(self._config) == "stage1":
             return self._keep(number, entry, indexed=False)
         if len(versions) >= _MOST_INDEXED_VERSIONS:
@@ -403,6 +394,14 @@ def _host_endings(domains: tuple[str, ...]) -> tuple[str, ...]:
 
 def as_restored(entry: Entry) -> Entry:
     return entry._replace(keep=True, reason=Reason.RESTORED, stage=None, scores=_without_limits(entry.scores))
+
+
+def _with_alias(old: Entry, new: Entry) -> Sequence[str]:
+    if not new.page or new.page == old.page or new.page in old.aliases:
+        return old.aliases
+    aliases = [*old.aliases, new.page]
+    del aliases[1:-_MOST_ALIASES]  # the first may be what the page was stored under
+    return aliases
 
 
 def _without_limits(scores: Mapping[str, float]) -> dict[str, float]:

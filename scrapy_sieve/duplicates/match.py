@@ -29,7 +29,7 @@ _BOILERPLATE_HOLDERS = 3
 _LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants and versions are worth a look
 _SAME_VARIANT = 0.8
 _NO_PRINT = bytes(PRINT.itemsize)
-_CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,] ")
+_CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,11 +217,11 @@ class Matcher:
 
     def _closest(self, number: int, ids: Sequence[int]) -> int | None:
         """The text that has the most of this one's clauses, and of those the latest."""
-        clauses = set(_CLAUSE_END.split(self._batch.texts[number]))
+        own = clauses_of(self._batch.texts[number])
         texts = self._history.texts(ids)
         return min(
             texts,
-            key=lambda id_: (len(clauses.difference(_CLAUSE_END.split(texts[id_]))), -id_),
+            key=lambda id_: (len(own - clauses_of(texts[id_])), -id_),
             default=None,
         )
 
@@ -249,6 +249,11 @@ class Matcher:
         first_id, own = self.first_id, self._batch.fingerprints.packed_prints
         stored = self._history.prints(self._detector.index, [id_ for id_ in ids if id_ < first_id])
         return [stored.get(id_, _NO_PRINT) if id_ < first_id else own[id_ - first_id] for id_ in ids]
+
+
+def clauses_of(text: str) -> set[str]:
+    """As they are written, which is enough to tell how two versions of a page differ."""
+    return set(map(str.strip, _CLAUSE_END.split(text)))
 
 
 def document(text: str, entry: Entry) -> Document:

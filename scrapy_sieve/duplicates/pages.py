@@ -9,23 +9,25 @@ from ..stores.history import History
 from ..stores.records import RESTORE_KEY, Entry, format_1_digest
 from .detector import Detector
 from .index.stages import Candidate
-from .match import Matcher, document
+from .match import Matcher, clauses_of, document
 from .verify import Document, Evidence, repost_score
 
 _FIGURE = re.compile(r"\d[\d.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _MOST_COMPARED = 3  # earlier versions an article
-_WHOLLY = 0.95
+_KEPT_PER_LOST, _GAINED_PER_LOST = 9, 2
 _LEAST_STRICTNESS = 0.5  # a page that is wrongly taken as seen leaves no line in the rejects file
 
 
 class Kin(NamedTuple):
     """An article's candidates, sorted by whose they are."""
 
-    unchanged: int | None
-    """An entry of its own page from which it differs in nothing that matters."""
-    versions: list[Candidate]
-    rivals: list[Candidate]
+    rivals: Sequence[Candidate]
+    versions: Sequence[Candidate] = ()
+    previous: int | None = None
+    """The entry of which it is a later version."""
+    is_unchanged: bool = False
+    """Whether it differs from that one in nothing that matters."""
 
 
 class KnownPages:
@@ -43,14 +45,17 @@ class KnownPages:
                 # Format 1 stored a short text under its title.
                 keys += {format_1_digest(entry.url, each) for each in (text, _titled(entry, text))}
         keys = [key for listed in self._keys for key in listed]
-        pages = [entry.page for entry in entries if entry.page]
-        restores = [key for entry in entries for key in _restore_keys(entry)] if history.has_restores else []
-        history.read_keys(keys + pages + restores)
+        pages = [entry for entry in entries if entry.page]
+        wanted = keys + [key for entry in pages for key in (entry.page, *entry.family_keys())]
+        if history.has_restores:
+            wanted += [key for entry in pages for key in _restore_keys(entry)]
+        if not history.read_keys(wanted):
+            return
         ids = [id_ for key in keys for id_ in history.listed(key)]
-        ids += [listed[-1] for page in pages if (listed := history.listed(page))]
-        if ids:
-            originals = [entry.matched_id for entry in history.entries(ids).values() if not entry.keep]
-            history.texts(history.entries([id_ for id_ in originals if id_ is not None]))
+        latest = [id_ for entry in pages for id_ in self._latest(entry)]
+        found = history.entries(ids + latest)
+        originals = [entry.matched_id for entry in found.values() if entry.matched_id is not None]
+        history.texts([*history.entries(originals), *set(latest).difference(ids)])
 
     def with_text(self, number: int) -> dict[int, Entry]:
         """The entries of this text at this page, under any headline."""
@@ -68,11 +73,8 @@ class KnownPages:
     def kin(self, number: int, matcher: Matcher, siblings: Collection[int]) -> Kin:
         """The articles of one response, its `siblings`, are no versions of each other."""
         new, found = self._entries[number], matcher.candidates(number)
-        listed = self._history.listed(new.page) if new.page else ()
-        if not (new.page and (found or listed)):
-            return Kin(None, [], found)
-        # The latest version need not be indexed, and so need not be a candidate.
-        ids = [*listed[-1:], *(candidate.id for candidate in found)]
+        if not (new.page and (ids := self._latest(new) + [candidate.id for candidate in found])):
+            return Kin(found)
         related = {
             id_: old
             for id_, old in self._history.entries(ids).items()
@@ -81,17 +83,21 @@ class KnownPages:
             and any(family in new.families for family in old.families)
         }
         if not related:
-            return Kin(None, [], found)
-        stories = {old.story for old in related.values() if old.page == new.page}
+            return Kin(found)
+        own = [each.id for each in found if each.id in related and related[each.id].page == new.page]
         for id_, old in islice(related.items(), _MOST_COMPARED):
             if self._is_unchanged(number, matcher, id_, old):
-                return Kin(id_, [], [])
-            if old.story not in stories and self._has_grown(self._texts[number], matcher.text(id_)):
-                stories.add(old.story)
-        own = {id_ for id_, old in related.items() if old.story in stories}
-        return Kin(
-            None, [each for each in found if each.id in own], [each for each in found if each.id not in own]
-        )
+                return Kin((), (), id_, is_unchanged=True)
+            kept, lost, gained = _difference(matcher.text(id_), self._texts[number])
+            if _has_grown(kept, lost, gained) or (old.page == new.page and kept > lost):
+                own.append(id_)
+        stories = {related[id_].story for id_ in own}
+        versions = [each for each in found if each.id in related and related[each.id].story in stories]
+        return Kin([each for each in found if each not in versions], versions, own[0] if own else None)
+
+    def _latest(self, entry: Entry) -> list[int]:
+        """The page's last version is no candidate if it is not indexed, or if the page has grown much."""
+        return [ids[-1] for key in (entry.page, *entry.family_keys()) if (ids := self._history.listed(key))]
 
     def _is_unchanged(self, number: int, matcher: Matcher, id_: int, old: Entry) -> bool:
         """Whether the text differs only in a way that pages do by themselves, and the verifier agrees."""
@@ -102,25 +108,8 @@ class KnownPages:
         return (
             (not old.digest and text in old_text)
             or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
-            or self._is_other_edition(new, text, old, old_text)
+            or _is_other_edition(new, text, old, old_text)
         ) and self._is_copy(matcher.evidence(number, id_))
-
-    def _is_other_edition(self, new: Entry, text: str, old: Entry, old_text: str) -> bool:
-        """A mobile or AMP page has other furniture, and so may one behind a redirect."""
-        if new.url == old.url or not (new.url and old.url):
-            return False
-        shares_address = not {new.page, *new.aliases}.isdisjoint([old.page, *old.aliases])
-        if not (shares_address or (new.title and new.title == old.title)):
-            return False
-        return _QUERY.sub("", new.url) != _QUERY.sub("", old.url) or not self._has_grown(text, old_text)
-
-    def _has_grown(self, text: str, old_text: str) -> bool:
-        """Whether a text holds all of the old one, and more, as a live blog does."""
-        if len(text) <= len(old_text):
-            return False
-        pair = self._compare(Document(old_text), Document(text))
-        is_part = pair.overlap >= _WHOLLY and pair.length_ratio < 1
-        return is_part and not pair.changes and repost_score(pair) >= _LEAST_STRICTNESS
 
     def _compare(self, new: Document, old: Document) -> Evidence:
         first, second = self._verifier.read([new, old])
@@ -139,6 +128,29 @@ def restored_at(history: History, entry: Entry) -> int | None:
 
 def _restore_keys(entry: Entry) -> list[str]:
     return [RESTORE_KEY + key for key in (entry.page, *entry.text_keys())] if entry.page else []
+
+
+def _is_other_edition(new: Entry, text: str, old: Entry, old_text: str) -> bool:
+    """A mobile or AMP page has other furniture, and so may one behind a redirect."""
+    if new.url == old.url or not (new.url and old.url):
+        return False
+    shares_address = not {new.page, *new.aliases}.isdisjoint([old.page, *old.aliases])
+    if not (shares_address or (new.title and new.title == old.title)):
+        return False
+    return _QUERY.sub("", new.url) != _QUERY.sub("", old.url) or not _has_grown(*_difference(old_text, text))
+
+
+def _difference(old: str, new: str) -> tuple[int, int, int]:
+    """The characters in the clauses that a page has kept, lost and gained."""
+    if old in new:
+        return len(old), 0, len(new) - len(old)
+    before, after = clauses_of(old), clauses_of(new)
+    return sum(map(len, before & after)), sum(map(len, before - after)), sum(map(len, after - before))
+
+
+def _has_grown(kept: int, lost: int, gained: int) -> bool:
+    """A live blog loses little but its line of the last update. A template gains no more than it loses."""
+    return kept > _KEPT_PER_LOST * lost and gained > _GAINED_PER_LOST * lost
 
 
 def _titled(entry: Entry, text: str) -> str:

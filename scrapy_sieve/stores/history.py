@@ -133,11 +133,13 @@ class History:
 
     # Keys, which lead from a page, a text or a story to its entries
 
-    def read_keys(self, keys: Iterable[str]) -> None:
-        """Read in one go the keys that will be wanted."""
-        if unread := list({key for key in keys if key not in self._lists}):
-            values = self._transaction.get(self._table("keys"), [key.encode() for key in unread])
-            self._lists.update(zip(unread, [bytes(value) if value else b"" for value in values], strict=True))
+    def read_keys(self, keys: Iterable[str]) -> bool:
+        """Read in one go the keys that will be wanted. False if none of those that were read has an entry."""
+        if not (unread := list({key for key in keys if key not in self._lists})):
+            return False
+        values = self._transaction.get(self._table("keys"), [key.encode() for key in unread])
+        self._lists.update(zip(unread, [bytes(value) if value else b"" for value in values], strict=True))
+        return any(values)
 
     def listed(self, key: str) -> Sequence[int]:
         """The ids under a key."""
@@ -145,10 +147,13 @@ class History:
             self.read_keys([key])
         return memoryview(packed).cast("I") if (packed := self._lists[key]) else ()
 
-    def find(self, keys: Iterable[str]) -> dict[int, Entry]:
+    def find(self, keys: Collection[str]) -> dict[int, Entry]:
         """The entries under any of the keys, oldest first."""
-        ids = [id_ for key in keys for id_ in self.listed(key)]
-        return self.entries(sorted(ids)) if ids else {}
+        if not (ids := [id_ for key in keys for id_ in self.listed(key)]):
+            return {}
+        # If Redis has lost the header, ids are given out again, and a key may lead to a stranger.
+        entries = self.entries(sorted(ids)).items()
+        return {id_: entry for id_, entry in entries if any(key in keys for key in entry.all_keys())}
 
     # Indexes
 

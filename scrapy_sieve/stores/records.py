@@ -106,10 +106,14 @@ class Entry(NamedTuple):
         """The keys that this text has at this page, whatever its address."""
         return [family + self.digest for family in self.families] if self.digest else []
 
+    def family_keys(self) -> list[str]:
+        """The keys of the latest kept articles that may be this page."""
+        return [f"{family}*" for family in self.families]
+
     def all_keys(self) -> list[str]:
         keys = [*self.text_keys(), *self.aliases]
         if self.page:
-            keys.append(self.page)
+            keys += [self.page, *self.family_keys()] if self.keep else [self.page]
         if self.linked:
             keys.append(f"{STORY_KEY}{self.story}")
         if self.followed_story:

@@ -1,9 +1,13 @@
 """One page is one page, whatever its address, and different articles never merge."""
 
-import pytest
+import random
 
-from scrapy_sieve import Article, Config, Sieve
-from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
+import pytest
+import redis
+
+from scrapy_sieve import Article, Config, Sieve, streaming
+from scrapy_sieve.cli import main
+from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream, unrelated
 
 PAGE = "https://www.herald.example/news/fire"
 ADDRESSES = [
@@ -83,6 +87,12 @@ def test_a_live_blog_that_grows_under_a_changing_query_is_a_version():
 
 
 @pytest.mark.parametrize("query", ["", "?t={}"])
+def test_a_live_blog_that_has_tripled_under_a_new_time_is_a_version(query):
+    texts = [f"Updated 10:40\n{FIRE_EN}", "\n".join(["Updated 11:55", *unrelated(4)[::2], FIRE_EN])]
+    assert reasons((text, PAGE + query.format(n)) for n, text in enumerate(texts)) == ["new", "version"]
+
+
+@pytest.mark.parametrize("query", ["", "?t={}"])
 @pytest.mark.parametrize(
     ("text", "counter"), [(FIRE_EN, "\nViews: {}\n"), (PLANT_ZH, "\n阅读量：{}\n")], ids=["en", "zh"]
 )
@@ -150,3 +160,32 @@ def test_a_notice_is_matched_with_the_one_under_its_own_headline():
 )
 def test_another_edition_with_nothing_new_is_the_same_page(edition):
     assert told([(FIRE_EN, PAGE, "Warehouse destroyed"), edition]) == [("new", True), ("seen", False)]
+
+
+def visits(count, seed):
+    """The articles of `stream`, under changing addresses, headlines, times and responses."""
+    chance = random.Random(seed)
+    for url, text in stream(count, seed):
+        yield Article(
+            chance.choice([text, text, text, text, "Soon.", f"{text}\nViews: {chance.randrange(999)}"]),
+            chance.choice([url, url, f"{url}?t={chance.randrange(3)}", f"{url}?utm_source=a", None]),
+            chance.choice([None, None, text[:12], "Marlow Council denies it all"]),
+            chance.choice([None, None, str(chance.randrange(40))]),
+            chance.choice([None, f"2024-05-0{chance.randint(1, 9)}"]),
+        )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_batches_and_stores_agree_on_pages_and_pruning_leaves_no_key(seed, redis_url, monkeypatch):
+    articles = [*visits(150, seed), *visits(150, seed)]
+
+    def judged(size, store):
+        monkeypatch.setattr(streaming, "BATCH_ARTICLES", size)
+        with Sieve(Config(store=store, workers=0, keep_earlier=True)) as sieve:
+            return list(sieve.check_many(articles, once=seed % 2))
+
+    assert judged(1024, None) == judged(1, None) == judged(17, redis_url)
+    assert main(["store", "check", "--store", redis_url]) == 0
+    main(["store", "prune", "--older-than", "0", "--store", redis_url])
+    with redis.Redis.from_url(redis_url) as client:
+        assert not client.keys("*:default*")

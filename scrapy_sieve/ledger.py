@@ -1,1 +1,0 @@
-from .stores.history import DEFAULT_NAMESPACE as DEFAULT_NAMESPACE
