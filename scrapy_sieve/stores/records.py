@@ -183,14 +183,18 @@ def pack_text(text: str) -> bytes:
     """GB18030 holds all of Unicode, and compresses Chinese a fifth smaller than UTF-8 does."""
     if not hasattr(_codecs, "compressor"):
         _codecs.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-    packed: bytes = _codecs.compressor.compress(text.encode("gb18030", "ignore"))
+    # For ASCII the bytes are the same, and come far sooner.
+    packed: bytes = _codecs.compressor.compress(
+        text.encode("ascii" if text.isascii() else "gb18030", "ignore")
+    )
     return packed
 
 
 def unpack_text(value: Value) -> str:
     if not hasattr(_codecs, "decompressor"):
         _codecs.decompressor = zstandard.ZstdDecompressor()
-    return str(_codecs.decompressor.decompress(value), "gb18030")
+    encoded: bytes = _codecs.decompressor.decompress(value)
+    return encoded.decode("ascii" if encoded.isascii() else "gb18030")
 
 
 def format_1_digest(url: str | None, text: str) -> str:

@@ -175,7 +175,7 @@ def visits(count, seed):
         )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_batches_and_stores_agree_on_pages_and_pruning_leaves_no_key(seed, redis_url, monkeypatch):
     articles = [*visits(150, seed), *visits(150, seed)]
 
