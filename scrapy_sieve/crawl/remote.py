@@ -72,7 +72,7 @@ class RemoteSieve:
             answer.cancel()
             return None
         try:
-            result = answer.result()
+            result: T = answer.result()
         except WorkerDiedError:
             if opening is self._opening:
                 self._report("The sieve's worker died, and is being replaced")

@@ -58,7 +58,7 @@ class Environment:
             self.run(lambda opened: opened.put(_FORMAT_KEY, format_mark()), write=True)
 
     def run(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
-        return self._in_turn(self._transact, work, write)
+        return self._in_turn(lambda: self._transact(work, write))
 
     def problems(self) -> list[str]:
         return self._in_turn(self._problems)
@@ -84,13 +84,13 @@ class Environment:
         self.views.clear()
         self._env.set_mapsize(size)
 
-    def _in_turn(self, action: Callable[..., Result], *arguments: Any) -> Result:
+    def _in_turn(self, action: Callable[[], Result]) -> Result:
         if not self._mutex.acquire(blocking=False):
             self._threads.wait(lambda: self._mutex.acquire(timeout=0.01))
         try:
             if self._env is None:
                 self._open()
-            return action(*arguments)
+            return action()
         finally:
             self._mutex.release()
 

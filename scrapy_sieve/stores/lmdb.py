@@ -35,7 +35,7 @@ class LmdbStore(Store):
         self._closed = False
         self._delete: Callable[[], object] = lambda: None
         try:
-            self._guarded(self._environment.open, writing)
+            self._guarded(lambda: self._environment.open(writing))
         except BaseException:
             self.close()
             raise
@@ -78,12 +78,12 @@ class LmdbStore(Store):
     def _run(self, work: Callable[[Transaction], Result], write: bool) -> Result:
         environment = self._environment
         return self._guarded(
-            environment.run, lambda opened: work(_LmdbTransaction(opened, environment)), write
+            lambda: environment.run(lambda opened: work(_LmdbTransaction(opened, environment)), write)
         )
 
-    def _guarded(self, action: Callable[..., Result], *arguments: Any) -> Result:
+    def _guarded(self, action: Callable[[], Result]) -> Result:
         try:
-            return action(*arguments)
+            return action()
         except (lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError) as error:
             raise StoreError(f"the store at {self.name} is corrupt or not an LMDB store: {error}") from error
         except TimeoutError as error:
