@@ -13,6 +13,7 @@ from .match import Matcher, clauses_of, document
 from .verify import Document, Evidence, repost_score
 
 _FIGURE = re.compile(r"\d[\d.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
+_SAVED_DATELINE = re.compile(r"\n.{1,40}$")  # the line that cleaning may add to a brief notice
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _MOST_COMPARED = 3  # earlier versions an article
 _KEPT_PER_LOST, _GAINED_PER_LOST = 9, 2
@@ -64,7 +65,7 @@ class KnownPages:
     def is_same_headline(self, number: int, old: Entry) -> bool:
         """Whether this text under that entry's headline would say the same."""
         new, text = self._entries[number], self._texts[number]
-        if new.title == old.title or not (new.title and old.title):
+        if _agree(new.title, old.title):
             return True
         if not new.page:
             return False
@@ -89,7 +90,12 @@ class KnownPages:
             if self._is_unchanged(number, matcher, id_, old):
                 return Kin((), (), id_, is_unchanged=True)
             kept, lost, gained = _difference(matcher.text(id_), self._texts[number])
-            if _has_grown(kept, lost, gained) or (old.page == new.page and kept > lost):
+            if old.page == new.page:
+                own += [id_] * (kept > lost)
+            # A longer text with another headline and no news is the site's own repost.
+            elif _has_grown(kept, lost, gained) and (
+                _agree(new.title, old.title) or not self._is_copy(matcher.evidence(number, id_))
+            ):
                 own.append(id_)
         stories = {related[id_].story for id_ in own}
         versions = [each for each in found if each.id in related and related[each.id].story in stories]
@@ -106,7 +112,7 @@ class KnownPages:
         if not old.digest and old_text == _titled(new, text):
             return True
         return (
-            (not old.digest and text in old_text)
+            (not old.digest and _SAVED_DATELINE.sub("", text) in old_text)
             or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
             or _is_other_edition(new, text, old, old_text)
         ) and self._is_copy(matcher.evidence(number, id_))
@@ -151,6 +157,10 @@ def _difference(old: str, new: str) -> tuple[int, int, int]:
 def _has_grown(kept: int, lost: int, gained: int) -> bool:
     """A live blog loses little but its line of the last update. A template gains no more than it loses."""
     return kept > _KEPT_PER_LOST * lost and gained > _GAINED_PER_LOST * lost
+
+
+def _agree(title: str | None, other: str | None) -> bool:
+    return title == other or not (title and other)
 
 
 def _titled(entry: Entry, text: str) -> str:

@@ -79,6 +79,12 @@ def test_different_articles_at_like_addresses_never_merge(address):
     assert len({verdict.story for verdict in verdicts}) == 4
 
 
+def test_a_sites_own_repost_with_a_footer_is_no_version():
+    first = (FIRE_EN, "https://herald.example/show?id=1", "Fire destroys warehouse")
+    second = (f"{FIRE_EN}\nMore soon.", "https://herald.example/show?id=2", "Warehouse destroyed by fire")
+    assert reasons([first, second]) == ["new", "repost"]
+
+
 def test_a_live_blog_that_grows_under_a_changing_query_is_a_version():
     texts = [FIRE_EN, FIRE_EN + ARREST, FIRE_EN + ARREST + "\nMore soon."]
     verdicts = run((text, f"{PAGE}?t={n}") for n, text in enumerate(texts))
