@@ -15,8 +15,8 @@ from .wordlists import read_lines, read_text, read_words
 
 _GAP = r"[\s,;，；]+"
 _ENTRY = re.compile(rf"(.+?)(?:{_GAP}(\d+))?(?:{_GAP}([a-zA-Z]{{1,4}}))?[,;]*")
-# In `word 2,5` the comma may be a decimal one, so the line is refused.
-_WEIGHT = re.compile(rf"(?!.*[\s,;]\d+,\d+[,;]*$)(.+?){_GAP}(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[,;]*")
+_WEIGHT = re.compile(rf"(.+?){_GAP}(\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)[,;]*")
+_COMMA_IN_NUMBER = re.compile(r"[\s,;]\d+,\d")  # `word 2,5` would be read as 5 for `word 2`
 _MOST_FREQUENT = 1e12  # far more than any built-in word, and safe to sum in 64 bits
 _JIEBA_PIECE = 2000  # jieba's time grows faster than the length of a run without punctuation
 
@@ -77,7 +77,7 @@ def _parse(
         for number, line in read_lines(path, setting):
             if not (line := line.replace('"', "").strip(",;")):
                 continue
-            if not (match := shape.fullmatch(line)):
+            if not (match := shape.fullmatch(line)) or ("," in line and _COMMA_IN_NUMBER.search(line)):
                 raise SettingError(f"{setting}: line {number} of {path} must be `{wanted}`, got {line!r}")
             yield match.groups()
 
