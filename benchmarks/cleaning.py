@@ -1,14 +1,17 @@
 """Cleaning, sensitive words and extraction: what they keep, and what they cost."""
 
 import random
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from datetime import date
 from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import htmldate
 import trafilatura
 
 from scrapy_sieve.cleaning import Cleaner
@@ -20,8 +23,12 @@ from scrapy_sieve.text.analysis import Analyser
 from .common import print_table, rows, run
 
 PAGE_SETS = ("zh-pages", "en-pages")
-STREAMS = ("zh-crawl", "en-crawl")
+STREAMS = ("zh-crawl", "en-wire")
 BATCH = 100
+DECLARED_DAY = re.compile(
+    r"""(?:published_time|publishdate|datePublished)["'][^<>\d]{1,20}(\d{4}-\d\d-\d\d)"""
+)
+METADATA = re.compile(r"(?is)<(?:meta|link)\s[^<>]*>|<script[^<>]*ld\+json.*?</script>")
 
 
 def main(data: Path) -> None:
@@ -44,8 +51,12 @@ def main(data: Path) -> None:
         ),
     )
     print_table(
-        ("Set", "Extractor", "F1", "ms a page"),
+        ("Set", "Extractor", "F1", "F1 on every third page", "ms a page"),
         ((name, *line) for name in pages for line in extraction(pages[name])),
+    )
+    print_table(
+        ("Set", "Dates by", "Right", "Wrong", "None found"),
+        ((name, *line) for name in pages for line in dating(pages[name])),
     )
 
 
@@ -80,20 +91,34 @@ def made_up_words(texts: list[str], size: int) -> list[str]:
     return ["".join(choose.choices(alphabet, k=choose.randint(*lengths))) for _ in range(size)]
 
 
-def extraction(pages: list[dict[str, Any]]) -> Iterable[tuple[str, str, str]]:
+def extraction(pages: list[dict[str, Any]]) -> Iterable[tuple[str, ...]]:
     cleaner = Cleaner(Config())
     extractors: dict[str, Callable[[str], str | None]] = {
-        "ours, with title, date and cleaning": lambda html: str(
-            cleaner.clean(extract(html, "").text or "").text
-        ),
+        "ours, with title, date and credits": lambda html: extract(html, "").text,
+        "ours, and then cleaning": lambda html: str(cleaner.clean(extract(html, "").text or "").text),
         "trafilatura": trafilatura.extract,
         "trafilatura, comments off": partial(trafilatura.extract, include_comments=False),
     }
     for name, extractor in extractors.items():
         extractor(pages[0]["html"])
         found, seconds = timed(extractor, [page["html"] for page in pages])
-        score = mean(text_f1(text or "", page["text"]) for text, page in zip(found, pages, strict=True))
-        yield name, f"{score:.3f}", f"{seconds / len(pages) * 1e3:.1f}"
+        scores = [text_f1(text or "", page["text"]) for text, page in zip(found, pages, strict=True)]
+        yield name, f"{mean(scores):.3f}", f"{mean(scores[2::3]):.3f}", f"{seconds / len(pages) * 1e3:.1f}"
+
+
+def dating(pages: list[dict[str, Any]]) -> Iterable[tuple[str, ...]]:
+    """The day that a page declares is sought in the page without its metadata. Zones may move it by one."""
+    days = [(found[1], page["html"]) for page in pages if (found := DECLARED_DAY.search(page["html"]))]
+    finders: dict[str, Callable[[str], str | None]] = {
+        "ours": lambda html: extract(html, "").date,
+        "htmldate": partial(htmldate.find_date, original_date=True),
+    }
+    for name, finder in finders.items():
+        found = [(day, other) for day, html in days if (other := finder(METADATA.sub("", html)))]
+        right = sum(
+            abs(date.fromisoformat(day) - date.fromisoformat(other)).days <= 1 for day, other in found
+        )
+        yield name, str(right), str(len(found) - right), str(len(days) - len(found))
 
 
 def text_f1(found: str, wanted: str) -> float:

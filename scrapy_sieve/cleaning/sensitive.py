@@ -20,11 +20,14 @@ from ..text.wordlists import read_words
 _KEYS = ("words", "files", "weight", "max_share", "max_count")
 _LONGEST_MASKED = 24
 _SENTENCE_MARKS = ",;:!?。、\"'“”()《》「」【】\n"
-_MAY_MASK = np.ones(0x10000, bool)
-_MAY_MASK[list(map(ord, _SENTENCE_MARKS))] = False
+_JOINING_MARKS = "-–—./&"
+# How odd a mark is inside a word. One that joins English words is odd only after a Chinese character.
+_ODDNESS = np.full(0x10000, 2, np.uint8)
+_ODDNESS[list(map(ord, _JOINING_MARKS))] = 1
+_ODDNESS[list(map(ord, _SENTENCE_MARKS))] = 0
 _NEXT_LETTER = re.compile(r"(?:[^\w\n]|_){0,5}([^\W_])")
 _SPELT_OUT = re.compile(r"[^\W_](?:[\W_]+[^\W_]){2,}")
-_PUNCTUATION = re.compile(rf"[{_SENTENCE_MARKS}]|[a-z\d] ?[-–—./&]")
+_PUNCTUATION = re.compile(rf"[{_SENTENCE_MARKS}]|[a-z\d] ?[{_JOINING_MARKS}]")
 
 
 class SensitiveHits(NamedTuple):
@@ -120,7 +123,8 @@ class _MaskedFinder:
         marks = ((kinds != SPACE) & (kinds < GLYPH)).nonzero()[0]
         signs = codes.take(marks)
         repeated = signs == codes.take(marks + 2, mode="clip")
-        for place in marks[repeated | _MAY_MASK.take(signs, mode="clip")].tolist():
+        odd = _ODDNESS.take(signs, mode="clip") + (kinds.take(marks - 1) == GLYPH) > 1
+        for place in marks[repeated | odd].tolist():
             place -= text[place - 1] == " "
             following = _NEXT_LETTER.match(text, place)
             if following and text[place - 1] + following[1] in self._pairs:

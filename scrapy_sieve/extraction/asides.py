@@ -122,7 +122,9 @@ class _Surroundings:
         if not (self._title and self._title.size > _SHORTEST_HEADLINE):
             return False
         return any(
-            outer.names.body or (outer in self._with_paragraphs and outer.tag not in ("body", "main"))
+            outer.names.body
+            or outer.tag == "article"
+            or (outer in self._with_paragraphs and outer.tag not in ("body", "main"))
             for outer in islice(boxes[0].outwards(), 1, 3)
         )
 

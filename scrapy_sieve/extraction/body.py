@@ -68,19 +68,18 @@ def find_body(layout: Layout, title: Line | None) -> Body | None:
         for n, line in enumerate(lines)
     )
     box = _widened(core, [0, *accumulate(gains)])
-    chosen = [lines[n] for n in range(box.first, box.end) if depths[n] <= depth and lines[n] is not title]
+    leads = [line for line in lines[title.number + 1 : box.first] if _is_lead(line, box)] if title else []
     chosen = [
-        line for line in chosen if core.holds(line.number) or line.box.tag == "p" or not is_small_print(line)
+        line
+        for line in (*leads, *lines[box.first : box.end])
+        if depths[line.number] <= depth and line is not title and not _is_footer(line, core)
     ]
-    if title:
-        leads = [
-            line
-            for line in lines[title.number + 1 : box.first]
-            if not depths[line.number] and _is_lead(line, box)
-        ]
-        chosen = leads + chosen
     others = [lines[n] for n in links if not depths[n] or n in cards]
     return Body(_trimmed(_without_link_lists(chosen), title), box, depth > 0, others, teasers)
+
+
+def _is_footer(line: Line, core: Box) -> bool:
+    return not core.holds(line.number) and line.box.tag != "p" and is_small_print(line)
 
 
 def _is_lead(line: Line, box: Box) -> bool:
@@ -95,18 +94,10 @@ def _trimmed(lines: list[Line], title: Line | None) -> list[Line]:
     if title and not any(line.text.endswith(FULL_STOPS) for line in lines if line.number < title.number):
         below = [line for line in lines if line.number > title.number]
         lines = below if 2 * len(below) > len(lines) else lines
-    opening = next(
-        (n for n, line in enumerate(lines[:8]) if line.text.endswith(FULL_STOPS)), min(3, len(lines) - 1)
-    )
-    dated = date_lines(lines[: opening + 1])
-    head = [line for line in lines[:opening] if line.number not in dated]
-    rest = lines[opening:]
-    start = max(1, len(rest) - 6)
-    return (
-        head
-        + rest[:start]
-        + [line for line in rest[start:] if not pattern("platform-notices").match(line.text)]
-    )
+    opening = next((n for n, line in enumerate(lines[:8]) if line.text.endswith(FULL_STOPS)), 3)
+    unwanted = date_lines(lines[: opening + 1])
+    unwanted |= {line.number for line in lines[1:][-6:] if pattern("platform-notices").match(line.text)}
+    return [line for line in lines if line.number not in unwanted] or lines
 
 
 def _is_control(line: Line) -> bool:

@@ -172,8 +172,8 @@ def headline_over(
     is_heading = likely and likely.box.tag in HEADINGS and likely.size > _LONGER_THAN_A_NAME
     if likely and is_heading and _echoes(letters(likely.text), titles) and not _SITE_NAME.match(likely.text):
         return likely
-    opening = letters("".join(line.text for line in text[:20])[:3000])
     start = next((line for line in text[:5] if line.text.endswith(FULL_STOPS)), text[0]).number
+    opening = letters("".join(line.text for line in text[:20] if line.number >= start)[:3000])
 
     def merit(line: Line) -> float:
         spelt, long = letters(line.text), line.size >= _HEADLINE_SIZE

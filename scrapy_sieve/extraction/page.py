@@ -127,9 +127,8 @@ def _picture_story(layout: Layout, headline: Line, text: list[Line], dated: bool
     if not (is_headline and starts and min(starts) <= top + _NEAR):
         return []
     if not (text or captions):
-        return (
-            [] if _are_thumbnails(layout, pictures[0][0]) else _descriptions(pictures, headline) or [headline]
-        )
+        described = _descriptions(pictures, headline) or [headline]
+        return [] if _are_thumbnails(layout, pictures[0][0]) else described
     # One caption beside a flash only describes its picture.
     if text and len(captions) < 2:
         return []

@@ -17,7 +17,8 @@ _URL_DAY = re.compile(
     r"|/(20\d\d)/(\d\d?)/(\d\d?)/"
 )
 _SCRIPT_TIME = re.compile(
-    r"""(?:[pP]ub(?:lish(?:ed)?|lication)?_?(?:[tT]ime|[dD]ate|[aA]t)|datePublished|[cC]reate_?[tT]ime|var ct)"""
+    r"""(?:[pP]ub(?:lish(?:ed)?|lication)?_?(?:[tT]ime|[dD]ate|[aA]t)"""
+    r"|datePublished|[cC]reate_?[tT]ime|var ct)"
     r"""\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(\d[^"'\\,;}\n]{7,34})"""
 )
 # 04-17 and 4月17日 lack their year, and 03/05/2024 could be two days.
@@ -31,6 +32,7 @@ _MASTHEAD_NAME = re.compile(
 _WEEKDAY = re.compile(r"星期|农历|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day)")
 _MINUTES = re.compile(r"(?<![\d:])\d\d?:\d\d ?[apAP]")  # a masthead's clock shows seconds, or nothing
 _MOST_LINES = 2000
+_LONGEST_SOURCE = 500_000  # characters
 _CHINESE = re.compile(r"[一-鿿]")
 _CHINA = timezone(timedelta(hours=8))
 # Sizes in UTF-8 bytes.
@@ -95,7 +97,7 @@ def published(
     times = filter(None, _candidates(root, layout, place, declared, url))
     first = next(times, None)
     if first is None:
-        return None, None
+        return _second_opinion(root, layout, place, declared), None
     exact: datetime | None = first
     if first.time() == time():
         exact = next(
@@ -130,13 +132,39 @@ def _candidates(
     chinese = any(
         _CHINESE.search(text) for text in (*declared.titles, *(line.text for line in place.between))
     )
-    yield from islice(_script_times(scripts, chinese), 1)
+    scripted = list(_script_times(scripts, chinese))
+    if len({when.date() for when in scripted}) == 1:  # several days are those of several stories
+        yield from scripted
     yield from _times((stamp for stamp in above if not _is_masthead(stamp.line)), None)
     yield from _times(between + above + below, "changed")
     yield from _times((stamp for stamp in below if not _is_masthead(stamp.line)), None)
     yield from _marked_times(layout, place.below)
     yield from map(parse_time, declared.other_dates[:10])
+    yield from scripted
     yield from _times(islice(_stamps(layout.lines[:_MOST_LINES]), 20), "published")
+
+
+def _second_opinion(root: etree._Element, layout: Layout, place: Place, declared: Declared) -> str | None:
+    """htmldate knows the markup of many more sites, but also takes dates that we have seen and refused."""
+    from htmldate import find_date
+    from lxml import html
+
+    source = etree.tostring(root, method="html", encoding="unicode")[:_LONGEST_SOURCE]
+    # It must be given a tree: it would download a string that looks like a URL.
+    day = parse_time(find_date(html.document_fromstring(source), extensive_search=False, original_date=True))
+    if day is None:
+        return None
+    either_way = (
+        rf"(?<![\d/])(?:0?{day.day}[-/]0?{day.month}|0?{day.month}[-/]0?{day.day})[-/](?:\d\d)?{day:%y}"
+    )
+    if day.day <= 12 and re.search(either_way, source):
+        return None
+    lines = layout.lines[:_MOST_LINES]
+    texts = (*declared.titles, *(line.text for line in lines if line.size <= _LONGEST_STAMP))
+    is_shown = any(found[0].date() == day.date() for found in map(find_time, texts) if found)
+    stamps = _stamps(lines[: place.below[-1].number + 1] if place.below else lines)
+    in_byline = (stamp.time.date() for stamp in stamps if stamp.is_byline and not _is_masthead(stamp.line))
+    return day.date().isoformat() if not is_shown or day.date() in in_byline else None
 
 
 def _times(stamps: Iterable[_Stamp], kind: str | None) -> Iterator[datetime]:
@@ -186,13 +214,9 @@ def _script_times(scripts: str, chinese: bool) -> Iterator[datetime]:
 def _completed(lines: list[Line], source: str) -> Iterator[datetime | None]:
     """A day that is shown in part, where the page's source has it in full."""
     for line in lines:
-        if (
-            line.size < 100
-            and not line.text.endswith(FULL_STOPS)
-            and (shown := _PART_OF_A_DAY.search(line.text))
-        ):
+        in_prose = line.size > _LONGEST_STAMP / 2 or line.text.endswith(FULL_STOPS) or "，" in line.text
+        if not in_prose and (shown := _PART_OF_A_DAY.search(line.text)) and not find_time(line.text):
             for month, day in (map(int, shown.groups()), map(int, shown.groups()[::-1])):
-                if full := re.search(
-                    rf"(20\d\d)(?:[-/]0?{month}[-/]0?{day}(?!\d)|/?{month:02}{day:02})", source
-                ):
-                    yield parse_time(f"{full[1]}-{month}-{day}")
+                in_full = rf"(20\d\d)(?:[-/]0?{month}[-/]0?{day}(?!\d)|/?{month:02}{day:02})"
+                if found := re.search(in_full, source):
+                    yield parse_time(f"{found[1]}-{month}-{day}")

@@ -22,6 +22,7 @@ def linked_data(value):
         zh_page(f"<div>2024年3月5日</div>{TEXT}", top="<div>2026年1月9日 星期五</div>"),
         zh_page(TEXT, top="<div>2024-03-05</div>"),
         zh_page(f"<time datetime='2024-03-05'>3小时前</time>{TEXT}"),
+        zh_page(f"<abbr class='published' title='2024-03-05'>3小时前</abbr>{TEXT}"),
         zh_page(f"<div>05.03.2024</div>{TEXT}"),
         zh_page(f"<div>5. März 2024</div>{TEXT}"),
         zh_page(f"<div>03-05 09:20</div>{TEXT}<script>log('2026-01-09', '2024-03-05')</script>"),
@@ -50,6 +51,9 @@ def test_day_of_publication_is_found(html):
         zh_page(f"<div><p>2024年4月1日至3日</p>{ZH_BODY}</div>"),
         zh_page(f"<div><p>When: April 1, 2024, 9:00 am</p>{BODY}</div>"),
         zh_page(f"<div><p>The pier was planned on April 1, 1999, and is open at last.</p>{BODY}</div>"),
+        zh_page(TEXT, top="<div class='date'>今天是2024-04-21</div>"),
+        page(f"<div>{BODY}</div>", title="Pier closes on April 21, 2024"),
+        zh_page(f"<div class='date'>03/05/2024</div>{TEXT}"),
         zh_page(f"<div>Top 10 markets 2024</div>{TEXT}{links(5)}"),
         zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
         zh_page(

@@ -120,9 +120,11 @@ def test_huge_page_is_refused():
 
 def test_tag_soup_gives_a_text_or_a_problem():
     tags = ["<p>", "</p>", "<a href=/>", "</a>", "<h1>", "<td>", "<pre>", "<title>", "<o:p>", "<!--", "<br>"]
+    tags += ["<article>", "</article>", "<div>", "</div>", "<h3>Comments</h3>", "<img>", "<figure>", "<time>"]
+    tags += ["<script>", "</script>", '{"body":', "<div style='display:none'>", "2024-03-05 09:20", "More"]
     parts = [*tags, "&#0;", "&#xD800;", "\ud800", "\x01", BLURB, TITLE]
     choose = random.Random(0)
-    for _ in range(500):
+    for _ in range(1000):
         found = extract("".join(choose.choices(parts, k=12)), URL)
         assert (found.text is None) == (found.problem == "no_article")
 
