@@ -12,8 +12,9 @@ from .index.stages import Candidate
 from .match import Matcher, clauses_of, document
 from .verify import Document, Evidence, repost_score
 
-_FIGURE = re.compile(r"\d[\d.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
+_FIGURE = re.compile(r"[0-9０-９][0-9０-９.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
 _SAVED_DATELINE = re.compile(r"\n.{1,40}$")  # the line that cleaning may add to a brief notice
+_OTHER_DIGITS = str.maketrans("0123456789０１２３４５６７８９", "5678912345" * 2)
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _MOST_COMPARED = 3  # earlier versions an article
 _KEPT_PER_LOST, _GAINED_PER_LOST = 9, 2
@@ -111,9 +112,13 @@ class KnownPages:
         # An entry of format 1 has no digest. Its text may have its title, or what cleaning now cuts.
         if not old.digest and old_text == _titled(new, text):
             return True
+        if text != old_text and _FIGURE.sub("0", text) == _FIGURE.sub("0", old_text):
+            return self._is_copy(
+                self._compare(document(_exaggerated(old_text, text), new), document(old_text, old))
+            )
         return (
-            (not old.digest and _SAVED_DATELINE.sub("", text) in old_text)
-            or _FIGURE.sub("0", old_text) == _FIGURE.sub("0", text)
+            text == old_text
+            or (not old.digest and _SAVED_DATELINE.sub("", text) in old_text)
             or _is_other_edition(new, text, old, old_text)
         ) and self._is_copy(matcher.evidence(number, id_))
 
@@ -144,6 +149,15 @@ def _is_other_edition(new: Entry, text: str, old: Entry, old_text: str) -> bool:
     if not (shares_address or (new.title and new.title == old.title)):
         return False
     return _QUERY.sub("", new.url) != _QUERY.sub("", old.url) or not _has_grown(*_difference(old_text, text))
+
+
+def _exaggerated(old: str, new: str) -> str:
+    """The old text, with each figure that has moved far off.
+
+    The verifier lets 139 pass for 140 as rounded. It lets any value pass only where a counter stands.
+    """
+    moved = iter(_FIGURE.findall(new))
+    return _FIGURE.sub(lambda was: was[0] if was[0] == next(moved) else was[0].translate(_OTHER_DIGITS), old)
 
 
 def _difference(old: str, new: str) -> tuple[int, int, int]:

@@ -107,8 +107,9 @@ def test_a_moving_counter_makes_no_version(text, counter, query):
     assert reasons(visits) == ["new", "seen", "seen"]
 
 
-def test_a_corrected_figure_makes_a_version():
-    assert reasons([(FIRE_EN, PAGE), (FIRE_EN.replace("40", "65"), PAGE)]) == ["new", "version"]
+@pytest.mark.parametrize("figure", ["65", "39"])
+def test_a_corrected_figure_makes_a_version_however_little_it_moved(figure):
+    assert reasons([(FIRE_EN.replace("40", figure), PAGE), (FIRE_EN, PAGE)]) == ["new", "version"]
 
 
 @pytest.mark.parametrize(
