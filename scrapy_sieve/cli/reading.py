@@ -251,7 +251,8 @@ def _csv(lines: Iterator[str], name: str, config: Config) -> Iterator[Row]:
     if hint := _SEPARATOR_HINT.fullmatch(head[-1].rstrip("\r\n")):  # Excel reads such a first line
         delimiter, head[-1] = hint[1], "\n"
     csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)
+    is_spaced = f"{delimiter} " in head[-1]  # as people type it; elsewhere a leading space is the cell's own
+    reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     filled = (cells for cells in reader if any(map(str.strip, cells)))
     try:
         header = [cell.strip() for cell in next(filled, [])]

@@ -55,6 +55,11 @@ def test_csv_as_spreadsheets_save_it_gives_the_clean_rows(read, content):
     assert fields(read("in.csv", content)) == ROWS
 
 
+def test_space_after_each_comma_is_no_part_of_the_cell(read):
+    assert fields(read("in.csv", 'url, text\na, "one, two"\n')) == [{"url": "a", "text": "one, two"}]
+    assert fields(read("in.csv", "url,text\na, one\n")) == [{"url": "a", "text": " one"}]
+
+
 def test_column_spelt_as_the_field_wins_over_one_in_another_case(read):
     assert fields(read("in.csv", "TEXT,text\nraw,clean\n")) == [{"TEXT": "raw", "text": "clean"}]
     with pytest.raises(InputError, match="names a column twice"):

@@ -30,17 +30,19 @@ const publication = (time, credit) => dotted(time && `published ${time}`, credit
 // A difference may lie below the fold of a long text, so the differences also head the card.
 function differencesLine({ changed, added, removed, isReworded }) {
   const short = (text) => (text.length > LONGEST_DIFFERENCE ? `${text.slice(0, LONGEST_DIFFERENCE)}…` : text);
-  const longestFirst = (texts) => [...texts].sort((a, b) => b.length - a.length).map(short);
+  const hasFigure = (text) => /[\p{N}\p{S}]/u.test(text.replace("→", ""));
   const kinds = [
-    ["Changes", "changed", changed.map((pair) => pair.map(short).join(" → ")).sort((a, b) => /\d/.test(b) - /\d/.test(a))],
-    ["Adds", "added", longestFirst(added)],
-    ["Leaves out", "removed", longestFirst(removed)],
+    ["Changes", "changed", changed.map((pair) => pair.map(short).join(" → "))],
+    ["Adds", "added", added.map(short)],
+    ["Leaves out", "removed", removed.map(short)],
   ];
   const parts = kinds.flatMap(([label, className, texts]) => {
-    const distinct = [...new Set(texts)];
-    const shown = distinct.slice(0, MOST_DIFFERENCES).map((text) => element("bdi", { className }, text));
-    const more = distinct.length > shown.length && ` and ${distinct.length - shown.length} more`;
-    return shown.length ? [element("span", {}, label, ...shown, more)] : [];
+    const distinct = [...new Set(texts)].sort((a, b) => hasFigure(b) - hasFigure(a));
+    const chips = (start, end) => distinct.slice(start, end).map((text) => element("bdi", { className }, text));
+    const rest = distinct.length - MOST_DIFFERENCES;
+    const onclick = ({ target }) => target.replaceWith(...chips(MOST_DIFFERENCES));
+    const more = rest > 0 && element("button", { className: "all", onclick }, `and ${rest} more`);
+    return distinct.length ? [element("span", {}, label, ...chips(0, MOST_DIFFERENCES), more)] : [];
   });
   const nothing = isReworded ? "The same words in another order" : "Adds nothing to the text";
   return element("p", { className: "additions quiet" }, ...(parts.length ? parts : [nothing]));

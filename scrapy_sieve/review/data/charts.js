@@ -14,7 +14,8 @@ const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
 const rounded = (number) => String(Number(number.toPrecision(3)));
-const limitedScores = ({ scores }) => Object.keys(scores).filter((name) => `${name}_limit` in scores);
+// The simhash distances have limits too, but seldom decide anything.
+const limitedScores = ({ scores }) => Object.keys(scores).filter((name) => `${name}_limit` in scores && !name.endsWith("distance"));
 
 // A panel is one stop for the Tab key, and the arrow keys move among its bars.
 function panel(title, ...parts) {

@@ -40,19 +40,17 @@ function tokenize(text, cuts = []) {
   return { text, all, tokens, keys, pairs: runs(2), phrases: runs(PHRASE) };
 }
 
-function tagAll(tokens, start, end, tag) {
-  for (const token of tokens.slice(start, end)) token.tag = tag;
-}
-
 // Where wording cannot be lined up: "" in a copied phrase, "i" for a word that the other has, else `absent`.
-function tagByWords(own, other, absent) {
+function tagByWords(own, other, absent, byPairs = false) {
   const [words, pairs, phrases] = [other.keys, other.pairs, other.phrases].map((keys) => new Set(keys));
   own.tokens.forEach((token, at) => {
     // Any two texts share single glyphs, so it takes a pair to make a word.
-    const known = GLYPH.test(token.key) ? pairs.has(own.pairs[at]) || pairs.has(own.pairs[at - 1]) : words.has(token.key);
-    token.tag = known ? "i" : absent;
+    const isInPair = pairs.has(own.pairs[at]) || pairs.has(own.pairs[at - 1]);
+    token.tag = isInPair || (!byPairs && !GLYPH.test(token.key) && words.has(token.key)) ? "i" : absent;
   });
-  own.phrases.forEach((phrase, at) => phrases.has(phrase) && tagAll(own.tokens, at, at + PHRASE, ""));
+  own.phrases.forEach((phrase, at) => {
+    if (phrases.has(phrase)) for (const token of own.tokens.slice(at, at + PHRASE)) token.tag = "";
+  });
 }
 
 function sharedRuns(own, other) {
@@ -157,21 +155,22 @@ function goesOn(before, after) {
 // Tags both texts, and gives the edits: a word put in or taken out counts even if it stands elsewhere too.
 function align(own, other, isShortened) {
   tagByWords(own, other, "ins");
-  tagByWords(other, own, isShortened ? "span" : "del");
+  tagByWords(other, own, isShortened ? "span" : "del", isShortened);
   const anchors = anchorsOf(own, other);
   const inOrder = unmoved(anchors);
   const isInPlace = (anchor) => inOrder.has(anchor) || anchor.length >= PASSAGE;
   for (const anchor of anchors) {
     const tag = isInPlace(anchor) || isShortened ? "" : "i";
-    tagAll(own.tokens, anchor.at, anchor.at + anchor.length, tag);
-    tagAll(other.tokens, anchor.from, anchor.from + anchor.length, tag);
+    for (let step = 0; step < anchor.length; step++) {
+      for (const token of [own.tokens[anchor.at + step], other.tokens[anchor.from + step]]) Object.assign(token, { tag, isAnchored: true });
+    }
   }
   const firm = anchors.filter((anchor, n) => isInPlace(anchor) || goesOn(anchors[n - 1], anchor) || goesOn(anchor, anchors[n + 1]));
   return gapsBetween(firm, own, other).flatMap(([ours, theirs]) => {
     if (ours.length * theirs.length > LARGEST_TABLE) return [];
     const { likeness, edits } = editsOf(ours, theirs);
     const isSmall = Math.max(ours.length, theirs.length) <= SMALL_EDIT;
-    const isWhole = !isShortened && !(ours.length && theirs.length);
+    const isWhole = !isShortened && !(ours.length && theirs.length) && ![...ours, ...theirs].some((token) => token.isAnchored);
     if (!(isSmall || isWhole || likeness >= 0.5)) return [];
     for (const token of [...ours, ...theirs]) token.tag = "";
     for (const { added, removed } of edits) {
@@ -192,11 +191,11 @@ function* stretches(tokens) {
 
 const spelling = ({ text }, tokens) => (tokens.length ? text.slice(tokens[0].start, tokens.at(-1).end) : "");
 
-function markedUp(read, copiedTag = "") {
+function markedUp(read, renamed = {}) {
   const marked = document.createDocumentFragment();
   let written = 0;
   for (const tokens of stretches(read.all)) {
-    const tag = tokens[0].tag || copiedTag;
+    const tag = renamed[tokens[0].tag] ?? tokens[0].tag;
     if (!tag) continue;
     marked.append(read.text.slice(written, tokens[0].start), element(tag, {}, spelling(read, tokens)));
     written = tokens.at(-1).end;
@@ -205,20 +204,27 @@ function markedUp(read, copiedTag = "") {
   return marked;
 }
 
-// Both texts marked up, and the differences as strings. A text with no source has only its cuts marked.
+// Both texts marked up, and the differences as strings, the weightiest first.
+// A text with no source has only its cuts marked.
 function differences(text, source, cuts) {
   const own = tokenize(text, cuts);
   if (!source) return { own: markedUp(own) };
   const other = tokenize(source);
-  const isShortened = own.keys.length < SHORTENED * other.keys.length;
-  const swaps = align(own, other, isShortened).filter(({ added, removed }) => added.length && removed[0]?.tag === "del");
+  const isShortened = own.keys.length < SHORTENED * other.keys.length && other.keys.length > PASSAGE;
+  const edits = align(own, other, isShortened);
+  const swaps = edits.filter(({ added, removed }) => added.length && removed[0]?.tag === "del");
   const swapped = new Set(swaps.flatMap(({ added, removed }) => [...added, ...removed]));
+  // A word slipped into copied text, such as a negation, says more than a long footer does.
+  const slipped = new Set(edits.flatMap(({ added, removed }) => [added, removed]).filter(({ length }) => length <= PHRASE).flat());
   const tagged = (read, tag) =>
-    [...stretches(read.all)].filter(([first]) => first.tag === tag && !swapped.has(first)).map((tokens) => spelling(read, tokens));
+    [...stretches(read.all)]
+      .filter(([first]) => first.tag === tag && !swapped.has(first))
+      .sort((a, b) => slipped.has(b[0]) - slipped.has(a[0]) || b.length - a.length)
+      .map((tokens) => spelling(read, tokens));
   return {
     own: markedUp(own),
     // A short text leaves out most of its source, so there the colour goes to what it took.
-    earlier: markedUp(other, isShortened ? "u" : ""),
+    earlier: markedUp(other, isShortened ? { "": "u", i: "u" } : {}),
     changed: swaps.map(({ added, removed }) => [spelling(other, removed), spelling(own, added)]),
     added: tagged(own, "ins"),
     removed: tagged(other, "del"),

@@ -8,6 +8,7 @@ const ORDERS = {
 };
 const TYPING_PAUSE = 200; // milliseconds
 const IN_SIGHT = 120; // pixels of a card
+const MARGIN = 4; // pixels above the card that a key moved to
 const state = { rows: [], filters: new Map(), patterns: [], tab: "verdicts", drawing: 0 };
 
 function setFilter(kind, label, test) {
@@ -58,7 +59,10 @@ function isInSight(card) {
 function moveTo(card) {
   card.focus({ preventScroll: true });
   const { top, bottom } = card.getBoundingClientRect();
-  if (top < freeTop() || bottom > innerHeight) card.scrollIntoView({ block: "start" });
+  if (top < freeTop() || bottom > innerHeight) {
+    scrollBy(0, top - MARGIN);
+    scrollBy(0, Math.min(0, card.getBoundingClientRect().top - freeTop() - MARGIN));
+  }
   if (card.nextElementSibling?.matches(".more")) card.nextElementSibling.click();
 }
 
