@@ -1,9 +1,5 @@
 """Safe handling of strings that come from crawled pages."""
 
-from .addresses import host_of
-
-__all__ = ["host_of", "inert"]
-
 
 def inert(text: str | None, longest: int = 200) -> str:
     """One short line, with nothing that a terminal or a log reader would act on."""

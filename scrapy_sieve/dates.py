@@ -37,17 +37,17 @@ _CLOCK = (
 )
 _ZONE = rf"(?: ?(?:GMT|UTC) ?[+-]\d\d?(?::?\d\d)?| ?[+-]\d\d:?\d\d| ?(?:{'|'.join(_ZONE_HOURS)})\b)?"
 _WEEKDAY = r"\(?(?:星期|[周週])[一二三四五六日天]\)?|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?"
-_WRITTEN = re.compile(
-    rf"(?<!\d)(?:(?P<early>{_CLOCK}{_ZONE})(?: [A-Z]{{2,3}})?,? (?:on )?(?:(?:{_WEEKDAY}),? )?)?"
+# The long patterns are compiled on first use, since most runs meet only ISO times.
+_WRITTEN = (
+    rf"(?i)(?<!\d)(?:(?P<early>{_CLOCK}{_ZONE})(?: [A-Z]{{2,3}})?,? (?:on )?(?:(?:{_WEEKDAY}),? )?)?"
     rf"(?:(?P<year_first>{_YEAR}(?: ?[-/.年년] ?| (?=\d\d ?/))\d\d? ?[-/.月월] ?\d\d?)"
     r"(?: ?[日号號일]|(?!\d)|(?=\d\d:))"
     rf"|(?P<named>(?:{_MONTH} ?{_DAY}[, ] ?|{_DAY}[ -]?(?:of )?{_MONTH},?[ -]?){_YEAR}"
     rf"|{_YEAR},? {_MONTH} {_DAY})"
     rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.](?:{_YEAR}|(?<=/)\d\d(?!/))))"
-    rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}})(?P<late>{_CLOCK}{_ZONE})|(?!\d))",
-    re.IGNORECASE,
+    rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}})(?P<late>{_CLOCK}{_ZONE})|(?!\d))"
 )
-_CTIME = re.compile(rf"({_MONTH} \d\d?) ({_CLOCK}{_ZONE})(?: [A-Z]{{3}})? ({_YEAR})", re.IGNORECASE)
+_CTIME = rf"(?i)({_MONTH} \d\d?) ({_CLOCK}{_ZONE})(?: [A-Z]{{3}})? ({_YEAR})"
 _CHINESE_DATE = re.compile(
     r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
 )
@@ -107,9 +107,9 @@ def find_time(text: str) -> tuple[datetime, str, str] | None:
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     if not _HAS_YEAR.search(text):
         return None
-    text = _CTIME.sub(r"\1 \3 \2", _CHINESE_DATE.sub(_in_digits, text))
+    text = re.sub(_CTIME, r"\1 \3 \2", _CHINESE_DATE.sub(_in_digits, text))
     text = _FOREIGN_DATE.sub(_in_english, text)
-    for found in _WRITTEN.finditer(text):
+    for found in re.finditer(_WRITTEN, text):
         day, clock = _day(found), found["late"] or found["early"]
         if day and (time := (clock and _parsed(f"{day} {_plain_clock(clock)}")) or _parsed(day)):
             return time, text[: found.start()], text[found.end() :]

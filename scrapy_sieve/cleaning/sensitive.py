@@ -204,6 +204,3 @@ def _number(given: Mapping[str, Any], key: str, where: str, maximum: float = mat
         wanted = "a number, 0 or more" if maximum == math.inf else f"a number from 0 to {maximum}"
         raise SettingError(f"{where}[{key!r}] must be {wanted}, got {value!r}")
     return value
-
-
-Finding = SensitiveHits

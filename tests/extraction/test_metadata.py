@@ -89,7 +89,12 @@ def test_credits_come_from_metadata_and_the_dateline():
 
 def test_nothing_is_made_up():
     head = "<meta name='author' content='Seawire'><link rel='canonical' href='javascript:go()'>"
-    assert extract(page(f"<div>March 5, 2024</div><div>{BODY}</div>", head), URL)[4:] == (None,) * 4
+    assert (
+        extract(
+            page(f"<div>March 5, 2024</div><div>安装海风财经客户端接收资讯</div><div>{BODY}</div>", head), URL
+        )[4:]
+        == (None,) * 4
+    )
 
 
 @pytest.mark.parametrize(

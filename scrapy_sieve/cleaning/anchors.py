@@ -1,3 +1,0 @@
-from .furniture import is_brief
-
-__all__ = ["is_brief"]

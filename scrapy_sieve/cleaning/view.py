@@ -1,3 +1,0 @@
-from .markup import View
-
-__all__ = ["View"]
