@@ -23,8 +23,8 @@ from tests.review.browser import launch, settled
 from .common import print_table, rows, run
 
 MARKS, DRAWS, REJECTS = 100, 20, 50_000
-NEWS = ("original", "brief", "template", "update")
-COPIES = ("repost", "edited-repost", "excerpt", "summary", "rewritten-summary")
+NEWS = ("original", "near-news", "brief", "template", "update")
+COPIES = ("repost", "near-copy", "edited-repost", "excerpt", "summary", "rewritten-summary")
 DEFAULTS = Config(workers=0)
 BAD = {
     "too loose": replace(

@@ -62,7 +62,7 @@ def _explain_page(url: str, config: Config, options: argparse.Namespace) -> None
             f"there is no record of {inert(url)}: it never reached the sieve, or it has been forgotten. "
             "explain downloads nothing; to judge the page now, give its text"
         )
-    shown = ("\n".join(record_lines(f"{inert(url)} in {place}", each)) for place, each in records.items())
+    shown = ("\n".join(record_lines(url, place, each)) for place, each in records.items())
     print("\n\n".join(shown))
     if any(not decisions[-1]["keep"] for decisions in records.values()):
         print("\nIf the drop was wrong, `scrapy-sieve restore URL` undoes it.")

@@ -63,15 +63,16 @@ def explanation_lines(explanation: "Explanation", config: Config) -> Iterator[st
     yield from _section("What would change the verdict", _remedies(explanation))
 
 
-def record_lines(heading: str, decisions: Iterable[Decision]) -> Iterator[str]:
-    """What was decided about one page, and when."""
-    yield heading
+def record_lines(url: str, place: str, decisions: Iterable[Decision]) -> Iterator[str]:
+    """What was decided about one page, and when. `place` is where that is recorded."""
+    yield f"{inert(url, _LONGEST_URL)} in {place}"
     for decision in decisions:
         when = shown_time(decision.get("time")) or "At an unknown time"
         if decision["reason"] == Reason.RESTORED and not decision.get("story"):
             yield from ("", f"{when}  restored: later crawls keep this page")
         else:
-            yield from _section(f"{when}  {_outcome(decision)}", _details(decision))
+            yield from ("", f"{when}  {_outcome(decision)}")
+            yield from (f"  {line}" for line in _details(decision, url))
 
 
 def story_lines(members: Iterable[Decision]) -> Iterator[str]:
@@ -145,10 +146,10 @@ def _outcome(decision: Decision) -> str:
     return f"{'kept' if decision['keep'] else 'dropped'} {how}" + (f" ({inert(str(stage))})" if stage else "")
 
 
-def _details(decision: Decision) -> Iterator[str]:
+def _details(decision: Decision, url: str) -> Iterator[str]:
     met = shown_time(decision.get("met"))
     for label, value in (
-        ("address", decision.get("url")),
+        ("address", decision.get("url") != url and decision.get("url")),
         ("headline", decision.get("title")),
         ("published", shown_time(decision.get("published"))),
         ("credits", decision.get("source")),
