@@ -26,6 +26,8 @@ _ODDNESS = np.full(0x10000, 2, np.uint8)
 _ODDNESS[list(map(ord, _JOINING_MARKS))] = 1
 _ODDNESS[list(map(ord, _SENTENCE_MARKS))] = 0
 _NEXT_LETTER = re.compile(r"(?:[^\w\n]|_){0,5}([^\W_])")
+# Common in English, and never a hit: u.s. and one-on-one, as against b.e.t.
+_ABBREVIATION = re.compile(rf"[a-z\d][{_JOINING_MARKS},](?![\W_]*[a-z\d][\W_]+[a-z\d](?![a-z\d]))")
 _SPELT_OUT = re.compile(r"[^\W_](?:[\W_]+[^\W_]){2,}")
 _PUNCTUATION = re.compile(rf"[{_SENTENCE_MARKS}]|[a-z\d] ?[{_JOINING_MARKS}]")
 
@@ -127,7 +129,11 @@ class _MaskedFinder:
         for place in marks[repeated | odd].tolist():
             place -= text[place - 1] == " "
             following = _NEXT_LETTER.match(text, place)
-            if following and text[place - 1] + following[1] in self._pairs:
+            if (
+                following
+                and text[place - 1] + following[1] in self._pairs
+                and not _ABBREVIATION.match(text, place - 1)
+            ):
                 yield from self._around(words, place)
 
     def _around(self, words: Words, place: int) -> Iterator[tuple[int, int, int]]:

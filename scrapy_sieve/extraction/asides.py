@@ -17,6 +17,7 @@ _LONGEST_SECTION = 200  # lines
 _SAME_SUBJECT = 0.1  # of a headline
 # Sizes in UTF-8 bytes.
 _LONGEST_HEADING = 60
+_LONGEST_LABEL = 21
 _SHORTEST_HEADLINE = 20
 _SHORTEST_STORY = 60
 _LONGEST_BLURB = 700
@@ -54,6 +55,8 @@ def find_asides(layout: Layout, title: Line | None) -> Asides:
 
 
 class _Surroundings:
+    """What a page's boxes hold, and where they stand to its headline and first paragraph."""
+
     def __init__(self, layout: Layout, title: Line | None) -> None:
         self._lines, self._boxes, self._title = layout.lines, layout.boxes, title
         self._top = title.number if title else -1
@@ -69,6 +72,24 @@ class _Surroundings:
         }
         self._with_body = {outer for box in self._boxes if box.names.body for outer in box.outwards()}
         self._alike = self._laid_out_alike()
+        self._opening = self._opening_box()
+        self._opening_name = self._opening.names.words if self._opening else ""
+        namesakes = (
+            box for box in self._boxes if self._opening_name and box.names.words == self._opening_name
+        )
+        self._like_opening = {outer for box in namesakes for outer in islice(box.outwards(), 4)}
+
+    def _opening_box(self) -> Box | None:
+        """The box of the first paragraph under the headline."""
+        for line in self._lines[self._top + 1 :] if self._title else ():
+            if line.size >= _SHORTEST_STORY and line.text.endswith(FULL_STOPS) and not line.is_link:
+                return line.box.parent if line.box.tag == "p" else line.box
+        return None
+
+    def _is_apart(self, box: Box) -> bool:
+        """Whether a box follows that of the first paragraph, outside anything that is named as the body."""
+        in_body = any(outer.names.body for outer in islice(box.outwards(), 4))
+        return self._opening is not None and box.first >= self._opening.end and not in_body
 
     def _prose(self, first: int, end: int) -> int:
         return self._sentences[end] - self._sentences[first]
@@ -78,7 +99,8 @@ class _Surroundings:
         prose = self._prose(box.first, box.end)
         if not box.names.aside or prose < 0.8 * (self._sizes[box.end] - self._sizes[box.first]):
             return False
-        if box.names.doubtful and box.tag != "aside":
+        continues = self._opening and self._opening.names.body and box in self._like_opening
+        if box.aside == 1 and box.tag != "aside" and (box.names.doubtful or continues):
             around = list(box.outwards())[1:4]
             in_story = any(outer.tag == "article" or outer.names.body for outer in around)
             if in_story or box in self._with_body or box.parent in self._with_paragraphs:
@@ -142,9 +164,27 @@ class _Surroundings:
         """What stands under a heading such as "Comments" or "Most read"."""
         sections = []
         for line in self._lines[self._top + 1 :]:
-            if line.size <= _LONGEST_HEADING and not line.is_link and _heads_others(line):
+            if (
+                line.size <= _LONGEST_HEADING
+                and not line.is_link
+                and (_heads_others(line) or self._opens_others(line))
+            ):
                 sections.append((line.number, self._section_end(line)))
         return sections
+
+    def _opens_others(self, line: Line) -> bool:
+        """A heading that only hints at comments or other stories counts if its box is clearly apart."""
+        box, opening = line.box.parent, self._opening
+        if not (box and opening and box.first == line.number and line.box.tag in HEADINGS):
+            return False
+        if line.size > _LONGEST_LABEL or not page_pattern("other-words").search(line.text):
+            return False
+        is_section = box in self._like_opening or (box.tag == "section" and not box.names.words)
+        follows_standfirst = self._paragraphs(self._top, opening.end) < 2
+        return self._is_apart(box) and not (is_section or follows_standfirst)
+
+    def _paragraphs(self, first: int, end: int) -> int:
+        return sum(line.text.endswith(FULL_STOPS) for line in self._lines[first : min(end, first + 30)])
 
     def _section_end(self, heading: Line) -> int:
         start = heading.number
@@ -170,16 +210,27 @@ class _Surroundings:
             return []
         frames = {box.names.words for box in own.outwards() if _STORY_NAME.search(box.names.words)}
         article = next((box for box in own.outwards() if box.tag == "article"), None)
+        sections = self._section_frames()
         stories = []
         for box in self._boxes:
-            if box.first < (article or own).end or not (heading := self._heading_of(box, title)):
+            outside = box.first >= (article or own).end
+            inside = not article and box in self._like_opening and self._is_apart(box)
+            if not ((outside or inside) and (heading := self._heading_of(box, title))):
                 continue
             surely = (article and box.tag == "article") or heading.box.tag == title.box.tag == "h1"
-            same_body = own in self._with_body and box in self._with_body and not box.names.body
+            has_body = own in self._with_body and box in self._with_body and not box.names.body
+            alike = (outside and (has_body or box.names.words in frames)) or (
+                inside and box.names.words not in sections
+            )
             # The sections of one article are laid out alike too, but they keep to its subject.
-            if surely or ((same_body or box.names.words in frames) and not self._repeats(title, box)):
+            if (outside and surely) or (alike and not self._repeats(title, box)):
                 stories.append((box.first, box.end))
         return stories
+
+    def _section_frames(self) -> set[str]:
+        """The names of the boxes that hold the first paragraph without the headline."""
+        around = self._opening.outwards() if self._opening else ()
+        return {box.names.words for box in around if not box.holds(self._top)}
 
     def _heading_of(self, box: Box, title: Line) -> Line | None:
         for line in self._lines[box.first : min(box.end - 1, box.first + 3)]:
@@ -195,15 +246,7 @@ class _Surroundings:
         """More than a headline and its standfirst."""
         if self._prose(self._top, box.end) < _SHORTEST_STORY or box.tag == "header":
             return False
-        if box.tag == "article" or box in self._with_body:
-            return True
-        return (
-            sum(
-                line.text.endswith(FULL_STOPS)
-                for line in self._lines[self._top : min(box.end, self._top + 30)]
-            )
-            > 1
-        )
+        return box.tag == "article" or box in self._with_body or self._paragraphs(self._top, box.end) > 1
 
 
 def _heads_others(line: Line) -> bool:

@@ -19,7 +19,9 @@ _DEEPEST = 60
 _SMALLEST_PICTURE = 200  # in pixels
 _PUNCTUATION = re.compile(r"[，。！？；、।،]|[,.!?;](?:[\s\"”’]|$)")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_COMMENTS = re.compile(r"comment(?!ary)|disqus|\brepl(?:y|ies)|pinglun|liuyan|\bcmt")
+_OTHER_PROSE = re.compile(
+    r"comment(?!ary)|disqus|\brepl(?:y|ies)|pinglun|liuyan|\bcmt|next-?(?:story|article)|preload"
+)
 _CAPTIONS = re.compile(r"caption|\bgallery")
 _ICON = re.compile(r"logo|icon|avatar|qr-?code|ewm|\.gif|\.svg")
 # "tag-social" and "has-comments" describe a box; they do not say what it is.
@@ -223,8 +225,8 @@ def _read_names(names: str) -> Names:
 @lru_cache(maxsize=8192)
 def _read_name(name: str) -> Names:
     words = _NAME_BORDER.sub("-", _DESCRIPTIVE_NAME.sub("", name)).lower()
-    # Readers' comments are prose too, and can be far longer than the article.
-    if _COMMENTS.search(words):
+    # Readers' comments and the next story are prose too, and can be far longer than the article.
+    if _OTHER_PROSE.search(words):
         return Names(words, 2)
     if page_pattern("body-names").search(words):
         return Names(words, 0, True)

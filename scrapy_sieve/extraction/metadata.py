@@ -33,7 +33,11 @@ _AUTHOR_NAMES = (
 )
 _SOURCE_NAMES = ("source", "contentsource", "mediaid", "article:source")
 _SITE_SUFFIX = re.compile(r" [-–—·»] |[|_｜]|--|(?<=[一-鿿])-(?=[一-鿿])")
-_SITE_NAME = re.compile(r"\w{0,14}(?:网|网站|频道|公司|集团|[协学]会|大学|学院|医院|政府|局|中心|博客)$")
+_SITE_NAME = re.compile(
+    r"\w{0,14}(?:网|网站|频道|公司|集团|[协学]会|大学|学院|医院|政府|局|中心|博客)$"
+    r"|(?:(?:[A-Z]\S*|of|and|for|&) ){1,6}"
+    r"(?:Trust|Association|Council|University|Institute|Foundation|Ltd|Inc|Blog)\.?$"
+)
 _TAG = re.compile(r"</?[a-z]+ ?/?>")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _TITLE_NAME = re.compile(r"tit(?:le)?\b|headline|biaoti|\bbt\b")

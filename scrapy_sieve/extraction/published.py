@@ -14,13 +14,15 @@ from .metadata import Declared
 
 _URL_DAY = re.compile(
     r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)"
-    r"|/(20\d\d)/(\d\d?)/(\d\d?)/"
+    r"|/(20\d\d)/(\d\d?|[a-z]{3})/(\d\d?)/"
 )
 _SCRIPT_TIME = re.compile(
-    r"""(?:[pP]ub(?:lish(?:ed)?|lication)?_?(?:[tT]ime|[dD]ate|[aA]t)"""
-    r"|datePublished|[cC]reate_?[tT]ime|var ct)"
-    r"""\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(\d[^"'\\,;}\n]{7,34})"""
+    r"(?:(?:[pP]ub(?:lish(?:ed)?|lication)?|[cC]reated?|post|release)_?(?:[tT]ime|[dD]ate|[aA]t)"
+    r"|[pP]ublished|ctime|var ct)"
+    r"""\\?["']?\s{0,3}[:=]\s{0,3}(?:\\?["']([^"'\\\n]{8,40})|(\d{10,13}))"""
 )
+_URL_MONTH = re.compile(r"/(20\d\d)[-/]?([01]\d)/")
+_RELATIVE = re.compile(r"\d ?(?:秒|分钟|小时|天)前|[今昨前]天 ?\d\d?:|^刚刚$|(?i:\b(?:ago|yesterday)\b)")
 # 04-17 and 4月17日 lack their year, and 03/05/2024 could be two days.
 _PART_OF_A_DAY = re.compile(r"(?<![\d.:])(\d\d?)[-/月](\d\d?)(?![\d.])")
 _GOES_ON = re.compile(r"^\W{0,2}(?:[至到起前止，]|to\b|until\b)|^ ?[-–—~] ?\d+[年月日/]|^,\S")
@@ -118,9 +120,10 @@ def _candidates(
         if not labelled or abs(labelled[0].date() - stated.date()).days <= 1:
             yield stated
     yield from labelled
-    yield from (stamp.time for stamp in between if stamp.is_byline and stamp.kind != "changed")
     above, below = list(_stamps(place.above)), list(_stamps(place.below))
-    yield from _times(above + below, "published")
+    bylines = [stamp.time for stamp in between if stamp.is_byline and stamp.kind != "changed"]
+    # If these differ, the later is that of an announced event or of a comment.
+    yield from sorted([*bylines[:1], *islice(_times(above + below, "published"), 1)], key=datetime.date)
     yield from _marked_times(layout, place.between)
     yield from _times(between, None)
     yield from map(_day_in_url, (url, declared.canonical, declared.shared_url))
@@ -129,13 +132,22 @@ def _candidates(
     yield from _completed(
         place.between, "\n".join([*declared.other_dates, scripts, *root.xpath("//img/@src")])
     )
+    if month := _URL_MONTH.search(url[:2000]):
+        yield from _completed(place.between, " ".join(f"{month[1]}-{month[2]}-{day}" for day in range(1, 32)))
     chinese = any(
         _CHINESE.search(text) for text in (*declared.titles, *(line.text for line in place.between))
     )
     scripted = list(_script_times(scripts, chinese))
     if len({when.date() for when in scripted}) == 1:  # several days are those of several stories
         yield from scripted
-    yield from _times((stamp for stamp in above if not _is_masthead(stamp.line)), None)
+    # Above a menu, or above "3 hours ago", a date is not the article's.
+    if not any(_RELATIVE.search(line.text) for line in place.between if not line.text.endswith(FULL_STOPS)):
+        own = {
+            line.number
+            for line in takewhile(lambda line: line.box.tag != "nav", place.above)
+            if not _is_masthead(line)
+        }
+        yield from _times((stamp for stamp in above if stamp.line.number in own), None)
     yield from _times(between + above + below, "changed")
     yield from _times((stamp for stamp in below if not _is_masthead(stamp.line)), None)
     yield from _marked_times(layout, place.below)
@@ -201,12 +213,13 @@ def _marked_times(layout: Layout, lines: list[Line]) -> Iterator[datetime | None
 
 def _day_in_url(url: str) -> datetime | None:
     found = _URL_DAY.search(url[:2000])
-    return parse_time("-".join(filter(None, found.groups()))) if found else None
+    parts = list(filter(None, found.groups())) if found else [""] * 3
+    return parse_time(" ".join(parts) if parts[1].isalpha() else "-".join(parts))
 
 
 def _script_times(scripts: str, chinese: bool) -> Iterator[datetime]:
     for found in islice(_SCRIPT_TIME.finditer(scripts), 10):
-        if stamp := parse_time(found[1]):
+        if stamp := parse_time(found[1] or found[2]):
             # Unix seconds have no zone, and the day is the one that the page's readers see.
             yield stamp.astimezone(_CHINA) if chinese and stamp.tzinfo else stamp
 

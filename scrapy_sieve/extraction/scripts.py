@@ -13,7 +13,7 @@ from .layout import lay_out, parse
 
 _BODY_KEY = re.compile(
     r"(?i)(?:(?:article|story|post|news|full|rich|main|sub)_?)?"
-    r"(?:body|content|text|html|paragraphs|blocks|abstracts|captions)(?:_?(?:html|text|elements|blocks))?"
+    r"(?:body|content|text|html|paragraphs|blocks|sections|abstracts|captions)(?:_?(?:html|text|elements|blocks))?"
 )
 _OTHER_KEY = re.compile(
     r"(?i)comment|repl(?:y|ies)|relate|recommend|popular|trending|footer|consent|cookie|i18n|translation"
@@ -33,7 +33,9 @@ _TEXT_KEYS = (
 )
 _INLINE_TYPES = ("text", "span", "link", "hyperlink", "a", "em", "strong", "b", "i")
 _STRING = "|".join(rf"{mark}[^{mark}\\]*(?:\\.[^{mark}\\]*)*{mark}" for mark in "\"'`")
-_ASSIGNED_TEXT = re.compile(rf"""(?:[bB]ody|[cC]ontent|[hH]tml)["']?\s?[:=]\s?({_STRING})""")
+_ASSIGNED_TEXT = re.compile(
+    rf"""(?:(?:[bB]ody|[cC]ontent|[hH]tml)["']?\s?[:=]\s?|[,(=]\s?(?=["'`](?:<|\\u003[cC])p\b))({_STRING})"""
+)
 _ASSIGNED_DATA = re.compile(r"""(?:\A|=)\s*(?=[\[{]\s*["{])|JSON\.parse\((?=")""")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))")
 _MOST_VALUES = 20  # tried in one script
@@ -112,6 +114,8 @@ def _stories(value: Any) -> Iterator[tuple[str, str]]:
                 and len(markup := _markup(entry)) >= _SHORTEST
             ):
                 yield _markup(title), markup
+            elif isinstance(entry, str) and entry.count("</p>") > 1 and not _OTHER_KEY.search(key):
+                yield _markup(title), entry
             elif not _OTHER_KEY.search(key):
                 yield from _stories(entry)
 

@@ -23,6 +23,9 @@ def linked_data(value):
         zh_page(TEXT, top="<div>2024-03-05</div>"),
         zh_page(f"<time datetime='2024-03-05'>3小时前</time>{TEXT}"),
         zh_page(f"<abbr class='published' title='2024-03-05'>3小时前</abbr>{TEXT}"),
+        zh_page(f"<p>2024年4月1日 9:00</p>{TEXT}<div>发布时间：2024-03-05</div>"),
+        zh_page(f"<p>2024年3月5日 9:00</p>{TEXT}<div>发表于 2024-04-01</div>"),
+        zh_page(f"{TEXT}<script>var news = {{releaseTime: '2024年3月5日'}}</script>"),
         zh_page(f"<div>05.03.2024</div>{TEXT}"),
         zh_page(f"<div>5. März 2024</div>{TEXT}"),
         zh_page(f"<div>03-05 09:20</div>{TEXT}<script>log('2026-01-09', '2024-03-05')</script>"),
@@ -54,6 +57,8 @@ def test_day_of_publication_is_found(html):
         zh_page(TEXT, top="<div class='date'>今天是2024-04-21</div>"),
         page(f"<div>{BODY}</div>", title="Pier closes on April 21, 2024"),
         zh_page(f"<div class='date'>03/05/2024</div>{TEXT}"),
+        zh_page(f"<div>昨天 10:20</div>{TEXT}", top="<div>2026年1月9日</div>"),
+        zh_page(TEXT, top="<div>January 9, 2026</div><nav><a href='/'>Home</a></nav>"),
         zh_page(f"<div>Top 10 markets 2024</div>{TEXT}{links(5)}"),
         zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
         zh_page(
@@ -64,6 +69,13 @@ def test_day_of_publication_is_found(html):
 def test_other_days_on_the_page_are_not_taken_for_it(html):
     assert extract(html, URL).date is None
     assert extract(html, "http://news.test/2024/03/05/pier").date == "2024-03-05"
+
+
+def test_url_gives_the_year_of_a_day_that_is_shown_without_one():
+    assert (
+        extract(zh_page(f"<div>3月5日 09:20</div>{TEXT}"), "http://news.test/2024/03/9.html").date
+        == "2024-03-05"
+    )
 
 
 def test_time_of_an_event_stays_in_the_text_and_that_of_publication_goes():

@@ -144,6 +144,8 @@ def test_tag_soup_gives_a_text_or_a_problem():
         "<div>共3页 第1页 <a href='?p=2'>2</a> <a href='?p=2'>下一页</a> 尾页</div>",
         "<p>Page 1 of 3 <a href='?p=2'>Next</a></p>",
         "<p>Advertisement</p>",
+        "<div>本文共3页，当前第1/3页</div>",
+        "<p>以上内容由用户自行发布，本平台仅提供信息存储服务。</p>",
     ],
 )
 @pytest.mark.parametrize("shape", ["<div>{}</div>{}", "<div>{}{}</div>"])
@@ -184,6 +186,12 @@ def test_story_loaded_below_does_not_replace_the_article(shape, heading):
     )
     found = extract(f"<title>{TITLE}</title><main>{shape.format(TITLE, BODY)}{other}</main>", URL)
     assert (found.title, found.text) == (TITLE, TEXT)
+
+
+@pytest.mark.parametrize("heading", ["大家怎么说", "Popular this week", "白沙县的柑橘迎来丰收季节"])
+def test_headed_box_apart_from_the_text_is_left_out(heading):
+    other = f"<div><h2>{heading}</h2><div class='{'txt' if '柑橘' in heading else 'list'}'>{f'<p>{BLURB}</p>' * 9}</div></div>"
+    assert extract(zh_page(f"<div class='txt'>{ZH_BODY}</div>{other}"), URL).text == ZH_TEXT
 
 
 def test_sections_and_live_entries_of_one_article_are_whole():
@@ -229,6 +237,8 @@ def data(value):
         f"<script>window.state = JSON.parse({json.dumps(json.dumps({'contentHtml': BODY}))})</script>",
         f"<script>var info = {{id: 3, content: '{BODY.replace('<', chr(92) + 'u003c')}'}};</script>",
         f"<textarea>{BODY.replace('<', '&lt;')}</textarea>",
+        data({"story": {"detail": BODY}}),
+        f"<script>self.__next_f.push([1,{json.dumps(BODY)}])</script>",
         f"<noscript>{BODY}</noscript>",
     ],
 )
@@ -329,3 +339,16 @@ def test_sections_in_frames_like_the_first_are_kept_if_they_keep_to_the_subject(
     first = f"<div class='story-part'><h1>{TITLE}</h1>{BODY}</div>"
     second = f"<div class='story-part'><h2>What the harbour officials said</h2>{BODY}</div>"
     assert extract(f"<div>{first}{second}</div>", URL).text.count(TEXT) == 2
+
+
+def test_body_under_a_standfirst_may_open_with_any_subheading():
+    html = page(f"<div><p>{BLURB}</p></div><div><h2>More ships, more jobs</h2>{BODY}{BODY}</div>")
+    assert extract(html, URL).text.count(TEXT) == 2
+
+
+def test_round_up_keeps_sections_on_other_subjects():
+    section = "<div class='part'><h2>{}</h2><div class='txt'>{}</div></div>"
+    parts = section.format("Ships arrive at the pier", BODY) + section.format(
+        "Councillors hold their meeting", f"<p>{BLURB}</p>" * 3
+    )
+    assert extract(page(f"<div>{parts}</div>"), URL).text.count(BLURB) == 3
