@@ -144,7 +144,7 @@ def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, stor
     read_only = after_mounting("mount --bind store store && mount -o remount,bind,ro store")
     log = subprocess.run([*read_only, *script(SIEVE_STORE="store")], capture_output=True, text=True).stderr
     assert "read-only" in log.splitlines()[0] and "SIEVE_DRY_RUN" in log
-    assert len(log.splitlines()) < 50
+    assert "scrapy_sieve/stores" not in log  # the message, and not the way to it
     assert_checks_quietly([*read_only, *script(SIEVE_STORE="store", SIEVE_DRY_RUN=True)], story)
 
 
