@@ -5,6 +5,7 @@ Filling the large store takes about ten minutes, and the run needs 10 GB of disk
 
 import argparse
 import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -122,26 +123,31 @@ def seconds_to_answer(*words: object) -> str:
     return f"{min(taken):.2f}"
 
 
-def measure(filled: Path, stream: Rows, size: int, memory: PeakMemory) -> dict[str, object]:
+def measure(filled: Path, data: Path, size: int) -> dict[str, object]:
+    stream = rows(data, "zh-crawl")
     timed, noted = split(stream)[1], filled.with_suffix(".seconds")
     alone, together = timed[-SINGLE_CHECKS:], timed[:-SINGLE_CHECKS]
     with tempfile.TemporaryDirectory(dir=filled.parent) as store:
         shutil.copytree(filled, store, dirs_exist_ok=True)
         os.sync()
+        memory = PeakMemory()
         memory.peak = own = memory.now()
+        memory.start()
         with Sieve(Config(store=store, workers=0)) as sieve:
             started = time.perf_counter()
-            verdicts = list(sieve.check_many(Article(row["text"], row["url"]) for row in together))
+            kept = [v.keep for v in sieve.check_many(Article(row["text"], row["url"]) for row in together)]
             rate, started = len(together) / (time.perf_counter() - started), time.perf_counter()
-            verdicts += [sieve.check(row["text"], row["url"]) for row in alone]
+            kept += [sieve.check(row["text"], row["url"]).keep for row in alone]
             single = (time.perf_counter() - started) / len(alone)
-        caught = [not v.keep for row, v in zip(timed, verdicts, strict=True) if row["kind"] in COPIES]
-        copy = next(verdict.url for verdict in verdicts if not verdict.keep and verdict.matched_url)
+        copies = {
+            row["url"]: not keep for row, keep in zip(timed, kept, strict=True) if row["kind"] in COPIES
+        }
+        copy = next(url for url, is_dropped in copies.items() if is_dropped)
         return {
             "Articles stored": f"{size:,}",
             "Texts a second, in batches": f"{rate:,.0f}",
             "A single `check`, ms": f"{single * 1000:.2f}",
-            "Copies dropped": f"{np.mean(caught):.1%}",
+            "Copies dropped": f"{sum(copies.values()) / len(copies):.1%}",
             "KB an article": f"{(filled / 'data.mdb').stat().st_size / size / 1000:.2f}",
             "Peak memory, MB": memory.peak - own,
             "`story URL`, seconds": seconds_to_answer("story", copy, "--store", store),
@@ -152,12 +158,13 @@ def measure(filled: Path, stream: Rows, size: int, memory: PeakMemory) -> dict[s
 
 def main(data: Path, size: int = LARGE, folder: Path | None = None, old_release: Path | None = None) -> None:
     """Print the same measurements at two sizes of store."""
-    stream, memory = rows(data, "zh-crawl"), PeakMemory()
+    stream = rows(data, "zh-crawl")
     with tempfile.TemporaryDirectory() as scratch:
         (folder := (folder or Path(scratch)).resolve()).mkdir(parents=True, exist_ok=True)
         stores = {each: filled_store(folder, stream, each, old_release) for each in (SMALL, size)}
-        memory.start()
-        columns = [measure(store, stream, each, memory) for each, store in stores.items()]
+        # A new process for each, or the second would use the memory that the first had freed.
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            columns = [pool.apply(measure, (store, data, each)) for each, store in stores.items()]
     header, *lines = ([name, *(column[name] for column in columns)] for name in columns[0])
     print_table(header, lines)
 
