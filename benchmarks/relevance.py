@@ -1,13 +1,16 @@
-"""Measures relevance on the topic sets, and the role tagger on the treebank."""
+"""Measures relevance on the topic sets and the news streams, and the role tagger on the treebank.
 
-import contextlib
+relevance-seeds.json has model-written seeds. Only those under "tuning" took part in tuning.
+relevance-mentions.tsv has model-labelled mentions of companies, by URL.
+"""
+
+import csv
 import gzip
-import io
 import json
 import random
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -16,39 +19,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scrapy_sieve import Article, Config, Sieve, cli
+from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve.cleaning import Cleaner
-from scrapy_sieve.config.relevance import ROLES
+from scrapy_sieve.config.relevance import ROLES, UNNAMED
+from scrapy_sieve.config.topics import WordTables
 from scrapy_sieve.relevance import Judge, Profile, Profiler
-from scrapy_sieve.relevance.learner import learn_topic
-from scrapy_sieve.relevance.topic import Topic, WordTables
+from scrapy_sieve.relevance.cues import Prominence
 from scrapy_sieve.text.analysis import Analyser, Words
 from scrapy_sieve.text.roles import OBJECT, OTHER, PREDICATE, SUBJECT, tag_roles
 
 from .common import print_table, rows, run
 
 SETS = ("zh", "en")
-# Seeds for every topic in the sets, none of which took part in tuning.
-HELD_OUT_SEEDS = {
-    "zh": {
-        "finance": "股价,投资,融资,交易所",
-        "health": "保健,医院,减肥,症状",
-        "travel": "旅行,景点,出境游,航班",
-        "jobs": "简历,就业,人才,薪酬",
-        "military": "空军,军事,作战,潜艇",
-        "culture": "作家,历史,哲学,诗人",
-        "education": "高校,考研,教师,志愿",
-        "technology": "电脑,网络,用户,电信",
-        "sport": "足球,冠军,球队,赛季",
-    },
-    "en": {
-        "business": "firm,growth,prices,stock",
-        "sport": "win,team,league,champion",
-        "tech": "technology,PC,online,phone",
-        "politics": "minister,Tory,vote,parliament",
-        "entertainment": "film,band,actress,festival",
-    },
-}
+SEEDS = json.loads(Path(__file__).with_name("relevance-seeds.json").read_bytes())
+CRAWL_SIZE = 12_000
 
 
 class Text(NamedTuple):
@@ -58,138 +42,188 @@ class Text(NamedTuple):
 
 Picker = Callable[[list[Text], str, random.Random], list[Text]]
 TableEdit = Callable[[WordTables], WordTables]
+Seeds = dict[str, list[str]]
 
 
 def main(data: Path) -> None:
-    """Relevance: F1 on the topic sets, other kinds of corpus, an ablation, roles and cost."""
-    seeds = {
-        name: {topic: ",".join(words) for topic, words in json.loads(path.read_bytes()).items()}
-        for name in SETS
-        for path in [data / f"{name}-seeds.json"]
-    }
-    for table in (_commands, _corpora, _mostly_on_topic, _ablation):
-        table(data, seeds)
-    _roles(data)
-    _cost(data, seeds["zh"]["finance"])
+    """Relevance: F1 on the topic sets, companies, an ablation, roles and cost."""
+    for table in (_corpora, _mostly_on_topic, _companies, _mentions, _ablation, _roles, _cost):
+        table(data)
 
 
-def _commands(data: Path, seeds: dict[str, dict[str, str]]) -> None:
-    """The whole product, through the command line."""
-
-    def measure(name: str, topic: str, learn: bool) -> tuple[float, float]:
-        source = str(data / f"{name}-topics.jsonl.gz")
-        given = f"SIEVE_SEED_WORDS={seeds[name][topic]}"
-        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
-            if learn:
-                assert cli.main(["learn", source, "-s", given, "-o", f"{folder}/topic.json"]) == 0
-                given = f"SIEVE_TOPIC={folder}/topic.json"
-            settings = ["-s", given, "-s", "SIEVE_DUPLICATES_ENABLED=false"]
-            assert cli.main(["filter", source, "-o", f"{folder}/kept.jsonl", *settings]) == 0
-            kept = {json.loads(line)["url"] for line in Path(folder, "kept.jsonl").read_bytes().splitlines()}
-        texts = rows(data, f"{name}-topics")
-        return _f1_and_recall([row["url"] in kept for row in texts], [row["topic"] == topic for row in texts])
-
-    print_table(
-        ["F1 (recall)", "zh-topics", "en-topics"],
-        (
-            [label, *(_means([measure(name, topic, learn) for topic in seeds[name]]) for name in SETS)]
-            for label, learn in (("`learn`, then `filter`", True), ("seeds only, one pass", False))
-        ),
-    )
-
-
-def _corpora(data: Path, seeds: dict[str, dict[str, str]]) -> None:
-    cases: list[tuple[str, dict[str, dict[str, str]], Picker, int]] = [
-        ("held-out seeds, all 9 and 5 topics", HELD_OUT_SEEDS, _shuffled(), 1),
-        ("3 other orders", seeds, _shuffled(), 3),
-        ("sorted by topic, 3 orders", seeds, _by_section, 3),
-        ("300 articles, 3 draws", seeds, _shuffled(300), 3),
-        ("5% on topic", seeds, _with_share(0.05), 1),
-        ("50% on topic", seeds, _with_share(0.5), 1),
+def _corpora(data: Path) -> None:
+    unseen, fresh, tuned = SEEDS["unseen topics"], SEEDS["unseen seeds"], _seed_files(data)
+    cases: list[tuple[str, dict[str, Seeds], Picker]] = [
+        ("unseen topics", unseen, _shuffled()),
+        ("unseen topics, sorted by section", unseen, _by_section),
+        ("unseen topics, 300 articles", unseen, _shuffled(300)),
+        ("unseen topics, 5% on topic", unseen, _with_share(0.05)),
+        ("unseen topics, 50% on topic", unseen, _with_share(0.5)),
+        ("unseen seeds for the tuning topics", fresh, _shuffled()),
+        ("seed files (tuned on)", tuned, _shuffled()),
+        ("seed files (tuned on), 5% on topic", tuned, _with_share(0.05)),
     ]
     print_table(
         ["F1 (recall)", "zh, `learn`", "zh, seeds only", "en, `learn`", "en, seeds only"],
         (
             [
                 label,
-                *(
-                    _means(
-                        [_f1_and_recall(*t) for t in _trials(data, name, chosen[name], pick, draws, learn)]
-                    )
-                    for name in SETS
-                    for learn in (True, False)
-                ),
+                *(_means(_trials(data, n, seeds[n], pick, learn)) for n in SETS for learn in (True, False)),
             ]
-            for label, chosen, pick, draws in cases
+            for label, seeds, pick in cases
         ),
     )
 
 
-def _mostly_on_topic(data: Path, seeds: dict[str, dict[str, str]]) -> None:
-    def cell(share: float, chosen: dict[str, dict[str, str]], learn: bool) -> str:
-        trials = [t for name in SETS for t in _trials(data, name, chosen[name], _with_share(share), 3, learn)]
-        recalls = [_f1_and_recall(*trial)[1] for trial in trials]
+def _mostly_on_topic(data: Path) -> None:
+    def cell(share: float, learn: bool) -> str:
+        trials = [
+            trial
+            for name in SETS
+            for kind in ("unseen topics", "unseen seeds")
+            for trial in _trials(data, name, SEEDS[kind][name], _with_share(share), learn)
+        ]
+        recalls = [recall for _, recall in trials]
         return f"{mean(recalls):.1%} ({min(recalls):.1%})"
 
     print_table(
         ["On-topic articles kept: mean (worst)", "`learn`", "seeds only"],
-        (
-            [f"{share:.0%} on topic, {label}", cell(share, chosen, True), cell(share, chosen, False)]
-            for share in (0.9, 1.0)
-            for label, chosen in (("seed files", seeds), ("held-out seeds", HELD_OUT_SEEDS))
-        ),
+        ([f"{share:.0%} on topic", cell(share, True), cell(share, False)] for share in (0.9, 1.0)),
     )
 
 
-def _ablation(data: Path, seeds: dict[str, dict[str, str]]) -> None:
-    def any_seed(name: str, topic: str) -> tuple[list[bool], list[bool]]:
-        texts = _texts(data, name, Config(seed_words=tuple(seeds[name][topic].split(","))))
-        return [bool(text.profile.seeds) for text in texts], [text.topic == topic for text in texts]
+def _companies(data: Path) -> None:
+    """One company's name as the only seed."""
+    lines = []
+    for stream, names in SEEDS["companies"].items():
+        results = []
+        for name in names:
+            config = Config(seed_words=(name,))
+            judge, texts = Judge(config, _analyser()), _texts(data, stream, config)
+            rulings = [judge.judge(text.profile) for text in texts]
+            own = [ruling.keep for ruling, text in zip(rulings, texts, strict=True) if text.profile.cues]
+            unjudged = sum(ruling.unjudged is not None for ruling in rulings)
+            results.append((len(own) / len(texts), mean(r.keep for r in rulings), mean(own), unjudged))
+        named, kept, own_kept, passed = zip(*results, strict=True)
+        shares = f"{mean(kept):.1%} ({max(kept):.1%})", f"{mean(own_kept):.1%} ({min(own_kept):.1%})"
+        lines.append([stream, f"{mean(named):.1%}", *shares, max(passed)])
+    print_table(
+        ["One name as the seed", "name it", "kept (most)", "of those that name it (least)", "unjudged"], lines
+    )
+
+
+def labelled_mentions(data: Path) -> Iterator[tuple[str, bool, Prominence]]:
+    """The name, whether the article is about it, and the measures, of each mention that the sieve finds."""
+    with Path(__file__).with_name("relevance-mentions.tsv").open(encoding="utf-8") as file:
+        labels = list(csv.DictReader(file, delimiter="\t"))
+    cleaner, words = Cleaner(Config()), _analyser().words
+    for stream in dict.fromkeys(label["stream"] for label in labels):
+        by_url = {row["url"]: row for row in rows(data, stream)}
+        for label in (label for label in labels if label["stream"] == stream):
+            row, profiler = by_url[label["url"]], _name_profiler(label["name"])
+            (profile,) = profiler.profiles(
+                words([cleaner.clean(row["text"]).plain]), words([row.get("title", "")])
+            )
+            if (cues := profile.cues.get("client")) and cues.prominence:
+                yield label["name"], label["label"] == "about", cues.prominence
+
+
+@cache
+def _name_profiler(name: str) -> Profiler:
+    return Profiler(Config(topics={"client": {"names": [name]}}), _analyser())
+
+
+def _mentions(data: Path) -> None:
+    """Each name is scored by a model that was fitted on the other names."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss, roc_auc_score
+    from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
+    names, about, measures = map(np.array, zip(*labelled_mentions(data), strict=True))
+    model, every = LogisticRegression(C=3), Prominence._fields
+    choices = {
+        "all measures": every,
+        "all but the role": [name for name in every if name != "subject_uses"],
+        "density of mentions alone": ["density"],
+        "the role alone": ["subject_uses"],
+    }
+    lines = []
+    for label, chosen in choices.items():
+        columns = measures[:, [every.index(name) for name in chosen]]
+        chances = cross_val_predict(
+            model, columns, about, groups=names, cv=LeaveOneGroupOut(), method="predict_proba"
+        )[:, 1]
+        figures = *_precision_recall_f1(chances >= 0.5, about), roc_auc_score(about, chances)
+        lines.append([label, *(f"{figure:.3f}" for figure in (*figures, log_loss(about, chances)))])
+    title = f"About the name: {about.sum()} of {len(about)}"
+    print_table([title, "precision", "recall", "F1", "AUC", "log loss"], lines)
+    model.fit(measures, about)
+    print("Fitted on all:", Prominence(*model.coef_[0].round(2).tolist()), model.intercept_.round(2), "\n")
+
+
+def _ablation(data: Path) -> None:
+    seeds = _seed_files(data)
 
     def line(label: str, edit: TableEdit | None = None, **settings: Any) -> list[str]:
-        trials = (_trials(data, name, seeds[name], _shuffled(), 1, True, edit, **settings) for name in SETS)
-        return [label, *(_means([_f1_and_recall(*trial) for trial in each]) for each in trials)]
+        return [
+            label,
+            *(_means(_trials(data, n, seeds[n], _shuffled(), True, edit, **settings)) for n in SETS),
+        ]
 
-    baseline = [_means([_f1_and_recall(*any_seed(name, topic)) for topic in seeds[name]]) for name in SETS]
+    def any_seed(name: str, topic: str) -> tuple[float, float]:
+        texts = _texts(data, f"{name}-topics", Config(seed_words=tuple(seeds[name][topic][0].split(","))))
+        return _f1_and_recall([bool(t.profile.cues) for t in texts], [t.topic == topic for t in texts])
+
     print_table(
-        ["F1 (recall) after `learn`", "zh-topics", "en-topics"],
+        ["F1 (recall) after `learn`, seed files", "zh-topics", "en-topics"],
         [
             line("defaults"),
             line("no role weights", role_weight=0),
-            line("role weights in full", role_weight=1),
             line("no co-occurrence", cooccurrence_weight=0),
-            line("nouns only", relevance_pos=("n", "eng")),
-            line("clauses of 8 letters or more", min_clause_length=8),
             line("300 words a table", table_size=300),
             line("no unrelated table", lambda tables: replace(tables, unrelated={})),
-            ["no tables: keep if a seed occurs", *baseline],
+            ["no tables: keep if a seed occurs", *(_means([any_seed(n, t) for t in seeds[n]]) for n in SETS)],
         ],
     )
+
+
+def _seed_files(data: Path) -> dict[str, Seeds]:
+    listed = {name: json.loads((data / f"{name}-seeds.json").read_bytes()) for name in SETS}
+    return {name: {topic: [",".join(words)] for topic, words in listed[name].items()} for name in SETS}
 
 
 def _trials(
     data: Path,
     name: str,
-    seeds: dict[str, str],
+    seeds: Seeds,
     pick: Picker,
-    draws: int,
     learn: bool,
     edit: TableEdit | None = None,
     **settings: Any,
-) -> list[tuple[list[bool], list[bool]]]:
-    """For each topic and draw: which texts were kept, and which are on the topic."""
+) -> list[tuple[float, float]]:
+    """F1 and recall for each topic and set of seeds."""
     trials = []
-    for topic, words in seeds.items():
-        config = Config(seed_words=tuple(words.split(",")), **settings)
-        for draw in range(draws):
-            texts = pick(_texts(data, name, config), topic, random.Random(draw))
-            tables = learn_topic((text.profile for text in texts), config) if learn else {}
-            tables = {language: edit(each) if edit else each for language, each in tables.items()}
-            with tempfile.TemporaryDirectory() as folder:
-                (path := Path(folder, "topic.json")).write_bytes(Topic(tables=tables).to_json())
-                judge = Judge(replace(config, topic=str(path)), _analyser())
-            trials.append(([judge.judge(t.profile).keep for t in texts], [t.topic == topic for t in texts]))
+    for topic, sets in seeds.items():
+        for draw, words in enumerate(sets):
+            config = Config(seed_words=tuple(words.split(",")), **settings)
+            texts = pick(_texts(data, f"{name}-topics", config), topic, random.Random(draw))
+            judge = _taught(config, texts, edit) if learn else Judge(config, _analyser())
+            kept = [judge.judge(text.profile).keep for text in texts]
+            trials.append(_f1_and_recall(kept, [text.topic == topic for text in texts]))
     return trials
+
+
+def _taught(config: Config, texts: list[Text], edit: TableEdit | None) -> Judge:
+    """A judge with the topic file that `learn` would write."""
+    learnt = Judge(config, _analyser()).learn_corpus(text.profile for text in texts)[UNNAMED]
+    tables = {
+        name: edit(each) if edit else each for name, each in learnt.items() if not isinstance(each, str)
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "topic.json")).write_bytes(
+            replace(config.all_topics[UNNAMED], tables=tables).to_json()
+        )
+        return Judge(replace(config, topic=str(path)), _analyser())
 
 
 def _shuffled(size: int | None = None) -> Picker:
@@ -218,11 +252,15 @@ def _analyser() -> Analyser:
 
 @cache
 def _analysed(data: Path, name: str) -> tuple[list[str], list[tuple[Words, Words]]]:
-    texts, cleaner = rows(data, f"{name}-topics"), Cleaner(Config())
-    bodies = [cleaner.clean(row["text"]).plain for row in texts]
-    batches = [bodies[start : start + 200] for start in range(0, len(bodies), 200)]
-    words = [(_analyser().words(batch), _analyser().words([""] * len(batch))) for batch in batches]
-    return [row["topic"] for row in texts], words
+    texts, cleaner, words = rows(data, name)[:CRAWL_SIZE], Cleaner(Config()), _analyser().words
+    batches = [
+        (
+            words([cleaner.clean(row["text"]).plain for row in batch]),
+            words([row.get("title", "") for row in batch]),
+        )
+        for batch in (texts[start : start + 200] for start in range(0, len(texts), 200))
+    ]
+    return [row.get("topic", "") for row in texts], batches
 
 
 @cache
@@ -286,19 +324,38 @@ def _role(part_of_speech: str, relation: str) -> int:
     return {"nsubj": SUBJECT, "obj": OBJECT, "iobj": OBJECT}.get(relation, OTHER)
 
 
-def _cost(data: Path, seeds: str) -> None:
-    articles = [Article(row["text"], row["url"]) for row in rows(data, "zh-crawl")]
+def _cost(data: Path) -> None:
+    """Processor time of a whole sieve, duplicate check included."""
+    articles = [Article(row["text"], row["url"], row["title"]) for row in rows(data, "zh-outlets")[:6000]]
+    words = sorted(
+        {word for sets in SEEDS["tuning"]["zh"].values() for each in sets for word in each.split(",")}
+    )
+    chance = random.Random(0)
+    seeded = [{"seed_words": chance.sample(words, 4)} for _ in range(100)]
+    named = [
+        {"names": [name + "科技" * (n > 7), f"Client{n}"]}
+        for n, name in enumerate(SEEDS["companies"]["zh-crawl"] * 13)
+    ]
 
-    def microseconds(**settings: Any) -> float:
+    def microseconds(topics: list[dict[str, list[str]]], singly: bool) -> str:
+        chosen = articles[:2000] if singly else articles
         start = time.process_time()
-        with Sieve(Config(duplicates_enabled=False, workers=0, **settings)) as sieve:
-            for _ in sieve.check_many(articles):
-                pass
-        return (time.process_time() - start) / len(articles) * 1e6
+        with Sieve(Config(workers=0, topics={f"t{n}": topic for n, topic in enumerate(topics)})) as sieve:
+            list((sieve.check(*article[:3]) for article in chosen) if singly else sieve.check_many(chosen))
+        return f"{(time.process_time() - start) / len(chosen) * 1e6:.0f}"
 
-    # A must-keep word makes the sieve cut texts into words, as the duplicate check does anyway.
-    added = microseconds(seed_words=seeds) - microseconds(must_keep_words=seeds)
-    print_table(["Cost on zh-crawl", "µs an article"], [["seeds only, learning included", f"{added:.0f}"]])
+    microseconds(seeded[:1], True)  # loads the dictionaries
+    cases = {
+        "no topic": [],
+        "1 topic of names": named[:1],
+        "100 topics of names": named[:100],
+        "1 topic of seeds": seeded[:1],
+        "100 topics of seeds": seeded,
+    }
+    print_table(
+        ["µs an article on zh-outlets", "in batches", "one at a time"],
+        ([label, microseconds(topics, False), microseconds(topics, True)] for label, topics in cases.items()),
+    )
 
 
 if __name__ == "__main__":

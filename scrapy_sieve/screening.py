@@ -1,19 +1,26 @@
 """The steps before the duplicate check: length, sensitive words and relevance."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from .cleaning import Cleaned
 from .config import Config
+from .config.relevance import UNNAMED
+from .config.topics import BORDER
 from .text.analysis import Analyser, Words
-from .text.must_keep import MustKeepWords
+from .text.cache import digest
+from .text.phrases import MustKeepWords
 from .verdict import Reason
 
 if TYPE_CHECKING:
     from .relevance import Profile
 
-_SAVE_TOPIC_EVERY = 2000  # articles
-_CAPTION = 10  # characters
+_SAVE_EVERY = 2000  # articles
+CAPTION = 10
+"""A body of fewer characters, under a headline, makes a picture story."""
+
+logger = logging.getLogger(__name__)
 
 
 class Screening(NamedTuple):
@@ -44,7 +51,7 @@ class Scanner:
     def __init__(self, config: Config, analyser: Analyser) -> None:
         self._min_length, self._analyser = config.min_length, analyser
         self._must_keep = MustKeepWords(config.must_keep_words) if config.must_keep_words else None
-        self._sensitive = self.profiler = None
+        self._sensitive = self._profiler = None
         if config.sensitive_words:
             from .cleaning.sensitive import SensitiveWords
 
@@ -52,26 +59,26 @@ class Scanner:
         if config.relevance_enabled:
             from .relevance import Profiler
 
-            self.profiler = Profiler(config, analyser)
+            self._profiler = Profiler(config, analyser)
 
     def __call__(
         self, cleaned: Sequence[Cleaned | Reason], titles: Sequence[str], words: Words | None = None
     ) -> list[Scan]:
         """`words` are those of the plain texts, if the caller has them already."""
         screenings = list(map(self._by_length, cleaned, titles))
-        if not (self._must_keep or self._sensitive or self.profiler):
+        if not (self._must_keep or self._sensitive or self._profiler):
             return list(map(Scan, screenings))
         if words is None:
             words = self._analyser.words(
                 [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
             )
-        title_words = self._analyser.words(titles)
-        held = (
-            self._must_keep.holders(words) | self._must_keep.holders(title_words) if self._must_keep else ()
-        )
+        title_words = self._analyser.words(titles) if any(titles) else None
+        held: set[int] = set()
+        if self._must_keep:
+            held = held.union(*(self._must_keep.holders(part) for part in (words, title_words) if part))
         nothing = [None] * len(cleaned)
-        sensitive = self._sensitive.scan(words) if self._sensitive else nothing
-        profiles = self.profiler.profiles(words, title_words) if self.profiler else nothing
+        sensitive = self._sensitive.scan(words, title_words) if self._sensitive else nothing
+        profiles = self._profiler.profiles(words, title_words) if self._profiler else nothing
         scans = []
         for number, (screening, found) in enumerate(zip(screenings, sensitive, strict=True)):
             if screening.reason is Reason.TOO_SHORT and number in held:
@@ -86,7 +93,7 @@ class Scanner:
         if isinstance(cleaned, Reason):
             return Screening(cleaned)
         # A picture story has a headline, and no body or a mere caption.
-        is_picture_story = cleaned.length < _CAPTION <= len(title) or (title and not cleaned.length)
+        is_picture_story = cleaned.length < CAPTION <= len(title) or (title and not cleaned.length)
         if cleaned.too_short and not is_picture_story:
             lengths = {"length": cleaned.length, "length_limit": self._min_length}
             return Screening(Reason.TOO_SHORT, "cleaning", lengths)
@@ -106,96 +113,42 @@ class Screener:
         self._analyser, self._save = analyser, save
         self._judge = None
         self._unsaved = 0
+        self.signature = ""
+        """The same for as long as the topics, their files and their thresholds are."""
         if config.relevance_enabled:
-            from .relevance import Judge, Profiler, state_key
+            from .relevance import Judge
 
-            self._profiler = Profiler(config, analyser)
-            self._key = state_key(config, analyser)
-            self._judge = Judge(config, analyser, load(self._key))
+            self._judge = Judge(config, analyser, load)
+            self.signature = digest(self._judge.key, sorted(config.all_topics.items()))
+        if config.unrelated_words and UNNAMED not in config.all_topics:
+            logger.warning(
+                "SIEVE_UNRELATED_WORDS does nothing without SIEVE_SEED_WORDS or SIEVE_TOPIC. "
+                "A topic in SIEVE_TOPICS has `unrelated_words` of its own."
+            )
 
-    def __call__(self, scans: Sequence[Scan], restored: Collection[int] = ()) -> list[Screening]:
-        """`restored` holds the positions of the articles that the user wants kept."""
-        screenings = [self._screen(scan, number in restored) for number, scan in enumerate(scans)]
-        if self._unsaved >= _SAVE_TOPIC_EVERY:
+    def __call__(self, scans: Sequence[Scan]) -> list[Screening]:
+        screenings = list(map(self._screen, scans))
+        if self._unsaved >= _SAVE_EVERY:
             self.save()
         return screenings
 
     def rate(self, texts: Sequence[str]) -> list[float]:
         if not self._judge:
-            return [0.5] * len(texts)
-        profiles = self._profiler.profiles(
-            self._analyser.words(texts), self._analyser.words([""] * len(texts))
-        )
-        return [self._judge.rate(profile) for profile in profiles]
+            return [BORDER] * len(texts)
+        return list(map(self._judge.rate, self._judge.profiler.profiles(self._analyser.words(texts))))
 
     def save(self) -> None:
         if self._judge and self._unsaved and (state := self._judge.dump()):
-            self._save(self._key, state)
+            self._save(self._judge.key, state)
         self._unsaved = 0
 
-    def _screen(self, scan: Scan, restored: bool) -> Screening:
-        screening = scan.screening
-        if restored and screening.stage:
-            screening = screening._replace(reason=None, stage=None)
-        if screening.reason or not (self._judge and scan.profile):
-            return screening
+    def _screen(self, scan: Scan) -> Screening:
+        if scan.screening.reason or not (self._judge and scan.profile):
+            return scan.screening
         self._unsaved += 1
-        relevance = self._judge.judge(scan.profile)
-        screening = Screening(scores={**screening.scores, **relevance.scores}, words=relevance.words)
-        if relevance.keep or scan.must_keep or restored:
-            return screening
-        return screening._replace(reason=Reason.OFF_TOPIC, stage="relevance")
-
-
-class Screen:
-    def __init__(self, config: Config, preparer: Any, ledger: Any) -> None:
-        self._config, self._preparer, self._ledger = config, preparer, ledger
-        self._judge = None
-        self._unsaved = 0
-        if preparer.profiler:
-            from .relevance import Judge, state_key
-
-            self._topic = state_key(config, preparer.analyser)
-            self._judge = Judge(config, preparer.analyser, ledger.topic(self._topic))
-
-    def __call__(self, prepared: Any) -> list[Screening]:
-        # A delivered article is not judged anew, nor learnt from twice.
-        seen = self._ledger.seen(prepared.batch) if self._judge and prepared.batch else ()
-        screenings = [
-            _PASSED if n in seen else self._screen(prepared, n) for n in range(len(prepared.cleaned))
-        ]
-        if self._unsaved >= _SAVE_TOPIC_EVERY:
-            self.save()
-        return screenings
-
-    def rate(self, texts: Sequence[str]) -> list[float]:
-        analyser, profiler = self._preparer.analyser, self._preparer.profiler
-        if not (self._judge and profiler):
-            return [0.5] * len(texts)
-        profiles = profiler.profiles(analyser.words(texts), analyser.words([""] * len(texts)))
-        return [self._judge.rate(profile) for profile in profiles]
-
-    def save(self) -> None:
-        if self._judge and self._unsaved and (state := self._judge.dump()):
-            self._ledger.save_topic(self._topic, state)
-        self._unsaved = 0
-
-    def _screen(self, prepared: Any, number: int) -> Screening:
-        cleaned, must_keep = prepared.cleaned[number], number in prepared.must_keep
-        if isinstance(cleaned, Reason):
-            return Screening(cleaned)
-        if cleaned.too_short and not must_keep:
-            lengths = {"length": cleaned.length, "length_limit": self._config.min_length}
-            return Screening(Reason.TOO_SHORT, "cleaning", lengths)
-        screening = _PASSED
-        if prepared.sensitive and (found := prepared.sensitive[number]):
-            if found.drop:
-                return Screening(Reason.SENSITIVE, "cleaning", found.scores, found.words)
-            screening = Screening(scores=found.scores, words=found.words)
-        if self._judge and prepared.profiles:
-            self._unsaved += 1
-            relevance = self._judge.judge(prepared.profiles[number])
-            screening = Screening(scores={**screening.scores, **relevance.scores}, words=relevance.words)
-            if not (relevance.keep or must_keep):
-                return screening._replace(reason=Reason.OFF_TOPIC, stage="relevance")
-        return screening
+        keep, scores, words, topics, unjudged = self._judge.judge(scan.profile)
+        if scan.must_keep:  # no threshold can drop it, so it is held to no limit
+            keep, unjudged = True, None
+            scores = {name: score for name, score in scores.items() if not name.endswith("_limit")}
+        ruling = (None, None) if keep else (Reason.OFF_TOPIC, "relevance")
+        return Screening(*ruling, {**scan.screening.scores, **scores}, words, topics, unjudged)

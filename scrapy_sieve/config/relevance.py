@@ -5,6 +5,7 @@ from typing import Any
 from ..errors import SettingError
 from .declare import setting
 from .topics import Topic, TopicReader
+from .words import TAGS
 
 ROLES = ("subject", "predicate", "object", "other")
 UNNAMED = ""
@@ -48,6 +49,8 @@ class RelevanceSettings:
     relevance_pos: tuple[str, ...] = setting(
         ("n", "v", "a", "b", "i", "j", "l", "s", "eng"),
         "Parts of speech that the related and unrelated tables take, as the first letters of jieba's tags.",
+        choices=TAGS,
+        minimum=1,
     )
     key_roles: tuple[str, ...] = setting(ROLES[:3], "The syntactic roles that count as key.", choices=ROLES)
     role_weight: float = setting(

@@ -32,6 +32,10 @@ class WordTables:
     seed_weight: float = 1.0
     related: dict[str, float] = field(default_factory=dict)
     unrelated: dict[str, float] = field(default_factory=dict)
+    likeness_weight: float = 0.0
+    """Of how like the article is to the seeds in meaning, which makes up for tables from few articles."""
+    rarity: float = 0.0
+    """From 0 to 1: how far the seeds are so rare that an article needs one, and one is enough."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +166,8 @@ class TopicReader:
         )
         if both := related.keys() & unrelated.keys():
             self._refuse(f"{min(both)!r} stands in both `related` and `unrelated`")
-        return WordTables(self._weight(parts.get("seed_weight", 1), "seed_weight"), related, unrelated)
+        weights = {name: self._weight(parts[name], name) for name in parts.keys() - {"related", "unrelated"}}
+        return WordTables(related=related, unrelated=unrelated, **weights)
 
     def _object(self, value: object, name: str, keys: list[str] | None = None) -> Mapping[str, Any]:
         if not isinstance(value, Mapping):

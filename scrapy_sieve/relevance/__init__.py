@@ -1,7 +1,6 @@
-"""Scores how far an article is on a topic that is learnt from a few seed words."""
+"""Scores how far an article is on each topic: by its names, or by what is learnt from a few seed words."""
 
 from .judge import Judge, Relevance
 from .profiles import Profile, Profiler
-from .state import state_key
 
-__all__ = ["Judge", "Profile", "Profiler", "Relevance", "state_key"]
+__all__ = ["Judge", "Profile", "Profiler", "Relevance"]

@@ -1,43 +1,72 @@
-"""Finds what the user said of the topic in a text: seeds, related and unrelated words, and samples."""
+"""Finds the words and phrases that the user listed, and tells being about a name from a passing mention."""
 
+import math
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ..text.analysis import Words
-from ..text.arrays import Codes, Positions, owners
+from ..text.analysis import Analyser, Words
 from ..text.folding import fold_all
 from ..text.phrases import PhraseFinder
-from .terms import TermBatch
+from ..text.roles import OTHER, SUBJECT
+from .terms import Clauses
 
-_CHANCE_LIKENESS = 0.04  # what texts on different subjects have in common
+_USUAL_LENGTH = 300  # words
+_LONGEST_PHRASE = 4  # words from a name to the head of its phrase, as in "Boeing Commercial Airplanes said"
+
+
+class Use(NamedTuple):
+    """One place at which a listed word stands."""
+
+    text: int
+    cue: int
+    word: int
+    start: int
+    end: int
 
 
 class CueFinder:
-    """Finds listed words and phrases. An English one is found in its singular and its plural."""
+    """Finds listed words and names. An English word, but no name, is found in its singular and its plural."""
 
-    def __init__(self, cues: Sequence[str]) -> None:
+    def __init__(self, cues: Sequence[str], is_name: Sequence[bool], analyser: Analyser) -> None:
         folded = fold_all(cues).texts()
-        forms = {form: number for number, cue in enumerate(folded) for form in _other_numbers(cue)}
-        forms.update({cue: number for number, cue in enumerate(folded)})
-        self._finder = PhraseFinder(list(forms), inside_chinese_words=True)
-        self._cues = np.array(list(forms.values()), np.intp)
+        forms = [
+            (form, number)
+            for number, cue in enumerate(folded)
+            for form in dict.fromkeys([cue] if is_name[number] else [cue, *_other_numbers(cue)])
+        ]
+        self._finder = PhraseFinder([form for form, _ in forms], inside_chinese_words=True)
+        self._cues = [number for _, number in forms]
+        alone = analyser.words(cues)
+        self._is_one_known_word = [
+            alone.bounds[n + 1] - alone.bounds[n] == 1 and alone.known[alone.bounds[n]]
+            for n in range(len(cues))
+        ]
+        self._is_name = is_name
 
-    def find(self, words: Words) -> tuple[Positions, Positions, Positions]:
-        """For each hit: the number of its text, of its cue, and of its first word."""
+    def find(self, words: Words) -> list[Use]:
+        """The uses, in the order of their starts."""
         hits = self._finder.find(words)
+        if not len(hits.texts):
+            return []
         first = words.ends.searchsorted(hits.starts, "right")
         last = words.starts.searchsorted(hits.ends) - 1
-        found = (first <= last).nonzero()[0]  # a cue of symbols alone covers no word
-        # 旅游 counts in 旅游业, but 面试 does not in 全面试点.
-        found = found[
-            (first[found] == last[found])
-            | (words.starts[first[found]] >= hits.starts[found])
-            | (words.ends[last[found]] <= hits.ends[found])
+        covers = (first <= last).nonzero()[0]  # a cue of symbols alone covers no word
+        first, last, starts, ends = first[covers], last[covers], hits.starts[covers], hits.ends[covers]
+        borders = first == last, words.starts[first] >= starts, words.ends[last] <= ends
+        columns = (hits.texts[covers], hits.phrases[covers], first, starts, ends, *borders)
+        return [
+            Use(text, self._cues[form], word, start, end)
+            for text, form, word, start, end, *edges in zip(*(c.tolist() for c in columns), strict=True)
+            if self._counts(self._cues[form], *edges)
         ]
-        return hits.texts[found], self._cues[hits.phrases[found]], first[found]
+
+    def _counts(self, cue: int, in_one_word: bool, opens_word: bool, closes_word: bool) -> bool:
+        if not self._is_name[cue]:
+            # 旅游 counts in 旅游业, but 面试 does not in 全面试点.
+            return in_one_word or opens_word or closes_word
+        # The segmenter cuts an unknown name anywhere. If it knows 华为 and still reads 升华为, it is right.
+        return not self._is_one_known_word[cue] or opens_word or (in_one_word and closes_word)
 
 
 def _other_numbers(cue: str) -> list[str]:
@@ -48,21 +77,55 @@ def _other_numbers(cue: str) -> list[str]:
     return [re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ch|sh|[sxz])$", r"\1e", cue)) + "s"]
 
 
-class SampleLikeness:
-    """How much more a text resembles the related samples than the unrelated ones, from -1 to 1."""
+def density(uses: int, size: int) -> float:
+    """About 1 for one use in an article of usual length."""
+    return float(uses**0.5 / (0.25 + 0.75 * size / _USUAL_LENGTH) ** 0.75)
 
-    def __init__(self, related: TermBatch, unrelated: TermBatch, seeds: Codes) -> None:
-        # A seed with two meanings is in the samples of both.
-        sides = [batch.terms[~np.isin(batch.terms["id"], seeds)] for batch in (related, unrelated)]
-        self._ids = np.unique(np.concatenate([side["id"] for side in sides] + [np.zeros(1, np.uint32)]))
-        self._weights = np.zeros(len(self._ids))
-        for side, sign in zip(sides, (1, -1), strict=True):
-            centre = np.bincount(self._ids.searchsorted(side["id"]), side["value"], len(self._ids))
-            self._weights += sign * centre / (np.sqrt(np.square(centre).sum()) or 1)
 
-    def __call__(self, batch: TermBatch) -> NDArray[np.float64]:
-        places = self._ids.searchsorted(batch.terms["id"]) % len(self._ids)
-        shared = batch.terms["value"] * self._weights[places] * (self._ids[places] == batch.terms["id"])
-        likeness = np.bincount(owners(batch.bounds), shared, len(batch.bounds) - 1).astype(np.float64)
-        likeness -= likeness.clip(-_CHANCE_LIKENESS, _CHANCE_LIKENESS)
-        return likeness
+class Prominence(NamedTuple):
+    """The measures of how an article uses a topic's names."""
+
+    density: float
+    in_title: float
+    earliness: float
+    subject_uses: float
+    """Of how often the name is in the subject of a clause."""
+    listed_share: float
+    """The share of its uses in which it is one of a list."""
+
+    @classmethod
+    def of(cls, uses: list[Use], batch: Clauses, size: int) -> "Prominence":
+        words, first = batch.words, uses[0]
+        before = first.word - words.bounds.item(first.text)
+        text = words.folded.text
+        return cls(
+            math.log(density(len(uses), size)),
+            uses[-1].text >= batch.count,
+            -math.log(10 + before) + math.log(30),
+            math.log1p(sum(_is_subject(use.word, batch) for use in uses)),
+            sum(_is_listed(text, use) for use in uses) / len(uses),
+        )
+
+    def odds(self) -> float:
+        """The log-odds that the article is about the name."""
+        return _ABOUT_BIAS + sum(weight * value for weight, value in zip(_ABOUT, self, strict=True))
+
+
+# Fitted by `benchmarks.relevance` on its labelled mentions.
+_ABOUT, _ABOUT_BIAS = Prominence(3.39, 2.1, 1.86, 0.89, -1.97), -1.87
+
+
+def _is_subject(word: int, batch: Clauses) -> bool:
+    for place in range(word, word + _LONGEST_PHRASE):
+        if place > word and batch.opens[place]:
+            break
+        if (role := batch.roles.item(place)) != OTHER:
+            return bool(role == SUBJECT)
+    return False
+
+
+def _is_listed(text: str, use: Use) -> bool:
+    before = text[max(use.start - 4, 0) : use.start].rstrip()
+    return before.endswith(("、", "和", "及", " and")) or text.startswith(
+        ("、", "等", "和", " and "), use.end
+    )

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..config.topics import LANGUAGES
 from ..text.analysis import Words
-from ..text.arrays import Positions, owners
+from ..text.arrays import owners
 
 # Where each run of code points starts. Latin script is English if the dictionary knows its words.
 _SCRIPTS = {
@@ -24,8 +25,7 @@ _SCRIPTS = {
     0xAC00: "korean",
     0xD800: "other",
 }
-LANGUAGES = ("english", *dict.fromkeys(_SCRIPTS.values()))
-_ENGLISH, _LATIN, _CHINESE, _JAPANESE = map(LANGUAGES.index, ("english", "latin", "chinese", "japanese"))
+_ENGLISH, _LATIN, _JAPANESE = map(LANGUAGES.index, ("english", "latin", "japanese"))
 _BLOCK = 16
 _BY_BLOCK = np.array([LANGUAGES.index(name) for name in _SCRIPTS.values()]).repeat(
     np.diff([*_SCRIPTS, 0x10000]) // _BLOCK
@@ -33,24 +33,22 @@ _BY_BLOCK = np.array([LANGUAGES.index(name) for name in _SCRIPTS.values()]).repe
 _NON_LATIN_WEIGHT = 10  # texts in every script quote Latin words, but seldom the other way round
 _KANA_WEIGHT = 4  # Japanese is often more than half Chinese characters
 _UNKNOWN_WEIGHT = 3  # English has few unknown words, while a third of French looks English
+_WEIGHTS = np.full(len(LANGUAGES), _NON_LATIN_WEIGHT)
+_WEIGHTS[[_ENGLISH, _LATIN, _JAPANESE]] = 1, 1, _NON_LATIN_WEIGHT * _KANA_WEIGHT
 
 
-def languages(words: Words, titles: Words) -> list[str]:
-    """The language that most of the words of each text and its title are in."""
-    votes = _votes(words) + _votes(titles)
-    english, unknown = votes[:, _ENGLISH].copy(), votes[:, _LATIN].copy()
-    foreign = unknown * _UNKNOWN_WEIGHT > english + _UNKNOWN_WEIGHT
-    votes[:, _ENGLISH] = (english + unknown) * ~foreign
-    votes[:, _LATIN] = (english + unknown) * foreign
-    votes[:, _LATIN + 1 :] *= _NON_LATIN_WEIGHT
-    votes[:, _JAPANESE] *= _KANA_WEIGHT
-    return [LANGUAGES[number] for number in votes.argmax(axis=1).tolist()]
-
-
-def _votes(words: Words) -> Positions:
-    """The count of words by text and language."""
-    codes = words.folded.codes.take(words.starts)
+def languages(words: Words, count: int) -> list[str]:
+    """The language of most of the words of each article. Texts after the first `count` are their titles."""
+    codes = words.folded.codes[words.starts]
     scripts = _BY_BLOCK.take(codes // _BLOCK, mode="clip")
     scripts[(scripts == _LATIN) & words.known] = _ENGLISH
-    cells = (owners(words.bounds) * len(LANGUAGES) + scripts)[codes > ord("9")]
-    return np.bincount(cells, minlength=len(words) * len(LANGUAGES)).reshape(-1, len(LANGUAGES))
+    cells = (owners(words.bounds) % max(count, 1) * len(LANGUAGES) + scripts)[codes > ord("9")]
+    votes = np.bincount(cells, minlength=count * len(LANGUAGES)).reshape(-1, len(LANGUAGES)) * _WEIGHTS
+    return list(map(_winner, votes.tolist()))
+
+
+def _winner(votes: list[int]) -> str:
+    english, unknown = votes[_ENGLISH], votes[_LATIN]
+    votes[_ENGLISH] = votes[_LATIN] = 0
+    votes[_LATIN if unknown * _UNKNOWN_WEIGHT > english + _UNKNOWN_WEIGHT else _ENGLISH] = english + unknown
+    return LANGUAGES[votes.index(max(votes))]

@@ -1,62 +1,188 @@
-"""Learns one language's tables from a stream, and again whenever enough is new."""
+"""Learns one language's tables for every topic from a stream, and keeps the sample between runs."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+import io
+import logging
+import unicodedata
+import zipfile
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
 
 from ..config import Config
-from .profiles import Profile
-from .sample import Sample
-from .tables import Tables
-from .topic import WordTables
+from ..config.topics import LANGUAGES, Topic
+from ..text.arrays import bounds_of
+from ..text.cache import digest
+from .sample import Example, Sample, TermGrid
+from .subjects import guess_topics
+from .tables import TableMaker, Tables
+from .terms import TERM
+from .vectors import Floats, meaning
 
+VERSION = 1
+"""Raise it when an article gets other terms or pulls. Stored samples are then begun afresh."""
 SAMPLE_SIZE = 3000
-_CORPUS_SAMPLE_SIZE = 20_000
-_FEWEST_TEXTS = 20
+_FORMAT = 2
+_FEWEST_EXAMPLES = 8
+_PATIENCE = 100, 500  # examples after which a topic judges though few seeds, or none, have turned up
 _LEAST_PULL = 2.0
 # The share of the sample that must be new before learning again. A large sample changes little.
-_FIRST_RENEWAL, _LAST_RENEWAL = 0.25, 0.9
+_FIRST_RENEWAL, _LAST_RENEWAL = 0.3, 1.0
+_SAMPLE_SETTINGS = ("clause_marks", "character_blacklist", "min_clause_length", "relevance_pos", "key_roles")
+_TABLE_SETTINGS = ("role_weight", "cooccurrence_weight", "table_size")
+_LISTS = ("seed_words", "related_words", "unrelated_words", "related_samples", "unrelated_samples")
+# What stood for the built-in dictionaries in the key of a state of format 1, by Python's Unicode version.
+_FORMAT_1_DICTIONARIES = {
+    "13.0.0": "5d15528d086994bb",
+    "14.0.0": "21f9dff99c347536",
+    "15.0.0": "783224eb2bd12184",
+    "15.1.0": "c04896f73f03ea5b",
+    "16.0.0": "2e8b8bd175d4ea1b",
+}
+
+TOO_FEW_ARTICLES = "too few articles have been seen to learn the topic from"
+NO_SEED = "too few articles in the language have a seed word"
+MOSTLY_ON_TOPIC = "most articles are on the topic, so nothing shows what another topic looks like"
+
+logger = logging.getLogger(__name__)
 
 
-@dataclass
 class Learner:
-    sample: Sample
-    tables: Tables | None = None
-    texts_due: float = _FEWEST_TEXTS
-    pull_due: float = _LEAST_PULL
-    """How many more texts, or how much more of their pull, it takes to learn again."""
+    """One language's sample, and when enough of it is new to learn from it again."""
 
-    def watch(self, profile: Profile, config: Config) -> bool:
-        """Whether the text changed anything."""
-        if not self.sample.offer(profile):
-            return False
-        self.texts_due -= 1
-        self.pull_due -= abs(profile.pull)
-        # The pull rises quickly when a crawl reaches the topic's own section.
-        if self.texts_due <= 0 or self.pull_due <= 0:
-            self.learn(config)
-        return True
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._examples_due = self._pull_due = 0.0
 
-    def learn(self, config: Config) -> None:
+    @property
+    def is_due(self) -> bool:
+        # The pull rises quickly when a crawl reaches a topic's own section.
+        return self._examples_due <= 0 or self._pull_due <= 0
+
+    def watch(self, pulls: dict[int, float], terms: bytes, vector: Floats, spellings: str = "") -> bool:
+        """Whether the article changed the sample."""
+        if taken := self.sample.offer(pulls, terms, vector, spellings):
+            self._examples_due -= 1
+            self._pull_due -= sum(map(abs, pulls.values()))
+        return taken
+
+    def learn(
+        self, topics: list[int], directions: Floats, speaks: list[bool], config: Config
+    ) -> list[Tables | str]:
+        """The tables of each of these topics, or why it cannot judge yet.
+
+        `directions` has a column for each with the meaning of its seeds, and `speaks` says whether any of
+        them is in this language.
+        """
         count = len(self.sample.examples)
-        pull = sum(example.pull for example in self.sample.examples if example.pull > 0)
-        renewal = _FIRST_RENEWAL + (_LAST_RENEWAL - _FIRST_RENEWAL) * count / SAMPLE_SIZE
-        self.texts_due = max(_FEWEST_TEXTS - count, count * renewal)
-        self.pull_due = max(_LEAST_PULL - pull, pull * renewal, 1)
-        if count >= _FEWEST_TEXTS and pull >= _LEAST_PULL:
-            from .learning import learn_tables  # scipy is slow to import
+        total = sum(abs(pull) for example in self.sample.examples for pull in example.pulls.values())
+        renewal = min(_LAST_RENEWAL, _FIRST_RENEWAL + count / SAMPLE_SIZE)
+        self._examples_due = max(_FEWEST_EXAMPLES - count, count * renewal)
+        self._pull_due = max(total * renewal, 1) if total else 1e-9
+        if count < _FEWEST_EXAMPLES or not topics:
+            self._examples_due = _FEWEST_EXAMPLES - count if topics else np.inf
+            self._pull_due = np.inf
+            return [TOO_FEW_ARTICLES] * len(topics)
+        self._examples_due = min([self._examples_due, *(at - count for at in _PATIENCE if at > count)])
 
-            self.tables = learn_tables(self.sample, config)
+        examples, weights = self.sample.weighted()
+        pulls = _pull_columns(examples, topics)
+        grid, meanings = TermGrid.of(examples), np.array([example.meaning for example in examples])
+        guess = guess_topics(grid, meanings, weights, pulls, meanings @ directions)
+        maker = TableMaker(grid, weights, config)
+        learnt: list[Tables | str] = []
+        for column, seeded in enumerate(np.maximum(pulls, 0).sum(axis=0).tolist()):
+            if not _is_ready(count, seeded, speaks[column], bool(directions[:, column].any())):
+                learnt.append(NO_SEED)
+            elif guess.everywhere[column]:
+                learnt.append(MOSTLY_ON_TOPIC)
+            else:
+                learnt.append(
+                    maker.tables(guess.odds[:, column], pulls[:, column], guess.rarity.item(column))
+                )
+        return learnt
 
 
-def learn_topic(profiles: Iterable[Profile], config: Config) -> dict[str, WordTables]:
-    """Tables for each language in which a whole corpus has enough to learn from."""
-    learners: defaultdict[str, Learner] = defaultdict(lambda: Learner(Sample(_CORPUS_SAMPLE_SIZE)))
-    for profile in profiles:
-        learners[profile.language].sample.offer(profile)
-    learnt = {}
-    for language, learner in sorted(learners.items()):
-        learner.learn(config)
-        if learner.tables:
-            learnt[language] = learner.tables.spelt(learner.sample.spellings())
-    return learnt
+def _is_ready(count: int, seeded: float, speaks: bool, has_meaning: bool) -> bool:
+    """Whether a topic can judge, after so many examples with so much pull."""
+    if speaks and count >= _PATIENCE[0 if seeded else 1]:
+        return True
+    return seeded >= _LEAST_PULL * (1 if count >= _PATIENCE[0] else 2) or (seeded > 0 and has_meaning)
+
+
+def _pull_columns(examples: list[Example], topics: list[int]) -> Floats:
+    columns = {topic: column for column, topic in enumerate(topics)}
+    pulls = np.zeros((len(examples), len(topics)), np.float32)
+    for row, example in enumerate(examples):
+        for topic, pull in example.pulls.items():
+            if topic in columns:
+                pulls[row, columns[topic]] = pull
+    return pulls
+
+
+def stated(topic: Topic) -> list[list[str]]:
+    """All that decides how a topic pulls an article."""
+    return [sorted(getattr(topic, name)) for name in _LISTS]
+
+
+def sample_key(topics: list[Topic], config: Config, analysis: str) -> str:
+    """Names the stored samples. It changes with anything that makes older ones unfit."""
+    settings = [getattr(config, name) for name in _SAMPLE_SETTINGS]
+    return digest(VERSION, analysis, list(map(stated, topics)), settings)
+
+
+def _format_1_key(topic: Topic, config: Config) -> str:
+    analysis = digest(config.segmenter, _FORMAT_1_DICTIONARIES.get(unicodedata.unidata_version))
+    settings = [getattr(config, name) for name in _SAMPLE_SETTINGS + _TABLE_SETTINGS]
+    return digest(1, analysis, [*stated(topic), []], settings)
+
+
+def dump_samples(learners: Mapping[str, Learner]) -> bytes:
+    """A zip of plain numpy arrays."""
+    arrays: dict[str, Any] = {"format": np.array(_FORMAT)}
+    for language, learner in learners.items():
+        examples = learner.sample.examples
+        pulls = [(row, *pull) for row, example in enumerate(examples) for pull in example.pulls.items()]
+        arrays[f"{language}.examples"] = np.array([(e.priority, len(e.terms)) for e in examples]).reshape(
+            -1, 2
+        )
+        arrays[f"{language}.pulls"] = np.array(pulls, float).reshape(-1, 3)
+        arrays[f"{language}.terms"] = np.frombuffer(b"".join(e.terms for e in examples), np.uint8)
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
+
+
+def load_samples(
+    load: Callable[[str], bytes | None], key: str, topics: list[Topic], config: Config
+) -> dict[str, Learner]:
+    """What earlier runs stored for these topics, by language."""
+    saved = load(key)
+    if not saved and len(topics) == 1 and not (config.user_dicts or config.stop_words or config.idf_files):
+        saved = load(_format_1_key(topics[0], config))
+    if not saved:
+        return {}
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(saved), allow_pickle=False) as arrays:
+            if arrays["format"] not in (1, _FORMAT):
+                raise ValueError(f"it has format {arrays['format']}")
+            stored = [language for language in LANGUAGES if f"{language}.examples" in arrays]
+            return {name: Learner(Sample(SAMPLE_SIZE, _examples(arrays, name))) for name in stored}
+    except (ValueError, LookupError, OSError, EOFError, zipfile.BadZipFile) as error:
+        logger.warning("The topic in the store is unreadable (%s), so it is learnt afresh", error)
+        return {}
+
+
+def _examples(arrays: np.lib.npyio.NpzFile, language: str) -> list[Example]:
+    rows, packed = arrays[f"{language}.examples"], arrays[f"{language}.terms"].tobytes()
+    cuts = bounds_of(rows[:, -1]).tolist()
+    examples = []
+    for row, priority in enumerate(rows[:, 0].tolist()):
+        terms = packed[cuts[row] : cuts[row + 1]]
+        examples.append(Example(priority, {}, terms, meaning(np.frombuffer(terms, TERM), language)))
+    if arrays["format"] == 1:
+        pulls = [(row, 0, pull) for row, pull in enumerate(rows[:, 1].tolist()) if pull]
+    else:
+        pulls = arrays[f"{language}.pulls"].tolist()
+    for row, topic, pull in pulls:
+        examples[int(row)].pulls[int(topic)] = pull
+    return examples

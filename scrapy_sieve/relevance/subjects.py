@@ -1,121 +1,145 @@
-"""Guesses which texts are on the topic, by grouping them by subject and counting seeds in each group.
+"""Guesses which examples are on each topic, by grouping them by subject and counting seeds in each group.
 
-Nearly half of the articles on a topic have no seed word, and some on other topics have one. How
-dense the seeds are in a text's whole group is a much surer sign.
+Nearly half of the articles on a topic have no seed word, and some on other topics have one. How dense
+the seeds are in an article's whole group is a much surer sign. The groups serve every topic alike.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from ..text.arrays import owners
+from ..text.arrays import Flags
+from .sample import TermGrid
+from .vectors import Floats, unit
 
-Floats = NDArray[np.floating]
+_AXES = 48
+# One grouping each, by its number of groups and of axes. Their results are averaged.
+_GROUPINGS = ((6, 32), (9, 48), (12, 40), (14, 32), (16, 48), (20, 40), (24, 32), (32, 48), (48, 48))
+_EXAMPLES_A_GROUP = 12
+_ROUNDS = 8
+_SHARPNESS = 20  # how firmly an example joins the group that it is closest to
+_MEANING_WEIGHT = 0.6
+_AGAINST = 3  # how many examples with seeds one with unrelated words cancels
+_ROWS_AT_ONCE = 256
 
-_GROUP_COUNTS = (8, 12, 16)  # one grouping each; their results are averaged
-_TEXTS_A_GROUP = 12
-_ROUNDS = 7
-_SHARPNESS = 170  # how firmly a text joins the group that it is closest to
-_ANCHOR = 4  # how firmly seeds hold a text in the first group
-_AGAINST = 3  # how many texts with seeds one text with unrelated words cancels
-
-
-class _Company(NamedTuple):
-    """For each text, what its groups are like."""
-
-    density: Floats
-    """Of seeds."""
-    standing: Floats
-    """That density as a share of the best group's."""
-    kinship: Floats
-    """How like the group's words are to those of the texts that are densest in seeds."""
-    plain_kinship: Floats
-    """The same, where words that the whole corpus shares count in full."""
-
-
-def chances_on_topic(texts: csr_array, pulls: Floats, weights: Floats) -> Floats:
-    """How likely each text is to be on the topic. `texts` has a row of word values for each."""
-    distinct = _distinctive(texts)
-    signs = np.where(pulls < 0, -_AGAINST, pulls)
-    core = (weights * np.maximum(pulls, 0) ** 2).astype(np.float32)
-    runs = []
-    for run, count in enumerate(_GROUP_COUNTS):
-        members = _group(distinct, pulls, weights, min(count, max(4 + run, len(pulls) // _TEXTS_A_GROUP)))
-        shares = members * weights[:, None].astype(np.float32)
-        # A text's worth of the average keeps a tiny group from standing out by chance.
-        densities = (signs @ shares + np.average(signs, weights=weights)) / (shares.sum(axis=0) + 1)
-        densities = np.maximum(densities, 1e-9)
-        kinships = [_cosines(matrix, shares, core) for matrix in (distinct, texts)]
-        runs.append(np.array([densities, densities / densities.max(), *kinships]) @ members.T)
-    company = _Company(*np.mean(runs, axis=0))
-    odds = (company.standing / _least_standing(company, pulls, weights)) ** 4
-    chances: Floats = odds / (1 + odds)
-    return chances
+P = dict(
+    floor=0.28,
+    zr=3,
+    cg=4,
+    g0=0.25,
+    gl=1.5,
+    cz=7,
+    z0=0.17,
+    ch=1.5,
+    sharp=3,
+    ka=0.7,
+    gt=19,
+    rs=0.03,
+    rl=3,
+    rh=10,
+    cost=2.0,
+    n0=15,
+    sw=1.0,
+    a=14,
+    b=0.3,
+    t0=0.19,
+    rt=0.15,
+    rm=8,
+    lmax=1.0,
+    sm=0.05,
+)
 
 
-def _least_standing(company: _Company, pulls: Floats, weights: Floats) -> Floats:
-    """The standing that each text needs. The figures were tuned on corpora from 1.5% to 100% on topic."""
+class Guess(NamedTuple):
+    """A column or a value for each topic."""
 
-    def quantile(values: Floats, share: float) -> float:
-        return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+    odds: Floats
+    """For each example, the log-odds that it is on the topic."""
+    everywhere: Flags
+    """Whether most examples are, so that nothing shows what another topic looks like."""
+    rarity: Floats
+    """From 0 to 1: how far the seeds are so rare that they mark the topic's articles by themselves."""
 
-    seededness = np.sqrt(company.density * company.standing)
-    middle = quantile(seededness, 0.5)
-    # A common topic spreads over several groups, and the seeds suit some of them less than others.
+
+def guess_topics(grid: TermGrid, meanings: Floats, weights: Floats, pulls: Floats, likeness: Floats) -> Guess:
+    """`pulls` and `likeness`, of each example's meaning to the seeds', have a column a topic."""
+    signs = np.where(pulls < 0, np.float32(-_AGAINST), pulls)
+    usual = np.average(signs, axis=0, weights=weights)
+    density, standing = np.zeros_like(pulls), np.zeros_like(pulls)
+    for members in _groupings(grid, meanings):
+        shares = (members * weights[:, None]).T
+        # An example's worth of the average keeps a tiny group from standing out by chance.
+        sizes = shares.sum(axis=1, keepdims=True) + 1
+        densities, alike = np.maximum(shares @ signs + usual, 0) / sizes, shares @ likeness / sizes
+        merits = densities * np.exp(P["zr"] * (alike - alike.max(axis=0)))
+        density += members @ densities / len(_GROUPINGS)
+        # Where no group is dense in seeds, the best one is not the topic either.
+        standing += members @ (merits / np.maximum(merits.max(axis=0), P["floor"])) / len(_GROUPINGS)
+
+    def lowest_quarter(values: Floats) -> Floats:
+        order = values.argsort(axis=0)
+        place = (weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0)
+        topics = np.arange(values.shape[1])
+        return values[order[place, topics], topics]
+
+    seeded = (weights @ (pulls > 0) + 1) / (len(weights) + 10)
+    rarity = 1 / (1 + (seeded / P["rs"]) ** 4)
     # Broad seeds turn up even in the lowest groups, so more of them is asked for.
-    least = np.interp(middle, [0.01, 0.06], [0.25, 0.12]) + 2 * quantile(company.standing, 0.2)
-    # Where most texts are off the topic, they show how little a group can have in common with it.
-    kinship = np.clip(company.kinship / (3 * quantile(company.kinship, 0.1)), 0.01, 1.5)
-    least = np.minimum(0.7, least / kinship ** np.interp(middle, [0.05, 0.1], [2, 0]))
-    # The corpus is on the topic if even its lower third is well seeded, or if seeds are fairly common and
-    # that third is akin to them. Then only the user's unrelated words can put a group off it.
-    lower_third = quantile(seededness, 1 / 3)
-    unity = quantile(company.plain_kinship, 1 / 3) * np.average(pulls > 0, weights=weights) ** 0.5
-    doubt = 1 + 40 / len(weights)  # a small sample gets the benefit of it
-    on_topic = max(
-        np.interp(lower_third * doubt, [0.06, 0.09], [0, 1]), np.interp(unity * doubt, [0.13, 0.17], [0, 1])
-    )
-    blended: Floats = (1 - on_topic) * least + 1e-4
-    return blended
+    odds = P["cg"] * np.log((standing + 0.01) / (P["g0"] + P["gl"] * lowest_quarter(standing)))
+    odds += P["cz"] * (likeness - P["z0"]) * likeness.any(axis=0)
+    odds += (P["ch"] + P["rh"] * rarity) * np.sqrt(np.maximum(pulls, 0)) - P["rl"] * rarity
+    # The smaller a topic, the more of what resembles it belongs to its neighbours.
+    share = (weights @ chances(P["sharp"] * odds) + 1) / (len(weights) + 10)
+    odds += P["ka"] * np.minimum(np.log(share / 0.15), 0)
+    everywhere = 5.7 * np.log(lowest_quarter(density) + 0.01) + 43.7 * lowest_quarter(likeness) + P["gt"] > 0
+    return Guess(P["sharp"] * odds, everywhere, rarity)
 
 
-def _distinctive(texts: csr_array) -> csr_array:
-    """Rows of unit length, in which a word that most of the texts use says little."""
-    rarity = np.log1p(texts.shape[0] / np.bincount(texts.indices)).astype(np.float32)
-    values = texts.data * rarity.take(texts.indices)
-    rows = owners(texts.indptr)
-    values /= np.sqrt(np.bincount(rows, values * values)).take(rows)
-    return csr_array((values, texts.indices, texts.indptr), texts.shape)
+def chances(odds: Floats) -> Floats:
+    shares: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
+    return shares
 
 
-def _cosines(texts: csr_array, shares: Floats, core: Floats) -> Floats:
-    """How like each group's centre is to that of the core texts."""
-    centres, lengths = _centres(texts, np.column_stack([core, shares]))
-    cosines: Floats = centres[:, 0] @ centres[:, 1:] / (lengths[0] * lengths[1:]) + 1e-9
-    return cosines
+def _groupings(grid: TermGrid, meanings: Floats) -> list[Floats]:
+    """For each grouping, how far each example belongs to each group."""
+    count = len(meanings)
+    places = _main_axes(grid, max(1, min(_AXES, count // 4, len(grid.ids))))
+    # Few examples share too few words to be placed by them alone.
+    trust = np.float32(min(1, (count / 200) ** 0.5))
+    known = unit(meanings - meanings.mean(axis=0)) * np.float32(_MEANING_WEIGHT)
+    groupings = []
+    for run, (groups, axes) in enumerate(_GROUPINGS):
+        own = unit(places[:, :axes])
+        points = unit(np.hstack([unit(own - own.mean(axis=0)) * trust, known]))
+        groups = min(groups, max(3 + run * 2 // 3, count // _EXAMPLES_A_GROUP))
+        groupings.append(_group(points, points[np.random.RandomState(run).permutation(count)[:groups]]))
+    return groupings
 
 
-def _centres(texts: csr_array, shares: Floats) -> tuple[Floats, Floats]:
-    """A column for each group with the sum of its texts, and the length of each column."""
-    centres: Floats = texts.T @ shares
-    return centres, np.sqrt(np.einsum("wg,wg->g", centres, centres)) + np.float32(1e-6)
+def _main_axes(grid: TermGrid, count: int) -> Floats:
+    """Each example's place on the axes along which their words differ most: latent semantic analysis."""
+    values = unit(grid.values * np.log1p(len(grid.values) / np.maximum(grid.by_word(), 1))[grid.words])
+
+    def to_words(by_example: Floats) -> Floats:
+        return np.column_stack([grid.by_word(values * column[:, None]) for column in by_example.T])
+
+    def to_examples(by_word: Floats) -> Floats:
+        parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(values), _ROWS_AT_ONCE)]
+        return np.vstack([(values[rows, None] @ by_word[grid.words[rows]])[:, 0] for rows in parts])
+
+    places = to_examples(np.random.default_rng(0).standard_normal((len(grid.ids), count + 8), np.float32))
+    for _ in range(2):
+        basis = np.linalg.qr(places).Q
+        places = to_examples(to_words(basis))
+    spreads, turn = np.linalg.eigh(basis.T @ places)
+    axes: Floats = (places @ turn / np.sqrt(np.maximum(spreads, 1e-6)))[:, ::-1][:, :count]
+    return axes
 
 
-def _group(texts: csr_array, pulls: Floats, weights: Floats, count: int) -> Floats:
-    """Soft spherical k-means: how far each text belongs to each group."""
-    # The first group starts from the seeds, the second with the unrelated words, the others at random.
-    starts = np.random.RandomState(count).randint(1, count, len(pulls))
-    members: Floats = (np.eye(count)[starts] * (1 - np.abs(pulls))[:, None]).astype(np.float32)
-    members[:, 0] = np.maximum(pulls, 0)
-    members[:, 1] += np.maximum(-pulls, 0)
+def _group(points: Floats, centres: Floats) -> Floats:
+    """Soft spherical k-means."""
     for _ in range(_ROUNDS):
-        shares = members * weights[:, None].astype(np.float32)
-        centres, lengths = _centres(texts, shares)
-        # A text's own part in a centre is left out, or it would never leave the group it started in.
-        closeness = (texts @ centres - shares) * (_SHARPNESS / lengths)
-        closeness[:, 0] += _ANCHOR * (pulls - 0.2)
-        members = np.exp(np.maximum(closeness - closeness.max(axis=1, keepdims=True), -30))
+        members: Floats = np.exp(points @ (centres.T * _SHARPNESS))
         members /= members.sum(axis=1, keepdims=True)
+        centres = unit(members.T @ points)
     return members

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import fields
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,18 +14,16 @@ from ..config import Config
 from ..config.relevance import ROLES
 from ..errors import SettingError
 from ..text.analysis import Analyser, Words
-from ..text.arrays import Codes, Flags, Hashes, Positions, bounds_of, owners, ranges, run_bounds
-from ..text.characters import DIGIT, GLYPH
-from ..text.folding import fold
-from ..text.hashing import SpanHasher
+from ..text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, owners, ranges, run_bounds, steps
+from ..text.folding import DIGIT, GLYPH, Folded, fold
+from ..text.lexicon import tag_mask
 from ..text.roles import tag_roles
-from ..text.tags import TAGS, tag_mask
 
 # `key` is the share of the word's uses that are in a key role, in 255ths.
 # `with_seed` says that one of those is in a clause with a seed.
 TERM = np.dtype([("id", "<u4"), ("value", "<f2"), ("key", "u1"), ("with_seed", "?")])
 TITLE_COUNT = 2
-_MOST_TERMS = 96
+MOST_TERMS = 96
 _LONGEST_WORD = 40
 _BY_COUNT = (1 + np.log(np.arange(1, 257))) ** 1.5
 _LOW_HALF = np.uint64(0xFFFFFFFF)
@@ -30,127 +31,151 @@ _LOW_HALF = np.uint64(0xFFFFFFFF)
 Terms = NDArray[np.void]
 
 
-class Uses(NamedTuple):
-    """One value for each use of a word."""
+class Clauses:
+    """The words of a batch of articles, split into clauses. Any titles follow the bodies as further texts."""
 
-    texts: Positions
-    ids: Codes
-    weights: NDArray[np.uint8]
-    key: Flags
-    with_seed: Flags
-    starts: Positions
-    ends: Positions
+    def __init__(self, bodies: Words, titles: Words | None, marks: Flags) -> None:
+        self.count = len(bodies)
+        self.words = _joined(bodies, titles) if titles and len(titles.starts) else bodies
+        self._marks = marks
+
+    @cached_property
+    def opens(self) -> Flags:
+        """Whether each word is the first of a clause, and then True for the end."""
+        folded = self.words.folded
+        marks = (folded.kinds < GLYPH).nonzero()[0]
+        opens = np.zeros(len(self.words.starts) + 1, bool)
+        opens[0] = opens[self.words.starts.searchsorted(marks[self._marks[folded.codes[marks]]])] = True
+        return opens
+
+    @cached_property
+    def roles(self) -> Bytes:
+        return tag_roles(self.words, self.opens[:-1])
+
+    def sizes(self) -> list[int]:
+        """The words of each article, with its title."""
+        sizes: list[int] = steps(self.words.bounds).tolist()
+        return [sum(sizes[number :: self.count]) for number in range(self.count)]
+
+
+def _joined(first: Words, second: Words) -> Words:
+    shift = len(first.folded.codes)
+
+    def join(one: Any, other: Any, **shifts: int) -> dict[str, Any]:
+        parts = {}
+        for name in (declared.name for declared in fields(one)):
+            if isinstance(head := getattr(one, name), np.ndarray):
+                tail = getattr(other, name) + shifts[name] if name in shifts else getattr(other, name)
+                parts[name] = np.concatenate((head, tail[1:] if name == "bounds" else tail))
+        return parts
+
+    folded = Folded(first.folded.text + second.folded.text, **join(first.folded, second.folded, bounds=shift))
+    return Words(folded, **join(first, second, bounds=len(first.starts), starts=shift, ends=shift))
 
 
 class TermBatch(NamedTuple):
-    """Text n has terms bounds[n] to bounds[n + 1]. Its values have a Euclidean length of 1."""
+    """Article n has terms bounds[n] to bounds[n + 1]. Its values have a Euclidean length of 1."""
 
     terms: Terms
     bounds: Positions
     spellings: list[str]
-    """For each text, its terms as they are spelt, with a space after each."""
+    """For each article, its terms as they are spelt, with a space after each."""
 
 
 class TermFinder:
     def __init__(self, config: Config) -> None:
-        for prefix in config.relevance_pos:
-            if not tag_mask([prefix]).any():
-                raise SettingError(f"SIEVE_RELEVANCE_POS takes {', '.join(TAGS)}; got {prefix!r}")
         self._wanted_tags = tag_mask(config.relevance_pos)
         self._key_roles = np.isin(ROLES, config.key_roles)
         self._clause_marks = _character_set("\n" + config.clause_marks)
-        self._blacklist = _character_set(_spell_out(config.character_blacklist))
-        self._has_blacklist = bool(config.character_blacklist)
+        blacklist = _spell_out(config.character_blacklist)
+        self._blacklist = _character_set(blacklist) if blacklist else None
         self._min_clause_length = config.min_clause_length
 
-    def find(self, words: Words, titles: Words, seeds: Positions, title_seeds: Positions) -> TermBatch:
-        """The weightiest terms of each text, given the numbers of the words at which seeds stand."""
-        body, title = self._uses(words, seeds), self._uses(titles, title_seeds)
-        offset = len(words.folded.codes)
-        title = title._replace(starts=title.starts + offset, ends=title.ends + offset)
-        uses = Uses(*map(np.concatenate, zip(body, *[title] * TITLE_COUNT, strict=True)))
-        terms, first = _count(uses, len(words))
-        bounds = uses.texts.take(first).searchsorted(np.arange(len(words) + 1))
+    def clauses(self, bodies: Words, titles: Words | None = None) -> Clauses:
+        return Clauses(bodies, titles, self._clause_marks)
 
-        codes = np.concatenate([words.folded.codes, titles.folded.codes])
-        starts = uses.starts.take(first)
-        lengths = uses.ends.take(first) - starts + 1
-        letters, edges = codes.take(ranges(starts, lengths)), bounds_of(lengths)
-        letters[edges[1:] - 1] = ord(" ")
-        spelt, cuts = str(letters.data, "utf-32-le"), edges.take(bounds).tolist()
-        return TermBatch(terms, bounds, [spelt[cuts[n] : cuts[n + 1]] for n in range(len(words))])
-
-    def _uses(self, words: Words, seeds: Positions) -> Uses:
-        folded, lengths = words.folded, words.ends - words.starts
-        marks = (folded.kinds < GLYPH).nonzero()[0]
-        marks = marks[self._clause_marks.take(folded.codes.take(marks))]
-        opens = np.zeros(len(lengths) + 1, bool)
-        opens[0] = opens[words.starts.searchsorted(marks)] = True
-        clause_bounds = opens.nonzero()[0]
+    def find(self, batch: Clauses, seeds: Sequence[int] = ()) -> TermBatch:
+        """The weightiest terms of each article, given the numbers of the words at which seeds stand."""
+        words, clause_bounds = batch.words, batch.opens.nonzero()[0]
         clauses = owners(clause_bounds)
-        with_seed = np.zeros(len(clause_bounds), bool)
-        with_seed[clauses.take(seeds)] = True
-
-        wanted = self._wanted_tags.take(words.tags) & (words.weights > 0)
-        wanted &= (lengths > 1) & (lengths <= _LONGEST_WORD) & (folded.kinds.take(words.starts) != DIGIT)
-        wanted &= (np.diff(bounds_of(lengths).take(clause_bounds)) >= self._min_clause_length).take(clauses)
-        if self._has_blacklist:
-            banned = bounds_of(self._blacklist.take(folded.codes))
-            wanted &= banned.take(words.ends) == banned.take(words.starts)
-        chosen = wanted.nonzero()[0]
-        key = self._key_roles.take(tag_roles(words, opens[:-1]).take(chosen))
-        return Uses(
-            owners(chosen.searchsorted(words.bounds)),
-            _ids(words.stems.take(chosen)),
-            words.weights.take(chosen),
-            key,
-            key & with_seed.take(clauses.take(chosen)),
-            words.starts.take(chosen),
-            words.ends.take(chosen),
+        uses = self._wanted(words, clause_bounds, clauses).nonzero()[0]
+        if len(words) > batch.count:
+            in_titles = uses[uses.searchsorted(words.bounds[batch.count]) :]
+            uses = np.concatenate([uses] + [in_titles] * (TITLE_COUNT - 1))
+        has_seed = np.zeros(len(clause_bounds), bool)
+        has_seed[clauses[list(seeds)]] = True
+        key = self._key_roles[batch.roles[uses]]
+        articles = owners(words.bounds)[uses] % max(batch.count, 1)
+        terms, first = _count(
+            articles, word_ids(words.stems[uses]), words.weights[uses], key, key & has_seed[clauses[uses]]
         )
+        bounds = articles[first].searchsorted(np.arange(batch.count + 1))
+        return TermBatch(terms, bounds, _spelt(words, uses[first], bounds))
+
+    def _wanted(self, words: Words, clause_bounds: Positions, clauses: Positions) -> Flags:
+        folded, lengths = words.folded, words.ends - words.starts
+        wanted: Flags = self._wanted_tags[words.tags] & (words.weights > 0)
+        wanted &= (lengths > 1) & (lengths <= _LONGEST_WORD) & (folded.kinds[words.starts] != DIGIT)
+        if self._min_clause_length > 2:  # no term is shorter
+            wanted &= (steps(bounds_of(lengths)[clause_bounds]) >= self._min_clause_length)[clauses]
+        if self._blacklist is not None:
+            banned = bounds_of(self._blacklist[folded.codes])
+            wanted &= banned[words.ends] == banned[words.starts]
+        return wanted
+
+
+def _spelt(words: Words, chosen: Positions, bounds: Positions) -> list[str]:
+    starts = words.starts[chosen]
+    lengths = words.ends[chosen] - starts + 1
+    letters, edges = words.folded.codes[ranges(starts, lengths)], bounds_of(lengths)
+    letters[edges[1:] - 1] = ord(" ")
+    text = str(letters.data, "utf-32-le")
+    return [text[start:end] for start, end in pairwise(edges[bounds].tolist())]
 
 
 def term_ids(spellings: Sequence[str], analyser: Analyser) -> Codes:
     """The id that each of these words has in a text."""
     units = analyser.units(spellings)
-    hashes = SpanHasher(units.folded.codes)(units.folded.bounds[:-1], units.folded.bounds[1:] - 1)
-    single = np.diff(units.bounds) == 1
+    hashes = units.folded.hash_spans(units.folded.bounds[:-1], units.folded.bounds[1:] - 1)
+    single = steps(units.bounds) == 1
     hashes[single] = units.stems[units.bounds[:-1][single]]
-    return _ids(hashes)
+    return word_ids(hashes)
 
 
-def _ids(stems: Hashes) -> Codes:
+def word_ids(stems: Hashes) -> Codes:
     return (stems >> np.uint64(32)).astype(np.uint32)
 
 
-def _count(uses: Uses, text_count: int) -> tuple[Terms, Positions]:
-    """The terms in order of text, and the first use of each."""
-    order = uses.texts.argsort(kind="stable")
-    order = order.take(_order_by(uses.ids.take(order)))
-    runs = run_bounds(uses.ids.take(order).astype(np.int64) * text_count + uses.texts.take(order))
-    first, counts = order.take(runs[:-1]), np.diff(runs)
-    texts = uses.texts.take(first)
-    values = _BY_COUNT.take(counts - 1, mode="clip") * uses.weights.take(first)
+def _count(
+    articles: Positions, ids: Codes, weights: Bytes, key: Flags, with_seed: Flags
+) -> tuple[Terms, Positions]:
+    """From one value for each use of a word: the terms in order of article, and the first use of each."""
+    order = _order_by(articles)
+    order = order[_order_by(ids[order])]
+    runs = run_bounds(articles[order] << 32 | ids[order])
+    first, counts = order[runs[:-1]], steps(runs)
+    owner = articles[first]
+    values = _BY_COUNT.take(counts - 1, mode="clip") * weights[first]
 
-    ranked = _order_by(texts << 13 | 8191 - values.astype(np.intp))
-    sizes = np.bincount(texts, minlength=text_count)
-    chosen = ranked.take(ranges(bounds_of(sizes)[:-1], np.minimum(sizes, _MOST_TERMS)))
-    texts, values = texts.take(chosen), values.take(chosen)
+    ranked = _order_by(owner << 13 | 8191 - values.astype(np.intp))
+    sizes = np.bincount(owner)
+    chosen = ranked[ranges(bounds_of(sizes)[:-1], np.minimum(sizes, MOST_TERMS))]
+    owner, values, first = owner[chosen], values[chosen], first[chosen]
 
     def total(flags: Flags) -> Positions:
-        return np.diff(bounds_of(flags.take(order)).take(runs)).take(chosen)
+        return steps(bounds_of(flags[order])[runs])[chosen]
 
     terms = np.empty(len(chosen), TERM)
-    terms["id"] = uses.ids.take(first.take(chosen))
-    terms["value"] = values / np.sqrt(np.bincount(texts, values * values)).take(texts)
-    terms["key"] = 255 * total(uses.key) / counts.take(chosen)
-    terms["with_seed"] = total(uses.with_seed)
-    return terms, first.take(chosen)
+    terms["id"] = ids[first]
+    terms["value"] = values / np.sqrt(np.bincount(owner, values * values))[owner]
+    terms["key"] = 255 * total(key) / counts[chosen]
+    terms["with_seed"] = total(with_seed)
+    return terms, first
 
 
 def _order_by(keys: NDArray[Any]) -> Positions:
-    """A stable argsort. Sorting the keys with their positions packed in is several times faster."""
-    if keys.max(initial=0) > _LOW_HALF:
+    """A stable argsort. Sorting many keys with their positions packed in is several times faster."""
+    if len(keys) < 500 or keys.max() > _LOW_HALF:
         return keys.argsort(kind="stable")
     packed = keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64)
     packed.sort()

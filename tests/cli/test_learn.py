@@ -74,3 +74,18 @@ def test_failure_names_its_cause_and_harms_no_file(tmp_path, capsys, settings, o
     assert learn(*settings, output=output) == 1
     assert message in capsys.readouterr().err
     assert (tmp_path / "topic.json").read_text() == "earlier"
+
+
+def test_one_of_several_named_topics_is_learnt_by_its_name(tmp_path, capsys):
+    write(corpus(200))
+    topics = {
+        "sport": {"seed_words": ["coach"]},
+        "health": {"seed_words": ["nurse"]},
+        "byd": {"names": ["BYD"]},
+    }
+    command = ["learn", "in.jsonl", "-o", "topic.json", "-s", f"SIEVE_TOPICS={json.dumps(topics)}"]
+    assert main(command) == main([*command, "--topic", "byd"]) == 1
+    errors = capsys.readouterr().err
+    assert "--topic takes sport, health" in errors and "needs no learning" in errors
+    assert main([*command, "--topic", "health"]) == 0
+    assert json.loads((tmp_path / "topic.json").read_bytes())["tables"]["english"]["related"]["vaccine"] > 0

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve.relevance import Judge, Profiler
+from scrapy_sieve.relevance import Judge
 from scrapy_sieve.text.analysis import Analyser
 
 
@@ -17,11 +17,11 @@ class Reader:
 
     def __init__(self, analyser, saved=None, **settings):
         self.config, self.analyser = Config(**settings), analyser
-        self.profiler, self.judge = Profiler(self.config, analyser), Judge(self.config, analyser, saved)
+        self.judge = Judge(self.config, analyser, lambda key: saved)
 
     def profiles(self, texts, titles=None):
         words = self.analyser.words
-        return self.profiler.profiles(words(texts), words(titles or [""] * len(texts)))
+        return self.judge.profiler.profiles(words(texts), titles and words(titles))
 
     def profile(self, text, title=""):
         return self.profiles([text], [title])[0]

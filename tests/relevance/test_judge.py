@@ -1,9 +1,11 @@
 import random
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from scrapy_sieve import Config, Reason, Sieve
-from scrapy_sieve.relevance import judge, state_key
+from scrapy_sieve.relevance import Judge, learner
 from tests.relevance.subjects import article, corpus
 
 SEEDS = {"english": "coach,referee", "chinese": "教练,裁判"}
@@ -39,12 +41,56 @@ def test_one_stray_seed_does_not_keep_an_article(trained):
 
 
 def test_everything_is_kept_while_too_little_is_known(reader):
-    results = reader(seed_words=SEEDS["english"], relevance_threshold=0.99).read(corpus(15))
+    results = reader(seed_words=SEEDS["english"], relevance_threshold=0.99).read(
+        corpus(8, subjects=["money"])
+    )
     assert all(result.keep and "relevance_limit" not in result.scores for result in results)
+    assert {result.unjudged for result in results} == {learner.TOO_FEW_ARTICLES}
 
 
-def test_everything_is_kept_if_no_seed_ever_occurs(reader):
-    assert all(result.keep for result in reader(seed_words="volcano").read(corpus(200)))
+def test_seed_that_never_turns_up_is_waited_for_but_not_for_ever(reader):
+    results = reader(seed_words="Zorblax").read(corpus(600))
+    assert {result.unjudged for result in results[8:500]} == {learner.NO_SEED}
+    assert not any(result.keep for result in results[500:])
+
+
+@pytest.mark.parametrize("language", SEEDS)
+def test_topic_is_known_by_the_meaning_of_its_seeds_before_it_is_met(reader, language):
+    sport = reader(seed_words=SEEDS[language])
+    stray = fresh("money", language, extra=SEEDS[language].split(",")[:1])
+    sport.read([*corpus(20, language, subjects=["money", "health"]), ("money", stray)])
+    assert sport.one(fresh("sport", language, without=SEEDS[language].split(","))).keep
+    assert not sport.one(fresh("space", language)).keep
+
+
+def test_rare_seed_keeps_its_own_articles_and_not_their_whole_section(reader):
+    chance = random.Random(3)
+    pairs = [
+        ("client", article(chance, "money", extra=["Zorblax"])) if number % 80 == 5 else pair
+        for number, pair in enumerate(corpus(1200))
+    ]
+    results = reader(seed_words="Zorblax").read(pairs)
+    assert [result.keep for result in results[200:]] == [subject == "client" for subject, _ in pairs[200:]]
+
+
+@pytest.mark.parametrize(
+    ("extra", "title"), [(["coach"] * 4, ""), (["coach", "referee"] * 2, ""), ([], "Coach quits")]
+)
+def test_seed_in_the_title_or_four_times_in_the_text_is_never_off_topic(reader, extra, title):
+    strict = reader(seed_words=SEEDS["english"], relevance_threshold=1, unrelated_words="bus")
+    strict.read(corpus(200))
+    text = fresh("money", extra=extra)
+    assert strict.one(text, title).keep
+    assert not strict.one(fresh("money", extra=["coach"] * 3)).keep
+    assert not strict.one(f"{text} The bus left.", title).keep
+
+
+def test_related_words_work_without_seeds():
+    with Sieve(Config(related_words=SEEDS["english"], duplicates_enabled=False)) as sieve:
+        for _, text in corpus(200):
+            sieve.check(text)
+        assert sieve.check(fresh("sport")).keep
+        assert sieve.check(fresh("money")).reason is Reason.OFF_TOPIC
 
 
 @pytest.mark.parametrize("subjects", [["sport"], ["sport"] * 9 + ["money"]])
@@ -71,7 +117,7 @@ def test_language_that_the_seeds_do_not_speak_is_kept(trained):
 
 
 def test_text_of_unknown_words_is_kept(trained):
-    assert trained.one("The volcano erupted and lava reached the village.").keep
+    assert trained.one("The qwert of the zxcvb is the asdfg.").unjudged
 
 
 def test_result_names_the_words_that_moved_it(trained):
@@ -93,12 +139,29 @@ def test_anchor_texts_are_rated_without_learning(reader, trained):
     assert trained.rate("Striker lifts trophy") > trained.rate("Contact us") > trained.rate("Bond dividend")
 
 
-def test_saved_state_carries_on_exactly(reader):
+def test_saved_state_carries_on_with_the_same_sample(reader):
     pairs = corpus(400)
     whole, first = reader(seed_words=SEEDS["english"]), reader(seed_words=SEEDS["english"])
     start = first.read(pairs[:170])
     second = reader(seed_words=SEEDS["english"], saved=first.judge.dump())
-    assert start + second.read(pairs[170:]) == whole.read(pairs)
+    assert [r.keep for r in start + second.read(pairs[170:])] == [r.keep for r in whole.read(pairs)]
+    ends = [reader(seed_words=SEEDS["english"], saved=each.judge.dump()) for each in (second, whole)]
+    assert ends[0].one(fresh("money")) == ends[1].one(fresh("money"))
+
+
+def test_state_stored_by_release_0_1_is_used(analyser):
+    folder = Path(__file__).with_name("format-1")
+    stored = {path.stem: path.read_bytes() for path in folder.glob("*.npz")}
+    config = Config(seed_words=SEEDS["english"])
+    with mock.patch.object(learner.unicodedata, "unidata_version", "14.0.0"):  # as where it was stored
+        judge = Judge(config, analyser, stored.get)
+    on, off = judge.profiler.profiles(analyser.words([fresh("sport"), fresh("money")]))
+    assert judge.judge(on).keep and not judge.judge(off).keep
+
+
+def test_topic_file_learnt_by_release_0_1_gives_the_same_score(reader):
+    sport = reader(topic=Path(__file__).with_name("format-1") / "topic.json")
+    assert sport.one(fresh("money")).scores["relevance"] == pytest.approx(0.0576, abs=0.001)
 
 
 def test_texts_met_again_teach_nothing(trained):
@@ -108,7 +171,7 @@ def test_texts_met_again_teach_nothing(trained):
 
 
 def test_state_stops_growing(reader, monkeypatch):
-    monkeypatch.setattr(judge, "SAMPLE_SIZE", 100)
+    monkeypatch.setattr(learner, "SAMPLE_SIZE", 100)
     sport = reader(seed_words=SEEDS["english"])
     sport.read(corpus(200))
     early = len(sport.judge.dump())
@@ -123,12 +186,12 @@ def test_unreadable_state_is_reported_and_drops_nothing(reader, trained, caplog)
     assert "learnt afresh" in caplog.text
 
 
-def test_state_belongs_to_its_seeds_in_any_order(analyser):
+def test_state_belongs_to_its_seeds_in_any_order(reader):
     def key(seeds, **settings):
-        return state_key(Config(seed_words=seeds, **settings), analyser)
+        return reader(seed_words=seeds, **settings).judge.key
 
     assert key("a,b") == key("b,a") == key("a,b", relevance_threshold=0.2)
-    assert len({key("a,b"), key("a,c"), key("a,b", unrelated_words="d"), key("a,b", role_weight=1)}) == 4
+    assert len({key("a,b"), key("a,c"), key("a,b", unrelated_words="d"), key("a,b", relevance_pos="n")}) == 4
 
 
 def test_next_run_starts_with_the_tables_in_the_store(tmp_path):

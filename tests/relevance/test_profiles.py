@@ -28,14 +28,13 @@ def terms(profile):
     ],
 )
 def test_seeds_are_found_as_people_write_them(reader, seed, text, found):
-    assert bool(reader(seed_words=[seed]).profile(text).seeds) is found
+    assert bool(reader(seed_words=[seed]).profile(text).cues) is found
 
 
 def test_title_counts_more_than_the_body(reader):
     sport = reader(seed_words="coach")
-    assert (
-        sport.profile("The team won.", "Coach quits").pull > sport.profile("The team won. Coach quits").pull
-    )
+    titled, plain = sport.profile("The team won.", "Coach quits"), sport.profile("The team won. Coach quits")
+    assert titled.cues[""].pull > plain.cues[""].pull
     assert "stadium" in terms(sport.profile("The team won.", "New stadium"))
 
 

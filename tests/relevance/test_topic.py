@@ -1,7 +1,11 @@
 import pytest
 
 from scrapy_sieve import Config, SettingError
-from scrapy_sieve.relevance.topic import Topic
+
+
+def unnamed(config):
+    return config.all_topics[""]
+
 
 TABLES = {
     "english": {
@@ -27,13 +31,13 @@ def test_words_added_to_a_learnt_topic_overrule_its_tables(reader, topic_file):
 
 def test_settings_add_to_the_file(topic_file):
     config = Config(topic=topic_file({"seed_words": "股票、基金"}), seed_words="证券,股票")
-    assert Topic.of(config).seed_words == ("股票", "基金", "证券")
+    assert unnamed(config).seed_words == ("股票", "基金", "证券")
 
 
 def test_file_saved_on_windows_reads_the_same(topic_file):
-    topic = Topic.of(Config(topic=topic_file({"seed_words": ["股票"], "tables": TABLES})))
+    topic = unnamed(Config(topic=topic_file({"seed_words": ["股票"], "tables": TABLES})))
     resaved = "\ufeff" + topic.to_json().decode().replace("\n", "\r\n")
-    assert Topic.of(Config(topic=topic_file(resaved))) == topic
+    assert unnamed(Config(topic=topic_file(resaved))) == topic
 
 
 @pytest.mark.parametrize(
@@ -54,4 +58,4 @@ def test_file_saved_on_windows_reads_the_same(topic_file):
 )
 def test_fault_in_the_file_is_named(topic_file, content, message):
     with pytest.raises(SettingError, match=message):
-        Topic.of(Config(topic=topic_file(content)))
+        unnamed(Config(topic=topic_file(content)))

@@ -1,0 +1,152 @@
+import json
+import random
+
+import pytest
+
+from scrapy_sieve import Config, Reason, SettingError, Sieve
+from tests.relevance.subjects import article, corpus
+
+CLIENTS = {
+    "byd": {"names": ["比亚迪", "BYD"]},
+    "apple": {"names": ["苹果"], "unrelated_words": ["果农"]},
+}
+SUBJECTS = {"sport": {"seed_words": ["coach", "referee"]}, "health": {"seed_words": ["doctor", "nurse"]}}
+FILLER = "市场人士认为，今年上半年行业整体保持平稳，下半年的走势还要看需求恢复的情况。" * 4
+ABOUT = f"比亚迪周一发布了新款轿车。比亚迪表示，新车将在秋季交付。{FILLER}比亚迪还计划扩建工厂。"
+PASSING = f"{FILLER}参展企业有长安、比亚迪、吉利等。"
+
+
+def check(text, title=None, **settings):
+    with Sieve(Config(duplicates_enabled=False, **{"topics": CLIENTS, **settings})) as sieve:
+        return sieve.check(text, title=title)
+
+
+def test_name_is_needed_and_is_enough_from_the_first_article():
+    assert list(check(PASSING).topics) == list(check(FILLER, "BYD 发布新车").topics) == ["byd"]
+    dropped = check(FILLER)
+    assert (dropped.reason, dropped.topics, dropped.unjudged) == (Reason.OFF_TOPIC, {}, None)
+    assert dropped.scores == {"relevance": 0, "relevance_limit": 0.1}
+
+
+def test_verdict_scores_every_topic_that_takes_the_article():
+    verdict = check(f"{ABOUT}苹果也派人到场。")
+    assert verdict.topics["byd"] > 0.5 > verdict.topics["apple"] >= 0.1
+    assert verdict.scores["relevance"] == verdict.scores["relevance:byd"] == verdict.topics["byd"]
+    assert next(iter(verdict.words)) == "比亚迪"
+
+
+def test_threshold_of_a_half_drops_passing_mentions():
+    topics = {"byd": {"names": ["比亚迪"], "threshold": 0.5}}
+    assert check(ABOUT, topics=topics).keep and not check(PASSING, topics=topics).keep
+    assert not check(PASSING, relevance_threshold=0.5).keep
+    assert check(PASSING, topics={"byd": {"names": "比亚迪", "threshold": 0}}, relevance_threshold=0.5).keep
+
+
+def test_name_as_the_subject_scores_more_than_as_the_object():
+    subject, object_ = (check(f"{FILLER}{end}") for end in ("昨天，比亚迪起诉了厂商。", "厂商起诉了比亚迪。"))
+    assert subject.topics["byd"] > object_.topics["byd"]
+
+
+def test_only_the_users_words_or_samples_drop_the_other_meaning():
+    fruit = "今年苹果丰收，果园里一片忙碌，苹果的收购价比去年的水果行情略低。"
+    company = "苹果发布了新款手机，苹果的芯片和软件比去年的版本更快。"
+    assert check(company).topics["apple"] > check(fruit).topics["apple"]
+    assert check(f"{fruit}果农很高兴。").reason is Reason.OFF_TOPIC
+    sampled = {"apple": {"names": ["苹果"], "unrelated_samples": ["果园丰收，水果收购价下跌。"]}}
+    assert check(company, topics=sampled).keep and not check(fruit, topics=sampled).keep
+
+
+def test_related_words_outweigh_a_stray_unrelated_one():
+    topics = {"apple": {**CLIENTS["apple"], "related_words": ["库克"]}}
+    assert check("苹果首席执行官库克走访了果农。", topics=topics).keep
+
+
+def test_name_in_small_letters_is_kept_with_a_low_score():
+    topics = {"shell": {"names": ["Shell"]}}
+    company, thing = (
+        check(f"{name} broke on Monday, a witness said.", topics=topics) for name in ("Shell", "A shell")
+    )
+    assert company.topics["shell"] > 0.5 > thing.topics["shell"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "found"),
+    [
+        ("华为", "让习惯升华为理念，推动形成绿色生活。", False),
+        ("京东", "地铁将停靠南京东路站和海伦路站。", False),
+        ("茅台", "贵州茅台发布了今年的半年报。", True),
+        ("台积电", "台積電今天早盤創下歷史新高。", True),
+        ("比亚迪", "王传福是比亚迪汽车的创始人。", True),
+        ("BYD", "这家车企（ｂｙｄ）发布了一款新车。", True),
+        ("Ford", "The mayor of Oxford crossed two fords.", False),
+        ("Ford", "Analysts praised Ford's new truck.", True),
+        ("AT&T", "Shares of AT&T rose on Monday.", True),
+        ("Nike, Inc.", "Shares of Nike, Inc. rose on Monday.", True),
+    ],
+)
+def test_names_are_found_as_people_write_them(name, text, found):
+    assert check(text, topics={"client": {"names": [name]}}).keep is found
+
+
+def test_topics_of_seeds_are_learnt_side_by_side(reader):
+    pairs = corpus(400)
+    results = reader(topics=SUBJECTS, seed_words="rocket,orbit").read(pairs)
+    for result, (subject, _) in zip(results[150:], pairs[150:], strict=True):
+        assert list(result.topics) == [subject] * (subject in SUBJECTS)
+        assert result.keep == (subject != "money")
+
+
+def test_seeds_beside_a_name_raise_its_score_but_drop_no_mention(reader):
+    client = reader(topics={"club": {"names": ["Rovers"], "seed_words": ["coach", "referee"]}})
+    assert not any(result.keep for result in client.read(corpus(200)))
+    on, off = (client.one(f"{article(random.Random(1), s)} It was Rovers.") for s in ("sport", "money"))
+    assert on.topics["club"] > off.topics["club"]
+
+
+def test_new_client_or_threshold_keeps_what_was_learnt(reader):
+    renamed = {"b": {**SUBJECTS["health"], "threshold": 0.3}, "a": SUBJECTS["sport"], **CLIENTS}
+    assert reader(topics=renamed).judge.key == reader(topics=SUBJECTS).judge.key
+
+
+def test_topic_may_be_a_file_with_entries_added(topic_file):
+    path = topic_file({"names": ["BYD"], "threshold": 0.3})
+    config = Config(topics={"plain": path, "more": {"file": path, "names": ["比亚迪"], "threshold": 0.6}})
+    assert [(t.names, t.limit) for t in config.all_topics.values()] == [
+        (("BYD",), 0.3),
+        (("BYD", "比亚迪"), 0.6),
+    ]
+    assert config.watched_names == ("BYD", "比亚迪")
+
+
+def test_topics_may_be_json_from_a_command_line():
+    assert Config.from_settings({"SIEVE_TOPICS": json.dumps(CLIENTS)}) == Config(topics=CLIENTS)
+
+
+@pytest.mark.parametrize(
+    ("topics", "message"),
+    [
+        ({"byd": ["BYD"]}, r"SIEVE_TOPICS\['byd'\]: a topic must be a dict"),
+        ({"byd": {"name": ["BYD"]}}, "Did you mean 'names'"),
+        ({"byd": {"names": [" "]}}, "no seed words and no names"),
+        ({"byd": {"names": [7]}}, "list of texts"),
+        ({"byd": {"names": ["BYD"], "threshold": 40}}, "from 0 to 1, got 40"),
+        ({"byd": {"names": ["BYD"], "unrelated_words": ["byd"]}}, "both for the topic"),
+        ({"byd": "missing.json"}, "missing.json: cannot read"),
+        ({"": {"names": ["BYD"]}}, "a topic's name"),
+        (["byd"], "must be a dict"),
+    ],
+)
+def test_fault_in_a_topic_is_named(topics, message):
+    with pytest.raises(SettingError, match=message):
+        Sieve(Config(topics=topics))
+
+
+def test_page_that_another_spider_delivered_is_judged_by_this_ones_topics(tmp_path):
+    def crawl(**settings):
+        with Sieve(Config(store=tmp_path / "store", namespace="shared", **settings)) as sieve:
+            return sieve.check(ABOUT, "https://example.org/a")
+
+    assert crawl().reason is Reason.NEW
+    assert crawl(topics={"apple": CLIENTS["apple"]}).reason is Reason.OFF_TOPIC
+    again = crawl(topics=CLIENTS)
+    assert (again.reason, list(again.topics)) == (Reason.SEEN, ["byd"])
