@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import time
-from typing import Any
 
 from .addresses import page_address, site_of
 from .article import Article
@@ -11,15 +10,13 @@ from .cleaning import Cleaned, Cleaner
 from .config import Config
 from .dates import parse_time
 from .duplicates.detector import Batch, Detector
-from .screening import Scan, Scanner
+from .screening import CAPTION, Scan, Scanner
 from .stores.records import Entry, key_of, page_keys, storable
-from .streaming import batches as batches
 from .streaming import text_length
 from .text.analysis import Analyser
 from .verdict import Reason
 
 _LONGEST_TITLE = 1000
-_CAPTION = 10  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +30,6 @@ class Prepared:
     """As they would be stored if nothing were found against them."""
     batch: Batch | None
     """None if the duplicate check is off."""
-
-    @property
-    def profiles(self) -> list[Any]:
-        return [scan.profile for scan in self.scans]
 
 
 class Preparer:
@@ -72,7 +65,7 @@ def _compared_text(cleaned: Cleaned | Reason, title: str) -> str:
     """A picture story has little but its headline to be told by."""
     if isinstance(cleaned, Reason):
         return ""
-    if cleaned.length < _CAPTION and title not in cleaned.plain:
+    if cleaned.length < CAPTION and title not in cleaned.plain:
         return f"{title}\n{cleaned.plain}".strip()
     return cleaned.plain
 

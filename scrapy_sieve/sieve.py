@@ -205,7 +205,7 @@ class Sieve:
             scores=screening.scores,
             words=screening.words,
             topics=screening.topics,
-            topic_rules=getattr(self._screen, "signature", ""),
+            topic_rules=self._screen.signature,
         )
 
     def _with_restores(self, entries: list[Entry]) -> list[Entry]:
