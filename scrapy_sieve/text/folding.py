@@ -20,7 +20,7 @@ SPACE, SYMBOL, PAUSE, STOP, GLYPH, LETTER, DIGIT = range(7)
 # An entry of the character table is the folded code point, under a byte of the kind and these flags.
 _CAPITAL = 0x10
 _TIGHT = 0x40  # a glyph or a line break: a space beside it says nothing
-_IRREGULAR = 0x80  # invisible, combining or expanding: the table alone cannot fold it
+_IRREGULAR = 0x80  # the table alone cannot fold its text: it is invisible, combining or expanding, say
 _CODE_BITS = 24
 _CODE_MASK = constant((1 << _CODE_BITS) - 1, np.uint32)
 _KIND_MASK, _CAPITAL_MASK, _TIGHT_MASK, _SPACE, _PAUSE, _STOP, _DIGIT = (
@@ -32,7 +32,11 @@ INVISIBLE = re.compile(
     "[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u034f\u061c\u115f\u1160\u180b-\u180f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc\U000e0000-\U000e0fff]"
 )
-_GLYPH = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\U00020000-\U0003ffff]")
+# Thai, Lao, Burmese and Khmer put no space between words, and end a clause with one.
+_SPACED_CLAUSES = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_SPACES_ITS_CLAUSES = re.compile(f"[{_SPACED_CLAUSES}]")
+_CLAUSE_SPACE = re.compile(rf"[ \t](?<=[{_SPACED_CLAUSES}].)(?<!\d.)[ \t]*(?!\d)(?=[{_SPACED_CLAUSES}])")
+_GLYPH = re.compile(f"[{_SPACED_CLAUSES}\u3005-\u9fff\U00020000-\U0003ffff]")
 _JOINING_JAMO = re.compile("[\u1161-\u11c2]")
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _VARIANTS = {"ё": "е", "’": "'", "‘": "'", "−": "-", "妳": "你", "著": "着", "藉": "借"}
@@ -113,7 +117,7 @@ def _refold(
 def _normalise(text: str) -> str:
     # NFKC sorts a run of combining marks in quadratic time, so it gets a bounded piece at a time.
     pieces = _PIECE.findall(INVISIBLE.sub("", text))
-    return "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
+    return _CLAUSE_SPACE.sub(",", "".join([unicodedata.normalize("NFKC", piece) for piece in pieces]))
 
 
 def _drop_idle_spaces(entries: Codes, flags: Bytes, bounds: Positions) -> tuple[Codes, Bytes, Positions]:
@@ -190,9 +194,9 @@ def _entry(character: str, variants: dict[str, str]) -> int:
         folded = str(int(folded))
     if lower != normal:
         flags |= _CAPITAL
-    if unicodedata.combining(normal) or _JOINING_JAMO.match(normal):
+    if unicodedata.combining(normal) or _JOINING_JAMO.match(normal) or _SPACES_ITS_CLAUSES.match(normal):
         flags |= _IRREGULAR
-    elif kind == GLYPH or folded == "\n":
+    if kind == GLYPH or folded == "\n":
         flags |= _TIGHT
     return flags << _CODE_BITS | ord(" " if kind == SPACE else folded)
 

@@ -34,6 +34,7 @@ def spellings(text, **settings):
         ("警\u200b方 近\u3000日 7 月", "警方近日7月"),
         ("Two   words \n next", "two words\nnext"),
         ("cafe\u0301 ﬁne ㎡ 𝐁old", "café fine m2 bold"),
+        ("วันนี้ \xa0ฝนตก ๑ ๒๐๐ คน ກຂ ຄ", "วันนี้,ฝนตก1 200คน,ກຂ,ຄ"),
         ("ёлка ٣\ud800", "елка 3"),
     ],
 )

@@ -36,13 +36,13 @@ def test_the_analysis_gives_the_known_output_of_its_version(monkeypatch, tmp_pat
         *(folded.codes, folded.kinds, folded.capitals, words.bounds, words.starts, words.ends),
         *(words.spellings, words.stems, words.weights, words.tags, words.known, words.clause_bounds()),
     )
-    assert (text.VERSION, found) == (1, "2a00b9e062c4"), "raise text.VERSION, and put the new pair here"
+    assert (text.VERSION, found) == (2, "135df15b95af"), "raise text.VERSION, and put the new pair here"
 
 
 def test_the_packaged_word_tables_are_those_of_the_version():
     """A cached lexicon is found by the version, and would outlive an edit of these files."""
     lines = [packaged_lines(text.__file__, name) for name in ("english-words.txt", "function-words.txt")]
-    assert (text.VERSION, digest(lines)) == (1, "2f8c40652181c55a"), (
+    assert (text.VERSION, digest(lines)) == (2, "2f8c40652181c55a"), (
         "raise text.VERSION, and put the new pair here"
     )
 
@@ -51,7 +51,10 @@ def test_the_index_gives_the_known_output_of_its_version():
     analyser = Analyser(Config())
     prints = Fingerprinter(Config(), analyser)(analyser.words(SHORT + LONG))
     found = checksum(prints.prints.view("u1"), *prints.keys)
-    assert (index.VERSION, found) == (1, "5bda4326b7ce"), "raise index.VERSION, and put the new pair here"
+    known = (2, 1, "5bda4326b7ce")
+    assert (text.VERSION, index.VERSION, found) == known, (
+        "raise the version of what you changed, and put it here"
+    )
 
 
 def test_another_release_of_the_segmenter_makes_another_signature(monkeypatch):
