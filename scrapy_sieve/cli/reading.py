@@ -58,11 +58,9 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    paths: Iterable[str], config: Config | str | None = None, encoding: str | None = None
+    paths: Iterable[str], config: Config | None = None, encoding: str | None = None
 ) -> Iterator[Row]:
     """The config names the columns of a CSV file. Without one, the files must be JSON."""
-    if isinstance(config, str):
-        config = Config(text_field=config)
     for path in paths:
         with _opened(path, encoding) as (lines, name):
             yield from _rows(lines, name, config)

@@ -93,8 +93,9 @@ class Case:
         return self.always_dropped or self.is_off_topic(config) or self.copied(config) is not None
 
     def is_off_topic(self, config: Config) -> bool:
-        topics = config.all_topics
-        return self.relevance is not None and all(x < topics[n].limit for n, x in self.relevance.items())
+        if self.relevance is None:
+            return False
+        return all(score < config.all_topics[name].limit for name, score in self.relevance.items())
 
     def copied(self, config: Config) -> Match | None:
         return next((match for match in self.matches if match.stage(config)), None)

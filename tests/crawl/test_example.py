@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from benchmarks.loopback import delivered
 
 EXAMPLE = Path(__file__).parents[2] / "example_project"
 WIRE = {"bakery-shares", "ferry", "flash", "funds", "library", "observatory", "prices-north", "tea"}
-HERALD_NEWS = {"ferry-lawsuit", "prices-south"}
+HERALD_NEWS = {"ferry-delayed", "ferry-lawsuit", "photo", "prices-south"}
 
 
 @pytest.fixture
@@ -38,6 +39,10 @@ def test_demo_keeps_the_news_and_shows_each_drop(example):
     }
     for reason in ("repost", "excerpt", "off_topic", "too_short"):
         assert f"DROPPED {reason}" in shown
+    assert "follows http://wire.example/ferry, and adds:" in shown
+    assert re.search(r"profit doubles +\[.*millbrook", shown)
+    story = shown.partition("earliest first\n")[2].partition("\n\n")[0]
+    assert [line.split()[1] for line in story.splitlines()] == ["article", "repost", "follow_up"]
 
 
 @pytest.mark.parametrize("path", ["", "sitemap.xml"])

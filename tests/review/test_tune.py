@@ -19,7 +19,7 @@ def table(output, setting):
 
 
 def chosen(output):
-    return ast.literal_eval(output[output.index("{") : output.index("}") + 1])
+    return ast.literal_eval(output[output.index("{") : output.rindex("}") + 1])
 
 
 def mark(score, is_copy, *, keep=False, reason="repost", distance=30):
