@@ -41,6 +41,8 @@ class WorkerDiedError(SieveError):
 
 def worker_count(wanted: int | None, *, most: int, caller_helps: bool = False) -> int:
     """SIEVE_WORKERS, or else one for each core within the CPU quota, up to the `most` that can be of use."""
+    if not sys.executable or getattr(sys, "frozen", False):  # there is no Python to start
+        return 0
     if wanted is not None:
         return wanted
     from loky import cpu_count
@@ -61,18 +63,21 @@ class Workers:
     """
 
     def __init__(self, count: int) -> None:
-        self.in_processes = bool(count and sys.executable and not getattr(sys, "frozen", False))
+        self.in_processes = count > 0
         self.signs_of_life = 0
         self._jobs: SimpleQueue[tuple[Future[Any], Any] | None] = SimpleQueue()
         self._processes: set[subprocess.Popen[bytes]] = set()
         self._running: dict[Future[Any], subprocess.Popen[bytes]] = {}
         self._closed = False
-        for _ in range(count if self.in_processes else 1):
+        for _ in range(count or 1):
             threading.Thread(target=copy_context().run, args=[self._mind], name="sieve", daemon=True).start()
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         job: Future[T] = Future()
-        self._jobs.put((job, (function, arguments)))
+        if self._closed:
+            job.set_exception(WorkerDiedError("the workers were closed"))
+        else:
+            self._jobs.put((job, (function, arguments)))
         return job
 
     def kill(self, job: Future[Any] | None = None) -> None:

@@ -45,6 +45,7 @@ class Extractor:
     def close(self) -> None:
         if self._workers:
             self._workers.close()
+        self._workers = None
 
     def _lacks_text(self, item: Any) -> bool:
         field = self._config.text_field

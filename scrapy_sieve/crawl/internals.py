@@ -25,12 +25,13 @@ _FAILURE_STATS = ("feedexport/failed_count/", "feedexport/conflicts/")
 def is_only_looking(crawler: Crawler) -> bool:
     """Whether `scrapy check`, `fetch`, `parse` or `shell` runs the crawl. Scrapy records its command nowhere.
 
-    The first three replace the spider's `start`, and the shell switches off the periodic stats.
+    The first three replace the spider's `start`, and the shell has two settings of its own.
     """
-    return crawler.spidercls.start.__module__.startswith("scrapy.commands.") or (
-        crawler.settings.getpriority("LOGSTATS_INTERVAL") == SETTINGS_PRIORITIES["command"]
-        and not crawler.settings.getfloat("LOGSTATS_INTERVAL")
+    is_shell = all(
+        crawler.settings.getpriority(name) == SETTINGS_PRIORITIES["command"]
+        for name in ("DUPEFILTER_CLASS", "LOGSTATS_INTERVAL")
     )
+    return is_shell or str(crawler.spidercls.start.__module__).startswith("scrapy.commands.")
 
 
 def is_stopping(crawler: Crawler) -> bool:

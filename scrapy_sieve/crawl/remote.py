@@ -41,7 +41,7 @@ class RemoteSieve:
     def __init__(self, config: Config, stats: "StatsCollector", is_stopping: Callable[[], bool]) -> None:
         self._config, self._stats, self._is_stopping = config, stats, is_stopping
         self._run = secrets.token_hex(6)
-        self._started = False
+        self._started = self._ended = False
         self._callers = 0
         self._silent_seconds = 0.0
         self.failures = 0
@@ -65,7 +65,7 @@ class RemoteSieve:
     async def call(self, job: Callable[..., T], *arguments: Any) -> T | None:
         """The result of `job(sieve, *arguments)`, or None after a failure, which is logged."""
         opening = self._opening
-        if not await self._unless_given_up(opening):
+        if self._ended or not await self._unless_given_up(opening):
             return None
         answer = asyncio.wrap_future(self._workers.submit(_call, self._run, job, *arguments))
         if not await self._unless_given_up(answer):
@@ -91,6 +91,7 @@ class RemoteSieve:
             self._end()
 
     def _end(self) -> None:
+        self._ended = True
         self._opening.cancel()
         self._watching.cancel()
         if self._workers.in_processes:
@@ -134,7 +135,7 @@ class RemoteSieve:
                 job = self._workers.submit(_open_sieve, self._run, self._config, os.getpid())
                 return await asyncio.wrap_future(job)
             except SameProcessIdError:
-                if not left or self._config.workers == 0:
+                if not (left and workers.worker_count(int(self._config.workers != 0), most=1)):
                     raise
                 self._workers.close()
                 self._workers = Workers(1)
