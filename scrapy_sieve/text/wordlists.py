@@ -10,6 +10,11 @@ from pathlib import Path
 from ..errors import SettingError
 
 _SEPARATOR = re.compile(r"[,;\t，；、|]")
+_SYNTAX = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]")
+_BORDER, _BEFORE_GLYPH = r"\b", r"(?![\0-\x7f])"
+_OPENS_WITH_GLYPH = re.compile(
+    r"(?:[^\0-\u2fff]|\[[^\0-\u2fff]+\]|\(\?:[^\0-\u2fff]+(?:\|[^\0-\u2fff]+)*\))(?![?*{])"
+)
 
 
 def read_text(path: str | os.PathLike[str], setting: str) -> str:
@@ -55,22 +60,34 @@ def packaged_pattern(
     those of one script. Call this where the pattern is used, so that start-up does not pay for it.
     """
     lines = [_expanded(line) for line in filter(wanted, packaged_lines(module_file, name))]
-    branches = []
-    # `re` tests a word border once for a whole group, but once a branch otherwise.
-    for at_border, group in groupby(lines, _starts_at_border):
-        joined = "|".join(line.removeprefix(r"\b") if at_border else line for line in group)
-        branches.append(rf"\b(?:{joined})" if at_border else joined)
-    return re.compile("|".join(branches) or "(?!)", flags)
+    branches = [branch for line in lines for branch in _alternatives(line)]
+    # At each place `re` tries every branch, so neighbours that start alike share one quick test.
+    groups = [(guard, list(group)) for guard, group in groupby(branches, _guard)]
+    if len(groups) == 1 and groups[0][0] != _BORDER:
+        return re.compile("|".join(branches), flags)  # `re` skips ahead to their first characters by itself
+    guarded = (
+        f"{guard}(?:{'|'.join(branch.removeprefix(guard) for branch in group)})" if guard else "|".join(group)
+        for guard, group in groups
+    )
+    return re.compile("|".join(guarded) or "(?!)", flags)
 
 
-def _starts_at_border(line: str) -> bool:
-    """Whether every alternative of the line must start at a word border."""
-    if not line.startswith(r"\b"):
-        return False
-    rest, groups = re.sub(r"\\.|\[(?:\\.|[^\]\\])*\]", "", line), 1
-    while groups:
-        rest, groups = re.subn(r"\([^()]*\)", "", rest)
-    return "|" not in rest
+def _alternatives(source: str) -> Iterator[str]:
+    """The parts of a regular expression between the bars that stand outside its brackets."""
+    start = depth = 0
+    for token in _SYNTAX.finditer(source):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == "|" and not depth:
+            yield source[start : token.start()]
+            start = token.end()
+    yield source[start:]
+
+
+def _guard(branch: str) -> str:
+    """A test that holds wherever the branch matches, or else nothing."""
+    if branch.startswith(_BORDER):
+        return _BORDER
+    return _BEFORE_GLYPH if _OPENS_WITH_GLYPH.match(branch) else ""
 
 
 def _expanded(source: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 from scrapy_sieve.text.wordlists import packaged_pattern, read_words
 
 LINES = [r"\bcat", r"\bat|og", r"\b(?:do|c)[|(]?g\b", r"\bd\|o", "to+", r"\b(a(t|c))o", r"\b[]|]a"]
+LINES += ["港口|码?t", "[港码]+o|(?:口|码头)*d", "(?:口|码头)c|[^港]头"]
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def load(tmp_path):
 def test_a_pattern_file_matches_as_its_lines_do_in_their_order(load, seed):
     chance = random.Random(seed)
     lines = chance.sample(LINES, len(LINES))
-    text = "".join(chance.choices(["cat", "dog", "at", "o", " ", "|", "d", "t"], k=500))
+    text = "".join(chance.choices(["cat", "dog", "at", "o", " ", "|", "d", "t", *"港口码头"], k=500))
     spans = [
         [found.span() for found in each.finditer(text)] for each in (load(lines), re.compile("|".join(lines)))
     ]
