@@ -17,7 +17,7 @@ from scrapy_sieve.cli import main as command
 from scrapy_sieve.rejects import reject_line
 from scrapy_sieve.review.marks import choose, scored_marks
 from scrapy_sieve.review.rejections import Rejection, spread
-from scrapy_sieve.review.thresholds import Trial, flipping, judge_sample, thresholds
+from scrapy_sieve.review.thresholds import Limits, Trial, flipping, judge_sample, thresholds
 from tests.review.browser import launch, settled
 
 from .common import print_table, rows, run
@@ -51,7 +51,9 @@ def tuning(stream: Stream) -> Iterator[list[object]]:
         yield line(name, stream, articles, config)
         trials = judge_sample(config, articles)
         pairs = labelled_pairs(stream, trials)
-        yield line(f"{name}, then {MARKS} marks", stream, articles, tuned(pairs, trials, config))
+        yield line(
+            f"{name}, then {MARKS} marks", stream, articles, tuned(pairs, trials, config).applied_to(config)
+        )
         wrong = []
         for seed in range(DRAWS):
             chance = random.Random(seed)
@@ -79,7 +81,7 @@ def labelled_pairs(stream: Stream, trials: Sequence[Trial]) -> list[tuple[Reject
     ]
 
 
-def tuned(pairs: Sequence[tuple[Rejection, str]], trials: Sequence[Trial], config: Config) -> Config:
+def tuned(pairs: Sequence[tuple[Rejection, str]], trials: Sequence[Trial], config: Config) -> Limits:
     """Marks the first pairs in the report's order by their labels, and lets `tune` choose."""
     saved = []
     for place in spread([drop for drop, _ in pairs])[:MARKS]:
@@ -95,7 +97,7 @@ def line(name: str, stream: Stream, articles: Sequence[Article], config: Config)
     totals = Counter(row["kind"] for row in stream)
     drops = Counter(row["kind"] for row, is_dropped in zip(stream, dropped, strict=True) if is_dropped)
     shares = [f"{drops[kind] / totals[kind]:.{2 if kind == 'original' else 1}%}" for kind in (*NEWS, *COPIES)]
-    values = ", ".join(f"{each.of(config):g}" for each in thresholds(config))
+    values = ", ".join(f"{getattr(config, each.name):g}" for each in thresholds(config))
     return [name, values, *shares, wrong_verdicts(stream, dropped)]
 
 

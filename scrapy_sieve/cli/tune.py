@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..addresses import page_address
 from ..article import Article
 from ..config import Config
+from ..config.relevance import UNNAMED
 from ..crawled import inert
 from ..errors import InputError, StoreError
 from ..rejects import reject_line
@@ -19,6 +20,7 @@ from ..review.rejections import matched_article, rejected_article
 from ..review.terminal import custom_settings, setting_name
 from ..review.thresholds import (
     DISTANCES,
+    Limits,
     SweepStep,
     Threshold,
     Trial,
@@ -86,7 +88,8 @@ def run(options: argparse.Namespace) -> None:
                 file.write(reject_line(verdict, items[number].fields, items[number].text_field))
 
     history = "the store and each other" if judging.store else "each other"
-    print(f"{len(items):,} articles judged against {history}; {_dropped(trials, config):,} are dropped now.")
+    dropped = _dropped(trials, Limits.of(config))
+    print(f"{len(items):,} articles judged against {history}; {dropped:,} are dropped now.")
     if options.marks:
         marks = _scored(marked, items, trials, judging, rejects=rejects_files((), config, options.spider))
         _print_choice(marks, len(marked) - len(marks), trials, config, options.distances)
@@ -154,20 +157,20 @@ def _scored(
         return list(scored_marks(marked, config, trials, find))
 
 
-def _dropped(trials: Sequence[Trial], config: Config) -> int:
-    return sum(case.is_dropped(config) for _, case in trials)
+def _dropped(trials: Sequence[Trial], limits: Limits) -> int:
+    return sum(case.is_dropped(limits) for _, case in trials)
 
 
 def _print_sweeps(
     trials: Sequence[Trial], items: Sequence[_SampleItem], config: Config, options: argparse.Namespace
 ) -> None:
-    cases = [case for _, case in trials]
+    cases, limits = [case for _, case in trials], Limits.of(config)
     shown = [each for each in thresholds(config) if options.distances or each not in DISTANCES]
-    sweeps = [(each, sweep(cases, config, each)) for each in shown]
+    sweeps = [(each, sweep(cases, limits, each)) for each in shown]
     idle = [each for each, steps in sweeps if not any(step.flips for step in steps)]
     for each, steps in sorted(sweeps, key=lambda entry: entry[0] in idle):
         if not (each.topic and each in idle):
-            _print_sweep(each, steps, trials, items, config, max(0, options.show))
+            _print_sweep(each, steps, trials, items, limits, max(0, options.show))
     if topics := [each.topic for each in idle if each.topic]:
         print(f"\nTopics whose threshold changes no verdict in this sample: {', '.join(topics)}")
 
@@ -177,10 +180,10 @@ def _print_sweep(
     steps: Sequence[SweepStep],
     trials: Sequence[Trial],
     items: Sequence[_SampleItem],
-    config: Config,
+    limits: Limits,
     show: int,
 ) -> None:
-    now = next(step for step in steps if step.value == threshold.of(config))
+    now = next(step for step in steps if step.value == limits[threshold])
     print(f"\n{setting_name(threshold.name)}")
     print("  value  dropped  change" + ("  flips here, for instance" if show else ""))
     for value, dropped, flips in steps:
@@ -191,7 +194,7 @@ def _print_sweep(
             verdict, case = trials[number]
             other = inert(verdict.title or str(items[number].article.text), 40)
             match = threshold.topic is None and (
-                case.copied(config) or case.copied(threshold.at(config, value))
+                case.copied(limits) or case.copied(limits.moved(threshold, value))
             )
             if match and match.url:
                 other = f"of {inert(match.url)}"
@@ -206,7 +209,7 @@ def _print_choice(
         raise InputError(
             "no mark is on a repost, excerpt, summary or off-topic verdict, so none moves a threshold"
         )
-    chosen = choose(marks, config)
+    now, chosen = Limits.of(config), choose(marks, config)
     to_drop = sum(mark.should_drop for mark in marks)
     print(f"{len(marks):,} marks: {to_drop:,} to drop and {len(marks) - to_drop:,} to keep.")
     if stale := sum(not mark.is_fresh for mark in marks):
@@ -214,27 +217,24 @@ def _print_choice(
     if idle:
         print(f"Left aside, since none of these thresholds decides them: {idle:,}")
     print(f"\n{'':8}{'wrongly dropped':>17}{'wrongly kept':>14}{'dropped from the sample':>25}")
-    for label, each in (("now", config), ("chosen", chosen)):
+    for label, each in (("now", now), ("chosen", chosen)):
         lost, missed = mistakes(marks, each)
         print(f"{label:8}{lost:>17,}{missed:>14,}{_dropped(trials, each):>25,}")
-    if all(mark.case.is_dropped(config) for mark in marks):
+    if all(mark.case.is_dropped(now) for mark in marks):
         print(
             "\nEvery mark is on a drop, so none can show that copies get through. "
             "To check that, mark the pairs that --pairs FILE writes."
         )
-    print(
-        "\nThese thresholds fit the marks best" + (", and are the present ones:" if chosen == config else ":")
-    )
+    print("\nThese thresholds fit the marks best" + (", and are the present ones:" if chosen == now else ":"))
     print("\n" + custom_settings(_settings(chosen, config, distances)))
 
 
-def _settings(chosen: Config, config: Config, distances: bool) -> dict[str, object]:
+def _settings(chosen: Limits, config: Config, distances: bool) -> dict[str, object]:
+    now, tuned = Limits.of(config), chosen.applied_to(config)
     values: dict[str, object] = {}
     for each in thresholds(config):
-        has_moved = each.of(chosen) != each.of(config)
-        if each.topic is None:
-            if distances or has_moved or each not in DISTANCES:
-                values[each.name] = each.of(chosen)
-        elif has_moved or not config.topics:
-            values |= chosen.threshold_change(each.topic, each.of(chosen))
-    return values
+        if each.topic is None and (distances or chosen[each] != now[each] or each not in DISTANCES):
+            values[each.name] = chosen[each]
+        elif each.topic == UNNAMED and (chosen[each] != now[each] or not config.topics):
+            values["relevance_threshold"] = chosen[each]
+    return values if tuned.topics == config.topics else values | {"topics": tuned.topics}

@@ -16,7 +16,7 @@ from ..sieve import Sieve
 from ..verdict import Reason
 from .history import without_history
 from .rejections import nearest_topic, numbers_of, text_of
-from .thresholds import DISTANCES, LOOSEST, Case, Threshold, Trial, changed, relevance_of, thresholds
+from .thresholds import DISTANCES, LOOSEST, Case, Limits, Threshold, Trial, changed, relevance_of, thresholds
 
 LOST_ARTICLE = 2  # what a wrong drop costs, counted in copies let through
 Line = Mapping[str, Any]
@@ -48,7 +48,7 @@ def scored_marks(
     Saved scores are those of another day's sieve and settings, so they are the last resort.
     """
     cases = {page_address(each.verdict.url): each.case for each in sample if each.verdict.url}
-    ungated = changed(without_history(config), {each.name: each.of(LOOSEST) for each in DISTANCES})
+    ungated = changed(without_history(config), {each.name: getattr(LOOSEST, each.name) for each in DISTANCES})
     with ExitStack() as stack:
         sieve = cache(lambda: stack.enter_context(Sieve(ungated)))
         for line in lines:
@@ -96,62 +96,61 @@ def _compared_pair(
     return Case((replace(match, repost=repost, summary=summary, evidence=None),))
 
 
-def mistakes(marks: Sequence[Mark], config: Config) -> Mistakes:
-    wrong = [mark.should_drop for mark in marks if mark.case.is_dropped(config) != mark.should_drop]
+def mistakes(marks: Sequence[Mark], limits: Limits) -> Mistakes:
+    wrong = [mark.should_drop for mark in marks if mark.case.is_dropped(limits) != mark.should_drop]
     return Mistakes(wrong.count(False), wrong.count(True))
 
 
-def choose(marks: Sequence[Mark], config: Config) -> Config:
+def choose(marks: Sequence[Mark], config: Config) -> Limits:
     """The thresholds with the least cost. Where the marks cannot tell values apart, the default's side wins.
 
     A threshold moves only if that fits the marks better.
     """
-    every = thresholds(config)
-    used = [each for each in every if any(mark.case.bears_on(each) for mark in marks)]
+    limits = Limits.of(config)
+    used = [each for each in thresholds(config) if any(mark.case.bears_on(each) for mark in marks)]
     # A mark is on a pair or on one topic, so the duplicate check and each topic are fitted apart.
     for topic in dict.fromkeys(each.topic for each in used):
         group = [each for each in used if each.topic == topic]
-        fitted = _fitted([mark for mark in marks if mark.case.bears_on(group[0])], config, group)
-        # Named topics with no threshold of their own would move with the unnamed one.
-        dragged = [each for each in every if each not in group and each.of(fitted) != each.of(config)]
-        config = changed(fitted, {each.name: each.of(config) for each in dragged})
-    return config
+        limits = _fitted([mark for mark in marks if mark.case.bears_on(group[0])], limits, group)
+    return limits
 
 
-def _fitted(marks: Sequence[Mark], config: Config, used: Sequence[Threshold]) -> Config:
-    defaults = changed(config, {each.name: each.default for each in used})
-    # A pair beyond both a distance and a strictness is won by neither alone, so one start has the gates open.
-    opened = changed(defaults, {each.name: each.tried[-1] for each in used if each in DISTANCES})
-    fits = [_descend(marks, start, used) for start in (defaults, config, opened)]
+def _fitted(marks: Sequence[Mark], now: Limits, used: Sequence[Threshold]) -> Limits:
+    defaults = opened = now
+    for each in used:
+        defaults = defaults.moved(each, each.default)
+        # A pair beyond both a distance and a strictness is won by neither alone, so one start has open gates.
+        opened = opened.moved(each, each.tried[-1] if each in DISTANCES else each.default)
+    fits = [_descend(marks, start, used) for start in (defaults, now, opened)]
     best = min(fits, key=lambda fit: mistakes(marks, fit).cost)
 
     # Marks that contradict each other are noisy: costs within a standard error of the least count as equal.
     least = mistakes(marks, best).cost
     for each in reversed(used):
         costs = _costs(marks, best, each)
-        best = each.at(best, next(value for value in costs if costs[value] <= least + math.sqrt(least)))
+        best = best.moved(each, next(value for value in costs if costs[value] <= least + math.sqrt(least)))
     # The user's own value stays if it fits as well and loses no more news.
     for each in reversed(used):
-        unmoved = each.at(best, each.of(config))
+        unmoved = best.moved(each, now[each])
         own, found = mistakes(marks, unmoved), mistakes(marks, best)
         if own.cost <= found.cost and own.wrongly_dropped <= found.wrongly_dropped:
             best = unmoved
-    return best if mistakes(marks, best).cost < mistakes(marks, config).cost else config
+    return best if mistakes(marks, best).cost < mistakes(marks, now).cost else now
 
 
-def _descend(marks: Sequence[Mark], config: Config, used: Sequence[Threshold]) -> Config:
-    cost, before = mistakes(marks, config).cost, math.inf
+def _descend(marks: Sequence[Mark], limits: Limits, used: Sequence[Threshold]) -> Limits:
+    cost, before = mistakes(marks, limits).cost, math.inf
     while cost < before:
         before = cost
         for each in used:
-            value, least = min(_costs(marks, config, each).items(), key=lambda entry: entry[1])
+            value, least = min(_costs(marks, limits, each).items(), key=lambda entry: entry[1])
             if least < cost:
-                config, cost = each.at(config, value), least
-    return config
+                limits, cost = limits.moved(each, value), least
+    return limits
 
 
-def _costs(marks: Sequence[Mark], config: Config, threshold: Threshold) -> dict[float, int]:
+def _costs(marks: Sequence[Mark], limits: Limits, threshold: Threshold) -> dict[float, int]:
     """The cost of each value, nearest to the default first."""
-    values = {*threshold.tried, threshold.default, threshold.of(config)}
+    values = {*threshold.tried, threshold.default, limits[threshold]}
     nearest = sorted(values, key=lambda value: (abs(value - threshold.default), value))
-    return {value: mistakes(marks, threshold.at(config, value)).cost for value in nearest}
+    return {value: mistakes(marks, limits.moved(threshold, value)).cost for value in nearest}

@@ -52,13 +52,6 @@ class Threshold(NamedTuple):
         """The name of the topic whose threshold this is, which is empty for the unnamed one."""
         return self.name.removeprefix(TOPIC_SCORE) if self.name.startswith(TOPIC_SCORE) else None
 
-    def of(self, config: Config) -> float:
-        value: float = value_of(config, self.name)
-        return value
-
-    def at(self, config: Config, value: float) -> Config:
-        return changed(config, {self.name: value})
-
 
 REPOST = Threshold("repost_strictness", Config.repost_strictness, _SCORES, _FINE_SCORES)
 SUMMARY = Threshold("summary_strictness", Config.summary_strictness, _SCORES, _FINE_SCORES)
@@ -81,6 +74,39 @@ def thresholds(config: Config) -> list[Threshold]:
 
 
 @dataclass(frozen=True, slots=True)
+class Limits:
+    """A value for each threshold. Trying one on a whole config would read every topic file again."""
+
+    stages: Config
+    """Holds the thresholds of the duplicate check, and no other setting."""
+    topics: Mapping[str, float]
+
+    @classmethod
+    def of(cls, config: Config) -> "Limits":
+        stages = {each.name: getattr(config, each.name) for each in (REPOST, SUMMARY, *DISTANCES)}
+        return cls(Config(**stages), {name: topic.limit for name, topic in config.all_topics.items()})
+
+    def __getitem__(self, threshold: Threshold) -> float:
+        if threshold.topic is None:
+            value: float = getattr(self.stages, threshold.name)
+            return value
+        return self.topics[threshold.topic]
+
+    def moved(self, threshold: Threshold, value: float) -> "Limits":
+        if threshold.topic is None:
+            return Limits(changed(self.stages, {threshold.name: value}), self.topics)
+        return Limits(self.stages, {**self.topics, threshold.topic: value})
+
+    def applied_to(self, config: Config) -> Config:
+        every = thresholds(config)
+        # A topic with no threshold of its own moves with the unnamed one; the second round undoes that.
+        for _ in range(2):
+            now = Limits.of(config)
+            config = changed(config, {each.name: self[each] for each in every if self[each] != now[each]})
+        return config
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     """An article, reduced to what decides its fate under any thresholds."""
 
@@ -89,16 +115,14 @@ class Case:
     """Its score for each topic that could take it. None if no threshold can make it off topic."""
     always_dropped: bool = False
 
-    def is_dropped(self, config: Config) -> bool:
-        return self.always_dropped or self.is_off_topic(config) or self.copied(config) is not None
+    def is_dropped(self, limits: Limits) -> bool:
+        return self.always_dropped or self.is_off_topic(limits) or self.copied(limits) is not None
 
-    def is_off_topic(self, config: Config) -> bool:
-        if self.relevance is None:
-            return False
-        return all(score < config.all_topics[name].limit for name, score in self.relevance.items())
+    def is_off_topic(self, limits: Limits) -> bool:
+        return self.relevance is not None and all(x < limits.topics[n] for n, x in self.relevance.items())
 
-    def copied(self, config: Config) -> Match | None:
-        return next((match for match in self.matches if match.stage(config)), None)
+    def copied(self, limits: Limits) -> Match | None:
+        return next((match for match in self.matches if match.stage(limits.stages)), None)
 
     def bears_on(self, threshold: Threshold) -> bool:
         return bool(self.matches) if threshold.topic is None else threshold.topic in (self.relevance or ())
@@ -161,7 +185,7 @@ def _as_copy(verdict: Verdict, match: Match, config: Config) -> Verdict:
     scores = stronger.scores(LOOSEST)
     for each in (REPOST, SUMMARY, *DISTANCES):
         if (limit := f"{each.name.removesuffix('_strictness')}_limit") in scores:
-            scores[limit] = each.of(config)
+            scores[limit] = getattr(config, each.name)
     earlier = match.evidence.old.document
     return replace(
         verdict,
@@ -175,15 +199,15 @@ def _as_copy(verdict: Verdict, match: Match, config: Config) -> Verdict:
     )
 
 
-def sweep(cases: Sequence[Case], config: Config, threshold: Threshold) -> list[SweepStep]:
+def sweep(cases: Sequence[Case], limits: Limits, threshold: Threshold) -> list[SweepStep]:
     """One threshold's values, with the others left as they are."""
-    now = threshold.of(config)
+    now = limits[threshold]
     values = sorted({*threshold.shown, now})
     movable = {number: case for number, case in enumerate(cases) if case.bears_on(threshold)}
-    fixed = sum(case.is_dropped(config) for number, case in enumerate(cases) if number not in movable)
+    fixed = sum(case.is_dropped(limits) for number, case in enumerate(cases) if number not in movable)
     dropped = []
     for value in values:
-        other = threshold.at(config, value)
+        other = limits.moved(threshold, value)
         dropped.append({number for number, case in movable.items() if case.is_dropped(other)})
     return [
         SweepStep(x, fixed + len(dropped[n]), sorted(dropped[n] ^ dropped[n + (x < now) - (x > now)]))

@@ -136,6 +136,13 @@ def test_mark_moves_the_threshold_of_its_nearest_topic_alone(tuned):
     assert topics["fire"]["names"] == ["warehouse"] and topics["fire"]["threshold"] <= 0.42
 
 
+def test_named_topic_does_not_move_with_the_unnamed_one(tuned):
+    marks = [mark(0.42, False, reason="off_topic")]
+    settings = tuned(marks, seed_words="ferry", topics='{"fire": {"seed_words": ["fire"]}}')
+    assert settings["SIEVE_RELEVANCE_THRESHOLD"] == 0.4
+    assert settings["SIEVE_TOPICS"] == {"fire": {"seed_words": ["fire"], "threshold": 0.5}}
+
+
 @pytest.mark.parametrize("place", ["sample", "mark", "store", "rejects", "nowhere"])
 def test_old_mark_is_scored_afresh_wherever_its_pair_is(command, place):
     """The saved score says that no threshold but the loosest drops this plain repost."""
