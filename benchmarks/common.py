@@ -4,11 +4,12 @@ import argparse
 import gzip
 import json
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-NEWS = ("original", "brief", "template", "update", "article-after-summary")
-COPIES = ("repost", "edited-repost", "excerpt", "summary", "rewritten-summary")
+NEWS = ("original", "brief", "template", "update", "near-news", "article-after-summary")
+COPIES = ("repost", "edited-repost", "near-copy", "excerpt", "summary", "rewritten-summary")
 
 
 def rows(data: Path, name: str) -> list[dict[str, Any]]:
@@ -30,6 +31,11 @@ def run(main: Callable[[Path], None]) -> None:
     main(parser.parse_args().data)
 
 
-def is_held_out(row_number: int) -> bool:
-    """The verifier's coefficients are fitted without every third row of a stream."""
-    return row_number % 3 == 0
+def period(row: dict[str, Any], number: int) -> int:
+    """The day of a row or, in a stream without dates, its block of 250 rows."""
+    return date.fromisoformat(row["date"][:10]).toordinal() if row.get("date") else number // 250
+
+
+def is_set_aside(row: dict[str, Any], number: int) -> bool:
+    """Every fourth period takes no part in fitting the verifier, or in any choice about it."""
+    return period(row, number) % 4 == 3

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...text.arrays import members
 from .passage import PLACE_MASK, Passage, placed
 
+_SEED = 4  # the glyphs that start a match; one fewer if they are words
 _NEAR = 30  # units by which a match may skip ahead and still be the same passage going on
 _LEAST_JUMP = 6  # the size that a match elsewhere needs, so as not to be chance
 _LEAST_ANCHOR = 12  # the size of shared text that shows two sentences to be the same one
@@ -37,7 +38,7 @@ class Edit(NamedTuple):
 def align(new: Passage, old: Passage) -> list[Block]:
     if (place := old.spellings.tobytes().find(new.spellings.tobytes())) % 8 == 0 and new.length:
         return [Block(0, new.length, place // 8)]
-    seed = 4 if new.is_mostly_glyphs else 3
+    seed = _SEED if new.is_mostly_glyphs else _SEED - 1
     least_jump = _LEAST_JUMP if new.is_mostly_glyphs else _LEAST_JUMP // 2
     grams, old_grams = new.grams(seed), old.grams(seed)
     if not len(grams) or not len(old_grams):
@@ -57,11 +58,27 @@ def align(new: Passage, old: Passage) -> list[Block]:
                 if length > 0 and (merit := length + _LEAST_JUMP * near) > best_merit:
                     best, best_merit = Block(start, start + length, place - start), merit
         if best:
-            blocks.append(best)
+            _append(blocks, best, ours, theirs)
             start, expected = best.end, best.end + best.shift
         else:
             start += 1
     return blocks
+
+
+def _append(blocks: list[Block], block: Block, ours: memoryview, theirs: memoryview) -> None:
+    """Where the last match only borrowed a phrase from elsewhere, this one takes its own part back."""
+    start, end, shift = block
+    if len(blocks) > 1 and blocks[-1].end - blocks[-1].start <= _NEAR:
+        before, last = blocks[-2:]
+        while start > max(last.start, before.end + before.shift - shift) and (
+            ours[start - 1] == theirs[start - 1 + shift]
+        ):
+            start -= 1
+        if abs(shift - before.shift) < abs(last.shift - before.shift) and start - last.start < _SEED:
+            blocks.pop()
+        else:
+            start = block.start
+    blocks.append(Block(start, end, shift))
 
 
 def _places(index: memoryview, gram: int, expected: int) -> list[int]:

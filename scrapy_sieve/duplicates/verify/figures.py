@@ -3,6 +3,8 @@
 import math
 import re
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...text.wordlists import packaged_lines
@@ -20,11 +22,8 @@ _HAN_SCALES = "十百千万亿"
 def _any_of(words: list[str]) -> str:
     """Grouped by first letter, which makes the search several times faster."""
     groups = (
-        first
-        + "(?:"
-        + "|".join(word[1:] for word in sorted(words, key=len, reverse=True) if word[0] == first)
-        + ")"
-        for first in sorted({word[0] for word in words})
+        re.escape(first) + "(?:" + "|".join(re.escape(word[1:]) for word in group) + ")"
+        for first, group in groupby(sorted(words, key=lambda word: (word[0], -len(word))), itemgetter(0))
     )
     return "(?:" + "|".join(groups) + ")"
 
@@ -33,7 +32,10 @@ _SCALE = _any_of([word for word in _SCALES if word.isascii()])
 _COUNT = _any_of([word for word in _WORDS if word.isascii() and word not in _SCALES])
 _DIGITS = r"[0-9]{1,20}(?:,[0-9]{3}(?![0-9])){0,6}(?:\.[0-9]{1,12})?"
 _SCALED = rf"[多余]?[{_HAN_SCALES}]{{1,2}}(?!分|米|克|瓦)"
-_IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:[0-9]{{1,4}}(?:{_SCALED})|[0-9]{{3,4}}(?![0-9.]))?|[ -]?{_SCALE}\b)?"
+_SECOND_PART = (
+    rf"[0-9]{{1,4}}(?:{_SCALED})|(?:[0-9]{{3,4}}|[1-9])(?![0-9.])"  # of 1亿2000万, 3万5000 and 1万5
+)
+_IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:{_SECOND_PART})?|[ -]?{_SCALE}\b)?"
 _IN_HAN = (
     rf"[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
 )
@@ -48,6 +50,19 @@ _HEDGE_BEFORE = re.compile(
     r"|close to|at least|estimated)[ $£€¥]*$"
 )
 _HEDGE_AFTER = re.compile(r"[多余来]|[^ ]{0,3}(?:左右|上下|以上)|\+|-plus| or so")
+_UNITS = {
+    spelling.replace("_", " "): number
+    for number, line in enumerate(packaged_lines(__file__, "units.txt"))
+    for spelling in line.split()
+}
+_UNIT_AFTER = re.compile(rf"[多余]?[ -]?({_any_of(list(_UNITS))})(?![a-z])")
+_CURRENCY = r"(?:(?<![a-z])(?:hk|[ac]))?[$€£¥₩₽₹]"
+_UNIT_BEFORE = re.compile(rf"({_CURRENCY}|(?<![a-z])(?:usd|eur|gbp|rmb|hkd)) ?-?$")
+# A dash after a letter or another figure joins them, as in COVID-19 and 5℃-9℃.
+_RANGE = re.compile(r"(?:[a-z)]|[0-9][^0-9,;:|。 \n]{0,3}|[-–—])[-–][^0-9]?$|[↑↓]{2}$")
+_SIGN_BEFORE = re.compile(rf"(?:([-–]|负|零下|minus |negative |[↓▼] ?)|\+|[↑▲] ?|plus |正)(?:{_CURRENCY})?$")
+_SIGN_AFTER = re.compile(r"[^ 0-9]{0,2} ?(?:([↓▼])|[↑▲])(?! ?[0-9])")
+_BOUND = re.compile(r"(?:([<≤])|[>≥])=? ?$")
 _HOUR = re.compile(r"[时点:]| ?p\.?m")
 
 
@@ -77,7 +92,7 @@ def value(spelling: str) -> float:
         return float("".join(str(int(_WORDS[digit])) for digit in whole))
     terms: list[float] = []
     follows_number = False
-    for piece in _PIECE.findall(whole):
+    for piece in (pieces := _PIECE.findall(whole)):
         if scale := _SCALES.get(piece):
             smaller = terms.pop() if follows_number else 0.0
             while terms and terms[-1] < scale:
@@ -86,7 +101,27 @@ def value(spelling: str) -> float:
         else:
             terms.append(_WORDS[piece] if piece in _WORDS else float(piece))
         follows_number = not scale
+    # In speech a last digit takes the next place down: 一万五 is 15,000.
+    if len(pieces) > 2 and pieces[-2] in "百千万亿" and 0 < terms[-1] < 10:
+        terms[-1] *= _SCALES[pieces[-2]] / 10
     return round(sum(terms), 9)
+
+
+def unit_of(figure: Figure, text: str) -> tuple[int, str] | None:
+    """The figure's currency or unit, as a number that its spellings share, and as it is spelt here."""
+    found = _UNIT_BEFORE.search(text, max(0, figure.start - 5), figure.start)
+    found = found or _UNIT_AFTER.match(text, figure.end)
+    return (_UNITS[found[1]], found[1]) if found else None
+
+
+def sign_of(figure: Figure, text: str) -> str:
+    """One of "-", "+", "<" and ">", whether a sign, a word or an arrow says so; or else empty."""
+    before = text[max(0, figure.start - 12) : figure.start]
+    if found := (not _RANGE.search(before) and _SIGN_BEFORE.search(before)) or _SIGN_AFTER.match(
+        text, figure.end
+    ):
+        return "-" if found[1] else "+"
+    return ("<" if found[1] else ">") if (found := _BOUND.search(before)) else ""
 
 
 def readings(figure: Figure, text: str) -> list[float]:

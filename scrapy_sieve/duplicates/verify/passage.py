@@ -5,25 +5,42 @@ Single values are read through `array.data`, which is several times faster than 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...text.analysis import Analyser, Words
-from ...text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, steps
-from ...text.characters import GLYPH, STOP
-from ...text.folding import ends_clause
-from ...text.hashing import mix
+from ...text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, mix, steps
+from ...text.folding import DIGIT, GLYPH, STOP, ends_clause
 from ..index.fingerprints import Clauses
-from .lazy import lazy
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
 _HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
 _QUICK_TO_SEARCH = 2000  # units; a longer text is indexed instead, to keep the time linear
 _TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
+_UP_TO_STOP = re.compile(
+    r"(?:[^。｡.．!！?？…\n\r]|(?<=\d)[.．](?=\d))+(?:[。｡.．!！?？…]+[”’」』)）]*(?:[\"'](?!\w))?)?[\n\r]*|.",
+    re.DOTALL,
+)
+_LONGEST_ABBREVIATION = 4  # letters, as in "Corp."
+_LEAST_KNOWN, _UNKNOWN_NAMES = 0.85, 2
+_Value = TypeVar("_Value")
+
+
+class lazy(Generic[_Value]):
+    """functools.cached_property, without the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, measure: Callable[[Any], _Value]) -> None:
+        self._measure, self._name, self.__doc__ = measure, measure.__name__, measure.__doc__
+
+    def __get__(self, instance: Any, owner: object = None) -> _Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._name] = self._measure(instance)
+        return value
 
 
 class Document(NamedTuple):
@@ -59,45 +76,96 @@ class Outline(NamedTuple):
 class _Batch:
     """Per-unit arrays of several texts, made together because numpy calls cost more than their work."""
 
-    def __init__(self, units: Words) -> None:
-        self.units, folded = units, units.folded
+    def __init__(self, units: Words, analyser: Analyser) -> None:
+        self.units, self.analyser, folded = units, analyser, units.folded
+        self.bounds: list[int] = units.bounds.tolist()
         offsets = _offsets(units)
         self.starts, self.ends = units.starts - offsets, units.ends - offsets
-        self.glyphs = folded.kinds.take(units.starts) == GLYPH
+        self.kinds = folded.kinds.take(units.starts)
+        self.glyphs = self.kinds == GLYPH
         self.capitals = folded.capitals.take(units.starts)
-        marks = ends_clause(folded.kinds).nonzero()[0]
-        strengths = (
-            CLAUSE_BREAK + (folded.kinds.take(marks) == STOP) + (folded.codes.take(marks) == ord("\n"))
-        )
-        self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
-        np.maximum.at(self.breaks, units.starts.searchsorted(marks), strengths.astype(np.uint8))
-        self.breaks[0] = PARAGRAPH_BREAK
+        self._find_breaks()
         self.break_marks = [(self.breaks >= strength).tobytes() for strength in range(PARAGRAPH_BREAK + 1)]
         # About as much is said in two glyphs as in one word.
         self.sizes = bounds_of(2 - self.glyphs.view(np.uint8))
         self.pairs = mix(units.stems[:-1]) + units.stems[1:]
 
+    def _find_breaks(self) -> None:
+        units, folded = self.units, self.units.folded
+        marks = ends_clause(folded.kinds).nonzero()[0]
+        codes, after = folded.codes.take(marks), units.starts.searchsorted(marks)
+        is_line, is_dot = codes == ord("\n"), codes == ord(".")
+        strengths = (folded.kinds.take(marks) == STOP).view(np.uint8) + is_line + np.uint8(CLAUSE_BREAK)
+        if len(units.starts):
+            before = np.maximum(after, 1) - 1
+            following = folded.codes.take(marks + 1, mode="clip")
+            is_lower = (following - ord("a") < 26) & ~folded.capitals.take(marks + 1, mode="clip")
+            is_wrap = is_line & is_lower & (self.kinds.take(before) != DIGIT)
+            length = marks - units.starts.take(before)
+            is_shortened = self.capitals.take(before) & (length <= _LONGEST_ABBREVIATION)
+            is_shortened &= (length == 1) | ~folded.capitals.take(marks - 1)
+            is_shortened &= (length <= 2) | ~self.capitals.take(after, mode="clip")
+            is_dot &= ~is_shortened & (following - ord("a") >= 26)
+            strengths[is_wrap | ((codes == ord(".")) & ~is_dot)] = 0
+        self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
+        np.maximum.at(self.breaks, after, strengths)
+        self.breaks[units.bounds] = PARAGRAPH_BREAK
+        self.full_stops = np.zeros(len(self.breaks), bool)
+        self.full_stops[after[is_dot | (codes == ord("。"))]] = True
+
 
 class Passage:
-    def __init__(self, batch: _Batch, number: int, analyser: Analyser, source: str) -> None:
-        start, end = batch.units.bounds[number : number + 2].tolist()
-        own = slice(start, end)
-        self._analyser, self.source = analyser, source
-        self.document = Document(source)
+    def __init__(self, batch: _Batch, number: int, document: Document, headline: int | None = None) -> None:
+        start, end = batch.bounds[number : number + 2]
+        own = self._own = slice(start, end)
+        self._batch, self._headline = batch, headline
+        self.analyser, self.document = batch.analyser, document
         self.text = batch.units.folded[number]
-        self.length: int = end - start
+        self.length = end - start
         self.spellings, self.stems = batch.units.spellings[own], batch.units.stems[own]
         self.starts, self.ends = batch.starts[own], batch.ends[own]
-        self.glyphs, self.capitals = batch.glyphs[own], batch.capitals[own]
+        self.kinds, self.glyphs, self.capitals = batch.kinds[own], batch.glyphs[own], batch.capitals[own]
         self.unit_weights = batch.units.weights[own]
         self.pairs = batch.pairs[start : max(start, end - 1)]
         self.breaks = batch.breaks[start : end + 1]
         """The strongest break before each unit, and then after the last."""
-        self._break_marks = [marks[start : end + 1] for marks in batch.break_marks]
+        self.full_stops = batch.full_stops[start : end + 1]
         self.sizes = batch.sizes[start : end + 1]
         """A running total: units a to b have size `sizes[b] - sizes[a]`."""
         self.size: int = self.sizes.data[-1] - self.sizes.data[0]
         self.is_mostly_glyphs = 2 * self.size < 3 * self.length
+
+    @lazy
+    def headline(self) -> "Passage | None":
+        if self._headline is None:
+            return None
+        headline = Passage(self._batch, self._headline, Document(self.document.title))
+        return headline if headline.length else None
+
+    @lazy
+    def sentences(self) -> Positions:
+        """Sentence n is made of units result[n] to result[n + 1]."""
+        return (self.breaks >= SENTENCE_BREAK).nonzero()[0]
+
+    @lazy
+    def is_understood(self) -> bool:
+        """Whether it is Chinese or English, which are the languages that the model has learnt."""
+        known = np.count_nonzero(self._batch.units.known[self._own] | (self.kinds == DIGIT))
+        return bool(known >= _LEAST_KNOWN * self.length - _UNKNOWN_NAMES)
+
+    def followers(self) -> Codes:
+        """The character after each unit."""
+        units = self._batch.units
+        return units.folded.codes.take(units.ends[self._own])
+
+    def as_written(self, numbers: Sequence[int]) -> list[str]:
+        """Some of the sentences, in the spelling of the article."""
+        pieces = _UP_TO_STOP.findall(self.document.text) if numbers else []
+        ends, bounds = self.analyser.units(pieces).bounds[1:].tolist(), self.sentences.data
+        spans = (
+            pieces[bisect_right(ends, bounds[n]) : bisect_left(ends, bounds[n + 1]) + 1] for n in numbers
+        )
+        return ["".join(span).strip() for span in spans]
 
     def grams(self, length: int) -> Hashes:
         """Hashes of each three or four units in a row, with the bits of PLACE_MASK clear."""
@@ -138,16 +206,18 @@ class Passage:
         return bisect_left(self.starts.data, character)
 
     def clause_start(self, unit: int, strength: int = CLAUSE_BREAK) -> int:
-        return self._break_marks[strength].rfind(1, 0, unit + 1)
+        first = self._own.start
+        return int(self._batch.break_marks[strength].rfind(1, first, first + unit + 1) - first)
 
     def clause_end(self, unit: int, strength: int = CLAUSE_BREAK) -> int:
         """The first break at or after a position between units."""
-        return self._break_marks[strength].find(1, unit)
+        first = self._own.start
+        return int(self._batch.break_marks[strength].find(1, first + min(unit, self.length)) - first)
 
     @lazy
     def outline(self) -> Outline:
         """Set beforehand for a new article, whose words are already known."""
-        return Outline.of(self._analyser.words([self.source]))
+        return Outline.of(self.analyser.words([self.document.text]))
 
     @lazy
     def word_bounds(self) -> Positions:
@@ -192,6 +262,25 @@ class Span(NamedTuple):
         size: int = sizes[self.end] - sizes[self.start]
         return size
 
+    def sentence(self) -> int:
+        """The number of the sentence in which it starts."""
+        return bisect_right(self.passage.sentences.data, min(self.start, self.passage.length - 1)) - 1
+
+    def units(self) -> list[int]:
+        units: list[int] = self.passage.spellings[self.start : self.end].tolist()
+        return units
+
+    def differing_from(self, other: "Span") -> tuple["Span", "Span"]:
+        """Both spans, without the head and the tail that they share."""
+        ours, theirs = self.units(), other.units()
+        most = min(len(ours), len(theirs))
+        head = next((n for n in range(most) if ours[n] != theirs[n]), most)
+        tail = next((n for n in range(most - head) if ours[~n] != theirs[~n]), most - head)
+        return (
+            Span(self.passage, self.start + head, self.end - tail),
+            Span(other.passage, other.start + head, other.end - tail),
+        )
+
     def widened(self, units: int) -> "Span":
         return Span(self.passage, max(0, self.start - units), min(self.passage.length, self.end + units))
 
@@ -202,9 +291,11 @@ class Span(NamedTuple):
             yield number, Span(self.passage, bounds[number], bounds[number + 1])
 
 
-def passages(analyser: Analyser, texts: Sequence[str]) -> list[Passage]:
-    batch = _Batch(analyser.units(texts))
-    return [Passage(batch, number, analyser, text) for number, text in enumerate(texts)]
+def passages(analyser: Analyser, documents: Sequence[Document]) -> list[Passage]:
+    titled = {number: each.title for number, each in enumerate(documents) if each.title}
+    batch = _Batch(analyser.units([*(each.text for each in documents), *titled.values()]), analyser)
+    headlines = {number: place for place, number in enumerate(titled, len(documents))}
+    return [Passage(batch, number, each, headlines.get(number)) for number, each in enumerate(documents)]
 
 
 def placed(grams: Hashes) -> Hashes:

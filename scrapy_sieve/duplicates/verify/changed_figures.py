@@ -1,0 +1,257 @@
+"""Which figures of a new text are swapped for the old text's, and which are simply new."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from ...text.arrays import Flags
+from .alignment import Block, Edit
+from .figures import Figure, agrees, figures, has_numeral, readings, sign_of, unit_of, value
+from .passage import SENTENCE_BREAK, Passage, Span, lazy
+
+_JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
+_UNSETTLED = re.compile(b"\1(?:\0{0,8}\1)*")
+_SYMBOL = re.compile("[-–+↑↓▲▼<>≤≥$€£¥₩₽₹‰](?:(?=.?[0-9])|(?<=[↑↓▲▼‰]))")
+_SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
+_MARGIN = 7  # units, enough to hold the rest of a date
+_CONTEXT = 10  # in size, on each side
+_SAME_PLACE = 6  # the size of shared context that makes two figures rivals
+_SAME_PLACE_IF_KNOWN = 10
+_MOST_RIVALS = 8
+_LONGEST_GROUP = 6
+
+
+class Group(NamedTuple):
+    """A figure, or several that belong together as the parts of a date do, and the units they cover."""
+
+    figures: list[Figure]
+    start: int
+    end: int
+
+
+class Swap(NamedTuple):
+    """Some units of the new text, and those of the old text that they take the place of."""
+
+    new: Span
+    old: Span
+
+
+class FigureChanges:
+    def __init__(self, new: Passage, old: Passage, blocks: list[Block]) -> None:
+        self._new, self._old, self._blocks, self._with_glyphs = new, old, blocks, new.is_mostly_glyphs
+
+    def is_known(self, unit: int) -> bool:
+        """Whether the old text has the figure at a unit of the new one."""
+        figure = self._figure_at(Span(self._new, unit, unit + 1))
+        return figure is None or self.is_in_old(figure, self._new.text)
+
+    def swapped(self, edits: list[Edit], copied: Flags) -> Iterator[Swap]:
+        """Figures that stand where one of another value, sign or unit stood."""
+        enclosed = sorted(edit for edit in edits if edit.enclosed)
+        for group in self._suspects(edits, copied):
+            if rival := self._replaced(group, enclosed) or self._rival(group):
+                yield Swap(Span(self._new, group.start, group.end), Span(self._old, rival.start, rival.end))
+        for unit, old_unit in self._beside_changes(edits):
+            if swap := self._requalified(unit, old_unit):
+                yield swap
+
+    def differ(self, new: Span, old: Span) -> bool:
+        """Whether two spans have as many figures as each other, and one of them says otherwise."""
+        ours, theirs = (
+            figures(
+                side.text, side.starts.data[start], side.ends.data[end - 1], with_glyphs=self._with_glyphs
+            )
+            for side, start, end in (new, old)
+        )
+        return len(ours) == len(theirs) and not all(
+            agrees(a, self._new.text, b, self._old.text) for a, b in zip(ours, theirs, strict=True)
+        )
+
+    def _beside_changes(self, edits: list[Edit]) -> Iterator[tuple[int, int]]:
+        """Matching units of the two texts, where a figure may have gained another sign or unit."""
+        for edit in edits:
+            yield edit.start - 1, edit.old_start - 1
+            yield edit.start, edit.old_start
+            yield edit.end, edit.old_end
+        ours, theirs = (
+            [side.unit_at(found.start()) for found in _SYMBOL.finditer(side.text)]
+            for side in (self._new, self._old)
+        )
+        for start, end, shift in self._blocks if ours or theirs else ():
+            marked = ours[bisect_left(ours, start) : bisect_left(ours, end + 1)]
+            marked += [
+                u - shift
+                for u in theirs[bisect_left(theirs, start + shift) : bisect_left(theirs, end + shift + 1)]
+            ]
+            for unit in dict.fromkeys(marked):
+                yield from ((at, at + shift) for at in (unit - 1, unit) if start <= at < end)
+
+    def _requalified(self, unit: int, old_unit: int) -> Swap | None:
+        new, old = Span(self._new, unit, unit + 1), Span(self._old, old_unit, old_unit + 1)
+        if not (0 <= unit < self._new.length and 0 <= old_unit < self._old.length):
+            return None
+        ours, theirs = self._figure_at(new), self._figure_at(old)
+        text, old_text = self._new.text, self._old.text
+        if not (ours and theirs and value(ours.spelling) == value(theirs.spelling) != 0):
+            return None
+        units = unit_of(ours, text), unit_of(theirs, old_text)
+        signs = {sign_of(ours, text), sign_of(theirs, old_text)}
+        is_definite = ours.spelling[0].isdigit() or value(ours.spelling) > 1
+        # "Fell 5%" may become "-5%", so a minus that comes or goes counts only after the same word.
+        is_flipped = signs in ({"-", "+"}, {"<", ">"}) or (
+            signs == {"-", ""} and self._follow_alike(ours, theirs)
+        )
+        if is_definite and (is_flipped or (units[0] and units[1] and units[0][0] != units[1][0])):
+            return Swap(
+                *(self._span_of(*each).widened(1) for each in ((self._new, ours), (self._old, theirs)))
+            )
+        return None
+
+    def _follow_alike(self, ours: Figure, theirs: Figure) -> bool:
+        leads = [
+            side.text[max(0, at.start - 24) : at.start]
+            for side, at in ((self._new, ours), (self._old, theirs))
+        ]
+        is_other_dash = all(lead.endswith(tuple("-–—~")) for lead in leads)
+        return not is_other_dash and len({_SIGN_WORD.sub("", lead)[-2:] for lead in leads}) == 1
+
+    def _figure_at(self, span: Span) -> Figure | None:
+        """The figure that covers a unit, or else ends just before it."""
+        passage = span.passage
+        at = passage.starts.data[span.start]
+        if not has_numeral(
+            Span(passage, max(0, span.start - 2), span.end).spelling(), with_glyphs=self._with_glyphs
+        ):
+            return None
+        near = [figure for group in self._groups(passage, span.start, span.end) for figure in group.figures]
+        return next((figure for figure in reversed(near) if figure.start <= at <= figure.end + 1), None)
+
+    @staticmethod
+    def _span_of(passage: Passage, figure: Figure) -> Span:
+        return Span(passage, passage.unit_at(figure.start), passage.unit_at(figure.end))
+
+    def _suspects(self, edits: list[Edit], copied: Flags) -> Iterator[Group]:
+        """Only a figure that is not copied whole can have another value."""
+        unsettled = ~copied
+        # A figure beside an edit may have lost its scale, and one inside it may be copied from elsewhere.
+        for edit in edits:
+            if has_numeral(self._old.spelling(edit.old_start, edit.old_end), with_glyphs=self._with_glyphs):
+                unsettled[max(0, edit.start - 1) : edit.end + 1] = True
+        marks = unsettled.tobytes()
+        for stretch in _UNSETTLED.finditer(marks):
+            if has_numeral(
+                Span(self._new, *stretch.span()).widened(1).spelling(), with_glyphs=self._with_glyphs
+            ):
+                groups = self._groups(self._new, *stretch.span())
+                yield from (group for group in groups if marks.find(1, group.start, group.end) >= 0)
+
+    def _groups(self, passage: Passage, start: int, end: int) -> list[Group]:
+        """The groups in and around some units."""
+        first = passage.starts.data[max(0, start - _MARGIN)]
+        last = passage.ends.data[min(passage.length, end + _MARGIN) - 1]
+        runs: list[list[Figure]] = []
+        for figure in figures(passage.text, first, last, with_glyphs=self._with_glyphs):
+            joined = runs and _JOINER.fullmatch(passage.text, runs[-1][-1].end, figure.start)
+            if joined and len(runs[-1]) < _LONGEST_GROUP:
+                runs[-1].append(figure)
+            else:
+                runs.append([figure])
+        return [Group(run, passage.unit_at(run[0].start), passage.unit_at(run[-1].end)) for run in runs]
+
+    def is_in_old(self, figure: Figure, text: str) -> bool:
+        if self._old.has_token(figure.spelling):
+            return True
+        by_value, values = self._old_figures, self._old_values
+        if any(amount in by_value for amount in readings(figure, text)):
+            return True
+        middle = bisect_left(values, value(figure.spelling))
+        return any(
+            agrees(figure, text, by_value[v], self._old.text) for v in values[max(0, middle - 2) : middle + 2]
+        )
+
+    @lazy
+    def _old_figures(self) -> dict[float, Figure]:
+        text = self._old.text
+        return {value(f.spelling): f for f in figures(text, 0, len(text), with_glyphs=self._with_glyphs)}
+
+    @lazy
+    def _old_values(self) -> list[float]:
+        return sorted(self._old_figures)
+
+    def _replaced(self, group: Group, edits: list[Edit]) -> Group | None:
+        """The one old figure of a small edit, where this is the one new figure and says otherwise."""
+        number = bisect_left(edits, group.start + 1, key=lambda edit: edit.end)
+        if number == len(edits) or (edit := edits[number]).start >= group.end:
+            return None
+        if max(edit.end - edit.start, edit.old_end - edit.old_start) > group.end - group.start + 2:
+            return None
+        nearby = self._groups(self._old, edit.old_start, edit.old_end)
+        inside = [other for other in nearby if edit.old_start < other.end and other.start < edit.old_end]
+        if len(inside) != 1 or any(_same(group, self._new.text, other, self._old.text) for other in nearby):
+            return None
+        return inside[0] if _is_definite(group) and _is_definite(inside[0]) else None
+
+    def _rival(self, group: Group) -> Group | None:
+        """The old figure that stands in this one's place and says otherwise."""
+        best, best_fit = None, _SAME_PLACE - 0.5
+        for other in self._groups_with_same_neighbours(group):
+            fit = _shared_context(self._new, group, self._old, other)
+            if fit + 1 < best_fit:
+                continue
+            if _same(group, self._new.text, other, self._old.text):
+                best, best_fit = None, fit + 1
+            elif fit > best_fit:
+                best, best_fit = other, fit
+        # A figure that the old text has elsewhere needs a closer fit.
+        is_known = best and all(self.is_in_old(figure, self._new.text) for figure in group.figures)
+        return None if is_known and best_fit < _SAME_PLACE_IF_KNOWN else best
+
+    def _groups_with_same_neighbours(self, group: Group) -> Iterator[Group]:
+        new, old = self._new, self._old
+        if group.start >= 2:
+            for place in islice(old.places_of_pair(new.pairs.data[group.start - 2]), _MOST_RIVALS):
+                if (start := place + 2) < old.length:
+                    yield from (
+                        other for other in self._groups(old, start, start + 1) if other.start == start
+                    )
+        if group.end + 2 <= new.length:
+            for end in islice(old.places_of_pair(new.pairs.data[group.end]), _MOST_RIVALS):
+                yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
+
+
+def _is_definite(group: Group) -> bool:
+    """Small numbers in words are often no figures at all: 一些, "one of", "may"."""
+    return any(figure.spelling[0].isdigit() or value(figure.spelling) > 12 for figure in group.figures)
+
+
+def _same(group: Group, text: str, other: Group, old_text: str) -> bool:
+    if _shape(group, text) == _shape(other, old_text):
+        return all(agrees(a, text, b, old_text) for a, b in zip(group.figures, other.figures, strict=True))
+    # Another style of date: the shorter must be part of the longer.
+    matches = [[agrees(a, text, b, old_text) for b in other.figures] for a in group.figures]
+    return all(map(any, matches)) or all(map(any, zip(*matches, strict=True)))
+
+
+def _shape(group: Group, text: str) -> list[str]:
+    return [text[first.end : second.start] for first, second in pairwise(group.figures)]
+
+
+def _shared_context(new: Passage, group: Group, old: Passage, other: Group) -> float:
+    """The size of the units that two figures share around them. One side alone counts for less."""
+    stems, old_stems, glyphs = new.stems.data, old.stems.data, new.glyphs.data
+    sides = []
+    for at, old_at, step in ((group.start - 1, other.start - 1, -1), (group.end, other.end, 1)):
+        size = 0
+        while size < _CONTEXT:
+            ends, old_ends = (
+                side.breaks.data[n + (step < 0)] >= SENTENCE_BREAK for side, n in ((new, at), (old, old_at))
+            )
+            if ends or old_ends or stems[at] != old_stems[old_at]:
+                size += ends and old_ends
+                break
+            size += 1 if glyphs[at] else 2
+            at, old_at = at + step, old_at + step
+        sides.append(size)
+    return sum(sides) if all(sides) else 0.6 * sum(sides)

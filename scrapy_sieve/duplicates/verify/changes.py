@@ -1,0 +1,147 @@
+"""The exact checks: facts of the old text that the new one states otherwise. No score overrules them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...text.arrays import mix
+from ...text.folding import DIGIT
+from ...text.wordlists import packaged_pattern
+from .changed_figures import Swap
+from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated
+from .comparison import Comparison
+from .passage import Passage, Span
+
+FIGURE = "a figure"
+_CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
+_CONJUNCTION = re.compile("[和与及或跟同暨]|以及|and|or|vs?|with")
+_SMALL_PRINT_REACH = 8  # units
+_SURELY_FURNITURE, _ENOUGH_TO_TELL = 0.15, 6  # the likelihood of story, and the size of words it rests on
+_FEW_REWORDINGS, _MANY_REWORDINGS = 2, 6
+_NEAR_COPY = 0.85
+_SHORTENED = 0.75
+_LONGEST_TWIN = 200  # units
+
+
+class Change(NamedTuple):
+    """A fact of the old text, and what the new text has in its place."""
+
+    kind: str
+    old: str
+    new: str
+
+
+def changes(pair: Comparison) -> Iterator[tuple[Change, int]]:
+    """Each with the number of its sentence in the new text."""
+    for kind, (new, old) in _swaps(pair):
+        if not _is_furniture(pair, new, old):
+            yield Change(kind, old.spelling(), new.spelling()), new.sentence()
+    # A shorter text may reverse the outcome in a sentence of its own, where no edit shows it.
+    if pair.length_ratio < _SHORTENED and (
+        outcomes := contradiction(pair.new, pair.old) or negated(pair.new, pair.old)
+    ):
+        yield Change(OUTCOME, *outcomes), 0
+
+
+def _swaps(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    yield from ((FIGURE, swap) for swap in pair.figures.swapped(pair.edits, pair.copied))
+    yield from _in_twin_sentences(pair)
+    yield from _in_edits(pair)
+
+
+def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    edits = [
+        (Swap(Span(pair.new, start, end), Span(pair.old, old_start, old_end)), enclosed)
+        for start, end, old_start, old_end, enclosed in pair.edits
+    ]
+    edits = [(swap, enclosed) for swap, enclosed in edits if not _is_furniture(pair, *swap)]
+    uses = Counter((new.spelling(), old.spelling()) for (new, old), enclosed in edits if enclosed)
+    for swap, enclosed in edits:
+        ours, theirs = swap.new.spelling(), swap.old.spelling()
+        kind = classify(*swap, enclosed=enclosed, is_rare=len(uses) <= _FEW_REWORDINGS)
+        # A word that is the only one changed was changed for its meaning.
+        is_lone = len(uses) <= 1 + (uses[ours, theirs] > 1)
+        if (
+            kind == OUTCOME
+            # An editor who rewords much also spells foreign names his own way.
+            or (kind == NAME and (len(uses) <= _MANY_REWORDINGS or ours.isascii() or uses[ours, theirs] > 1))
+            or (kind == ROLE and (is_lone or (theirs, ours) in uses))
+            or (kind == WORD and is_lone and pair.containment >= _NEAR_COPY)
+        ):
+            yield kind, swap
+
+
+def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    """Sentences or table rows with the very words of an old one, but other figures or another order.
+
+    Alignment alone misses these, since the changed part often stands elsewhere in the old text.
+    """
+    ours, theirs = _signatures(pair.new), _signatures(pair.old)
+    whole = {exact for _, exact in theirs}
+    twins = {words: number for number, (words, _) in enumerate(theirs)}
+    starts, old_starts = pair.new.sentences.data, pair.old.sentences.data
+    for number, (words, exact) in enumerate(ours):
+        if exact not in whole and (twin := twins.get(words)) is not None:
+            new = Span(pair.new, starts[number], starts[number + 1])
+            old = Span(pair.old, old_starts[twin], old_starts[twin + 1])
+            if (words or new.end - new.start > 1) and new.end - new.start <= _LONGEST_TWIN:
+                swap = Swap(*new.differing_from(old))
+                if _trades_places(*swap):
+                    yield ROLE, swap
+                elif _words(new) == _words(old) and pair.figures.differ(new, old):
+                    yield FIGURE, swap
+
+
+def _signatures(passage: Passage) -> list[tuple[int, int]]:
+    """For each sentence, a hash of its words in any order, and one of its words and figures in order."""
+    rows = np.empty((2, passage.length), np.uint64)
+    rows[0] = passage.spellings * (passage.kinds != DIGIT)
+    rows[1] = mix(passage.spellings)
+    rows[1, :-1] *= passage.spellings[1:] * (passage.breaks[1:-1] < 2) | np.uint64(1)
+    return list(zip(*np.add.reduceat(rows, passage.sentences[:-1], axis=1).tolist(), strict=True))
+
+
+def _words(span: Span) -> list[int]:
+    return [unit for n, unit in enumerate(span.units(), span.start) if span.passage.kinds[n] != DIGIT]
+
+
+def _trades_places(new: Span, old: Span) -> bool:
+    """Whether "A sued B" became "B sued A". "B and A", or clauses in another order, say the same."""
+    ours, theirs, length = new.units(), old.units(), new.end - new.start
+    for first in range(1, length - 1):
+        if ours[:first] != theirs[-first:]:
+            continue
+        for last in range(1, length - first):
+            if ours[-last:] == theirs[:last] and ours[first:-last] == theirs[last:-first]:
+                between = Span(new.passage, new.start + first, new.end - last)
+                around = between.widened(1).spelling()
+                is_list = "、" in around or (between.size() <= 4 and _CONJUNCTION.search(between.spelling()))
+                return not is_list and "," not in between.widened(2).spelling()
+    return False
+
+
+def _is_furniture(pair: Comparison, new: Span, old: Span) -> bool:
+    number, each = new.sentence(), pair.sentences
+    if each.story[number] < _SURELY_FURNITURE and each.size[number] < pair.new.size / 2:
+        start, end = pair.new.sentences[number : number + 2]
+        if each.size[number] - 2 * np.count_nonzero(pair.new.kinds[start:end] == DIGIT) >= _ENOUGH_TO_TELL:
+            return True
+    return _is_small_print(new) or _is_small_print(old)
+
+
+def _is_small_print(span: Span) -> bool:
+    passage, wide = span.passage, span.widened(_SMALL_PRINT_REACH)
+    if wide.start == wide.end:
+        return False
+    low, high = passage.starts.data[wide.start], passage.ends.data[wide.end - 1] + 1
+    at = passage.starts.data[min(span.start, passage.length - 1)]
+    text = passage.text + "\n" if high > len(passage.text) else passage.text
+    for edge in _CLAUSE_EDGE.finditer(text, low, high):
+        if edge.start() >= at:
+            high = edge.end()
+            break
+        low = edge.end()
+    return bool(packaged_pattern(__file__, "small-print.txt").search(text, low, high))

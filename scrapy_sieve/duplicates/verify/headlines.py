@@ -1,0 +1,105 @@
+"""Tells a headline that brings news from one that is only reworded."""
+
+import re
+
+import numpy as np
+
+from ...text.lexicon import COMMON_WEIGHT, RARE_WEIGHT
+from .changed_words import NAME, NAME_TAGS, OUTCOME, ROLE, WORD, classify
+from .comparison import Comparison
+from .figures import figures, value
+from .passage import Passage, Span
+
+# The site's name after the headline, or a section's in brackets before it.
+_SITE = re.compile(r"(?:_|\|| [-–—]|[-–—] |(?<=[^ -~])[-–])(?![0-9])[^_|]{2,30}$")
+_SECTION = re.compile(r"[\[【][^\]】]{1,12}[\]】]")
+_SHORTEST = 6  # characters
+_TITLE_CASE = 0.6  # the share of capitalised words at which capitals mark no name
+_CLAIM = 0.8
+_SAME_BODY = 0.9
+_LONGEST_SUBJECT = 10  # units before a colon
+
+
+def headline_news(pair: Comparison) -> str | None:
+    """What the new headline says that the old article does not."""
+    new, old = pair.new.headline, pair.old.headline
+    if new is None or (old and old.text == new.text) or new.text in pair.old.text:
+        return None
+    own, known = _own_part(new), [side for side in (pair.old, old) if side]
+    unheard = [word for _, word in own.words() if not _is_mentioned(word.spelling(), known)]
+    if old and (change := _changed_word(own, _own_part(old))):
+        return f"its headline changed {change}"
+    if not unheard:
+        return None
+    for figure in figures(new.text, *_characters(own), with_glyphs=new.is_mostly_glyphs):
+        is_exact = figure.spelling[0].isdigit() and value(figure.spelling) > 2
+        if is_exact and not (
+            pair.figures.is_in_old(figure, new.text) or (old and figure.spelling in old.text)
+        ):
+            return f"its headline has a new figure: {figure.spelling}"
+    # Where only the old headline named the subject, a word that only the new one has may name another.
+    bodies = [pair.old, pair.new]
+    lost = (
+        _names(_own_part(old), [*bodies, new], is_subject=True) if old and pair.overlap > _SAME_BODY else []
+    )
+    if names := _names(own, [*known, pair.new], is_subject=bool(lost)):
+        return f"its headline has a new name: {names[0]}"
+    unheard = [word for word in unheard if not _is_mentioned(word.spelling(), [pair.new])]
+    if pair.turn_of(new, unheard) >= _CLAIM:
+        return "its headline makes a new claim: " + ", ".join(word.spelling() for word in unheard)
+    return None
+
+
+def _own_part(headline: Passage) -> Span:
+    text, section = headline.text, _SECTION.match(headline.text)
+    while (site := _SITE.search(text)) and site.start() >= _SHORTEST:
+        text = text[: site.start()]
+    start, end = headline.unit_at(section.end() if section else 0), headline.unit_at(len(text))
+    return Span(headline, start, end) if start < end else Span(headline, 0, headline.length)
+
+
+def _characters(span: Span) -> tuple[int, int]:
+    return span.passage.starts.data[span.start], span.passage.ends.data[span.end - 1]
+
+
+def _is_mentioned(word: str, passages: list[Passage]) -> bool:
+    return any(passage.mentions(word) for passage in passages)
+
+
+def _names(headline: Span, others: list[Passage], *, is_subject: bool) -> list[str]:
+    """The names that none of the other texts has. `is_subject` lets any telling first word be one."""
+    passage, text = headline.passage, "\n".join(other.text for other in others)
+    weights, capitals = passage.outline.weights, passage.capitals
+    is_title_case = np.count_nonzero(capitals) >= _TITLE_CASE * passage.length
+    subject_end = passage.clause_end(headline.start + 1)
+    has_label = (
+        passage.text.startswith(":", passage.ends.data[subject_end - 1]) and subject_end <= _LONGEST_SUBJECT
+    )
+    names = []
+    for number, word in headline.words():
+        spelling, weight = word.spelling(), weights[number]
+        opens = is_subject and (word.start == headline.start or (has_label and word.end <= subject_end))
+        if not passage.glyphs[word.start]:
+            is_marked = weight >= RARE_WEIGHT or not (is_title_case or passage.breaks[word.start])
+            is_name = capitals[word.start] and weight > COMMON_WEIGHT and (is_marked or opens)
+            is_new = not (_is_mentioned(spelling, others) or (len(spelling) > 4 and spelling[:5] in text))
+        else:
+            # Headlines coin words from the glyphs of their story, and the tagger takes those for names.
+            is_name = len(spelling) > 1 and (NAME_TAGS[passage.outline.tags[number]] or (opens and has_label))
+            is_coined = weight >= RARE_WEIGHT and not opens
+            absent = [glyph not in text for glyph in spelling]
+            is_new = spelling not in text and (all(absent) if is_coined else opens or any(absent))
+            is_new &= opens or not any(spelling[at : at + 2] in text for at in range(len(spelling) - 1))
+        if is_name and is_new:
+            names.append(spelling)
+    return names
+
+
+def _changed_word(new: Span, old: Span) -> str | None:
+    """One fact swapped in a headline that is otherwise the same."""
+    new, old = new.differing_from(old)
+    kind = classify(new, old, enclosed=True, is_rare=True)
+    is_short = max(new.size(), old.size()) <= 6
+    if is_short and (kind in (OUTCOME, NAME, ROLE) or (kind == WORD and new.start == 0)):
+        return f"{kind}: {old.spelling() or '(nothing)'} → {new.spelling() or '(nothing)'}"
+    return None
