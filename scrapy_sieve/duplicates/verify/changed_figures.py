@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...text.arrays import Flags
 from .alignment import Block, Edit
-from .figures import Figure, agrees, figures, has_numeral, readings, sign_of, unit_of, value
+from .figures import Figure, Numerals, agrees, readings, sign_of, unit_of, value
 from .passage import SENTENCE_BREAK, Passage, Span, lazy
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
@@ -40,11 +40,12 @@ class Swap(NamedTuple):
 
 class FigureChanges:
     def __init__(self, new: Passage, old: Passage, blocks: list[Block]) -> None:
-        self._new, self._old, self._blocks, self._with_glyphs = new, old, blocks, new.is_mostly_glyphs
+        self._new, self._old, self._blocks = new, old, blocks
+        self._numerals = {side: Numerals(side, with_glyphs=new.is_mostly_glyphs) for side in (new, old)}
 
     def is_known(self, unit: int) -> bool:
         """Whether the old text has the figure at a unit of the new one."""
-        figure = self._figure_at(Span(self._new, unit, unit + 1))
+        figure = self._figure_at(self._new, unit)
         return figure is None or self.is_in_old(figure, self._new.text)
 
     def swapped(self, edits: list[Edit], copied: Flags) -> Iterator[Swap]:
@@ -59,12 +60,7 @@ class FigureChanges:
 
     def differ(self, new: Span, old: Span) -> bool:
         """Whether two spans have as many figures as each other, and one of them says otherwise."""
-        ours, theirs = (
-            figures(
-                side.text, side.starts.data[start], side.ends.data[end - 1], with_glyphs=self._with_glyphs
-            )
-            for side, start, end in (new, old)
-        )
+        ours, theirs = (self._numerals[side].figures(start, end) for side, start, end in (new, old))
         return len(ours) == len(theirs) and not all(
             agrees(a, self._new.text, b, self._old.text) for a, b in zip(ours, theirs, strict=True)
         )
@@ -89,10 +85,10 @@ class FigureChanges:
                 yield from ((at, at + shift) for at in (unit - 1, unit) if start <= at < end)
 
     def _requalified(self, unit: int, old_unit: int) -> Swap | None:
-        new, old = Span(self._new, unit, unit + 1), Span(self._old, old_unit, old_unit + 1)
         if not (0 <= unit < self._new.length and 0 <= old_unit < self._old.length):
             return None
-        ours, theirs = self._figure_at(new), self._figure_at(old)
+        ours = self._figure_at(self._new, unit)
+        theirs = ours and self._figure_at(self._old, old_unit)
         text, old_text = self._new.text, self._old.text
         if not (ours and theirs and value(ours.spelling) == value(theirs.spelling) != 0):
             return None
@@ -117,15 +113,11 @@ class FigureChanges:
         is_other_dash = all(lead.endswith(tuple("-–—~")) for lead in leads)
         return not is_other_dash and len({_SIGN_WORD.sub("", lead)[-2:] for lead in leads}) == 1
 
-    def _figure_at(self, span: Span) -> Figure | None:
+    def _figure_at(self, passage: Passage, unit: int) -> Figure | None:
         """The figure that covers a unit, or else ends just before it."""
-        passage = span.passage
-        at = passage.starts.data[span.start]
-        if not has_numeral(
-            Span(passage, max(0, span.start - 2), span.end).spelling(), with_glyphs=self._with_glyphs
-        ):
+        if not self._numerals[passage].any_in(unit - 2, unit + 1):
             return None
-        near = [figure for group in self._groups(passage, span.start, span.end) for figure in group.figures]
+        at, near = passage.starts.data[unit], self._figures_around(passage, unit, unit + 1)
         return next((figure for figure in reversed(near) if figure.start <= at <= figure.end + 1), None)
 
     @staticmethod
@@ -137,22 +129,21 @@ class FigureChanges:
         unsettled = ~copied
         # A figure beside an edit may have lost its scale, and one inside it may be copied from elsewhere.
         for edit in edits:
-            if has_numeral(self._old.spelling(edit.old_start, edit.old_end), with_glyphs=self._with_glyphs):
+            if self._numerals[self._old].any_in(edit.old_start, edit.old_end):
                 unsettled[max(0, edit.start - 1) : edit.end + 1] = True
         marks = unsettled.tobytes()
         for stretch in _UNSETTLED.finditer(marks):
-            if has_numeral(
-                Span(self._new, *stretch.span()).widened(1).spelling(), with_glyphs=self._with_glyphs
-            ):
+            if self._numerals[self._new].any_in(stretch.start() - 1, stretch.end() + 1):
                 groups = self._groups(self._new, *stretch.span())
                 yield from (group for group in groups if marks.find(1, group.start, group.end) >= 0)
 
+    def _figures_around(self, passage: Passage, start: int, end: int) -> list[Figure]:
+        return self._numerals[passage].figures(max(0, start - _MARGIN), min(passage.length, end + _MARGIN))
+
     def _groups(self, passage: Passage, start: int, end: int) -> list[Group]:
         """The groups in and around some units."""
-        first = passage.starts.data[max(0, start - _MARGIN)]
-        last = passage.ends.data[min(passage.length, end + _MARGIN) - 1]
         runs: list[list[Figure]] = []
-        for figure in figures(passage.text, first, last, with_glyphs=self._with_glyphs):
+        for figure in self._figures_around(passage, start, end):
             joined = runs and _JOINER.fullmatch(passage.text, runs[-1][-1].end, figure.start)
             if joined and len(runs[-1]) < _LONGEST_GROUP:
                 runs[-1].append(figure)
@@ -173,8 +164,7 @@ class FigureChanges:
 
     @lazy
     def _old_figures(self) -> dict[float, Figure]:
-        text = self._old.text
-        return {value(f.spelling): f for f in figures(text, 0, len(text), with_glyphs=self._with_glyphs)}
+        return {value(f.spelling): f for f in self._numerals[self._old].figures(0, self._old.length)}
 
     @lazy
     def _old_values(self) -> list[float]:
@@ -209,16 +199,17 @@ class FigureChanges:
         return None if is_known and best_fit < _SAME_PLACE_IF_KNOWN else best
 
     def _groups_with_same_neighbours(self, group: Group) -> Iterator[Group]:
-        new, old = self._new, self._old
+        new, old, numerals = self._new, self._old, self._numerals[self._old]
         if group.start >= 2:
             for place in islice(old.places_of_pair(new.pairs.data[group.start - 2]), _MOST_RIVALS):
-                if (start := place + 2) < old.length:
+                if numerals.any_in(place + 1, (start := place + 2) + 1) and start < old.length:
                     yield from (
                         other for other in self._groups(old, start, start + 1) if other.start == start
                     )
         if group.end + 2 <= new.length:
             for end in islice(old.places_of_pair(new.pairs.data[group.end]), _MOST_RIVALS):
-                yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
+                if numerals.any_in(end - 2, end):
+                    yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
 
 
 def _is_definite(group: Group) -> bool:

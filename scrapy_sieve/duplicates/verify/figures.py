@@ -2,12 +2,18 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from ...text.arrays import Hashes
+from ...text.folding import DIGIT
+from ...text.lexicon import hash_words
 from ...text.wordlists import packaged_lines
+from .passage import Passage
 
 _WORDS = {
     word: float(value)
@@ -42,8 +48,6 @@ _IN_HAN = (
 _IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?: {_SCALE}){{0,2}}\b"
 _WITH_GLYPHS = re.compile(f"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})")
 _WITH_WORDS = re.compile(rf"{_IN_DIGITS}|\b{_IN_WORDS}")
-_NUMERAL = re.compile(rf"[0-9{_HAN_DIGITS}{_HAN_SCALES}]")
-_NUMERAL_OR_WORD = re.compile(rf"[0-9]|\b(?:{_COUNT}|{_SCALE})\b")
 _PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
 _HEDGE_BEFORE = re.compile(
     r"(?:[约近逾超]|超过|不到|将近|大概|至少|about|around|roughly|nearly|almost|some|over|under|than|approximately"
@@ -78,8 +82,35 @@ def figures(text: str, start: int, end: int, *, with_glyphs: bool) -> list[Figur
     return [Figure(*match.span(), match[0]) for match in pattern.finditer(text, start, end)]
 
 
-def has_numeral(text: str, *, with_glyphs: bool) -> bool:
-    return bool((_NUMERAL if with_glyphs else _NUMERAL_OR_WORD).search(text))
+class Numerals:
+    """Which units of a passage are digits or words for numbers. Only there need a figure be looked for."""
+
+    def __init__(self, passage: Passage, *, with_glyphs: bool) -> None:
+        self._text, self._starts, self._ends = passage.text, passage.starts.data, passage.ends.data
+        self._match = (_WITH_GLYPHS if with_glyphs else _WITH_WORDS).match
+        listed, spellings = _numeral_hashes(with_glyphs), passage.spellings
+        is_listed = listed.take(listed.searchsorted(spellings), mode="clip") == spellings
+        self._marks = (is_listed | (passage.kinds == DIGIT)).tobytes()
+
+    def any_in(self, start: int, end: int) -> bool:
+        return self._marks.find(1, max(0, start), end) >= 0
+
+    def figures(self, start: int, end: int) -> list[Figure]:
+        """The figures in some units."""
+        text, starts, ends, find = self._text, self._starts, self._ends, self._marks.find
+        found, at, unit = [], 0, start - 1
+        while (unit := find(1, unit + 1, end)) >= 0:
+            at = max(at, starts[unit])
+            # A run of digits such as 2024.5.1 holds several.
+            while at < ends[unit] and (match := self._match(text, at + (text[at] in ",."), ends[end - 1])):
+                first, at = match.span()
+                found.append(Figure(first, at, match[0]))
+        return found
+
+
+@cache
+def _numeral_hashes(with_glyphs: bool) -> Hashes:
+    return np.sort(hash_words([word for word in _WORDS if word.isascii() != with_glyphs]))
 
 
 @lru_cache(maxsize=1 << 16)
