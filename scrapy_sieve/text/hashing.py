@@ -1,5 +1,0 @@
-"""Moved to arrays.py."""
-
-from .arrays import SpanHasher, mix
-
-__all__ = ["SpanHasher", "mix"]

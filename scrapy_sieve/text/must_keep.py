@@ -1,5 +1,0 @@
-"""Moved to phrases.py."""
-
-from .phrases import MustKeepWords
-
-__all__ = ["MustKeepWords"]
