@@ -21,7 +21,7 @@ from .loopback import NO_ADDON, crawl, delivered, numbered, page, serve, start_c
 
 CHECKED_PAGES = 3000
 TIMED_PAGES = 10_000
-EXTRACTED_PAGES = 1000
+EXTRACTED_PAGES = 500
 SHARED_PAGES = 6000
 LISTED_ITEMS = 1000
 ROUNDS = 3
