@@ -67,8 +67,8 @@ def test_texts_in_another_encoding_are_read_when_it_is_named(command):
 @pytest.mark.parametrize("other", [FIRE_EN, MATCH_ZH])
 def test_pair_that_the_index_never_nominates_is_still_measured(command, other):
     output = command("explain", FERRY_EN, other)
-    assert "most of its wording is its own" in output
-    assert all(80 < int(bits) < 176 for bits in re.findall(r"simhash distance +(\d+)", output))
+    assert re.search(r"copied wording +\d%", output)
+    assert [80 < int(bits) < 176 for bits in re.findall(r"simhash distance +(\d+)", output)] == [True, True]
 
 
 @pytest.mark.parametrize(

@@ -196,9 +196,7 @@ def test_story_shows_times_the_earliest_outlet_and_follow_ups(show, command, sto
     first, second, *later = page.locator(".timeline li").all_inner_texts()
     assert "repost" in first and "credits Reuters" in first
     assert "2024-05-14 09:30 +08:00" in second and "Ferry plan approved" in second
-    assert [("follow-up" in line, FERRY_NEWS[:-1].lower() in line.lower()) for line in later] == [
-        (True, True)
-    ] * bool(store)
+    assert [("follow-up" in line, FERRY_NEWS in line) for line in later] == [(True, True)] * bool(store)
 
 
 @in_browser
