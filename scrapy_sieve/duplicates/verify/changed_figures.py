@@ -54,7 +54,7 @@ class FigureChanges:
         for group in self._suspects(edits, copied):
             if rival := self._replaced(group, enclosed) or self._rival(group):
                 yield Swap(Span(self._new, group.start, group.end), Span(self._old, rival.start, rival.end))
-        for unit, old_unit in self._beside_changes(edits):
+        for unit, old_unit in dict.fromkeys(self._beside_changes(edits)):
             if swap := self._requalified(unit, old_unit):
                 yield swap
 

@@ -185,8 +185,8 @@ def _is_opposite(terms: frozenset[str], old_terms: frozenset[str]) -> bool:
 def _negation(new: Span, old: Span) -> str | None:
     """The negation that one span has and the other lacks, if they differ in little else."""
     ours, theirs = ([found[0] for found in _negations(*span)] for span in (new, old))
-    around = len(_negations(*new.widened(1))) + len(_negations(*old.widened(1)))
-    if len(ours) % 2 == len(theirs) % 2 or not around % 2:
+    around = (len(_negations(*span.widened(1))) for span in (new, old))
+    if len(ours) % 2 == len(theirs) % 2 or not sum(around) % 2:
         return None
     negation: str
     (negation, *_), negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...text.arrays import mix
 from ...text.folding import DIGIT
 from ...text.wordlists import packaged_pattern
 from .changed_figures import Swap
 from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated
 from .comparison import Comparison
-from .passage import Passage, Span
+from .passage import Span
 
 FIGURE = "a figure"
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
@@ -57,7 +56,8 @@ def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
         (Swap(Span(pair.new, start, end), Span(pair.old, old_start, old_end)), enclosed)
         for start, end, old_start, old_end, enclosed in pair.edits
     ]
-    edits = [(swap, enclosed) for swap, enclosed in edits if not _is_furniture(pair, *swap)]
+    # Furniture must not count among the rewordings. Other edits are looked at only if they change a fact.
+    edits = [(swap, enclosed) for swap, enclosed in edits if not (enclosed and _is_furniture(pair, *swap))]
     uses = Counter((new.spelling(), old.spelling()) for (new, old), enclosed in edits if enclosed)
     for swap, enclosed in edits:
         ours, theirs = swap.new.spelling(), swap.old.spelling()
@@ -79,7 +79,7 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
 
     Alignment alone misses these, since the changed part often stands elsewhere in the old text.
     """
-    ours, theirs = _signatures(pair.new), _signatures(pair.old)
+    ours, theirs = pair.new.signatures(), pair.old.signatures()
     whole = {exact for _, exact in theirs}
     twins = {words: number for number, (words, _) in enumerate(theirs)}
     starts, old_starts = pair.new.sentences.data, pair.old.sentences.data
@@ -93,15 +93,6 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
                     yield ROLE, swap
                 elif _words(new) == _words(old) and pair.figures.differ(new, old):
                     yield FIGURE, swap
-
-
-def _signatures(passage: Passage) -> list[tuple[int, int]]:
-    """For each sentence, a hash of its words in any order, and one of its words and figures in order."""
-    rows = np.empty((2, passage.length), np.uint64)
-    rows[0] = passage.spellings * (passage.kinds != DIGIT)
-    rows[1] = mix(passage.spellings)
-    rows[1, :-1] *= passage.spellings[1:] * (passage.breaks[1:-1] < 2) | np.uint64(1)
-    return list(zip(*np.add.reduceat(rows, passage.sentences[:-1], axis=1).tolist(), strict=True))
 
 
 def _words(span: Span) -> list[int]:

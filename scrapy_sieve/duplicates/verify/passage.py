@@ -11,9 +11,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...text.analysis import Analyser, Words
+from ...text.analysis import Analyser, Words, unit_borders
 from ...text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, mix, steps
-from ...text.folding import DIGIT, GLYPH, STOP, ends_clause
+from ...text.folding import DIGIT, GLYPH, STOP, ends_clause, fold_all
 from ..index.fingerprints import Clauses
 
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
@@ -22,7 +22,7 @@ _HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
 _QUICK_TO_SEARCH = 2000  # units; a longer text is indexed instead, to keep the time linear
 _TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _UP_TO_STOP = re.compile(
-    r"(?:[^。｡.．!！?？…\n\r]|(?<=\d)[.．](?=\d))+(?:[。｡.．!！?？…]+[”’」』)）]*(?:[\"'](?!\w))?)?[\n\r]*|.",
+    r"(?:[^。｡.．!！?？…\n\r]+|(?<=\d)[.．](?=\d))+(?:[。｡.．!！?？…]+[”’」』)）]*(?:[\"'](?!\w))?)?[\n\r]*|.",
     re.DOTALL,
 )
 _LONGEST_ABBREVIATION = 4  # letters, as in "Corp."
@@ -113,6 +113,15 @@ class _Batch:
         self.full_stops = np.zeros(len(self.breaks), bool)
         self.full_stops[after[is_dot | (codes == ord("。"))]] = True
 
+    @lazy
+    def signatures(self) -> tuple[list[int], list[tuple[int, int]]]:
+        """Where each sentence starts, and its two hashes."""
+        spellings, goes_on = self.units.spellings, self.breaks < SENTENCE_BREAK
+        ordered, starts = mix(spellings), (~goes_on[:-1]).nonzero()[0]
+        ordered[:-1] *= spellings[1:] * goes_on[1:-1] | np.uint64(1)
+        sums = (np.add.reduceat(row, starts).tolist() for row in (spellings * (self.kinds != DIGIT), ordered))
+        return starts.tolist(), list(zip(*sums, strict=True))
+
 
 class Passage:
     def __init__(self, batch: _Batch, number: int, document: Document, headline: int | None = None) -> None:
@@ -153,6 +162,11 @@ class Passage:
         known = np.count_nonzero(self._batch.units.known[self._own] | (self.kinds == DIGIT))
         return bool(known >= _LEAST_KNOWN * self.length - _UNKNOWN_NAMES)
 
+    def signatures(self) -> list[tuple[int, int]]:
+        """For each sentence, a hash of its words in any order, and one of its words and figures in order."""
+        starts, hashes = self._batch.signatures
+        return hashes[bisect_left(starts, self._own.start) : bisect_left(starts, self._own.stop)]
+
     def followers(self) -> Codes:
         """The character after each unit."""
         units = self._batch.units
@@ -161,7 +175,9 @@ class Passage:
     def as_written(self, numbers: Sequence[int]) -> list[str]:
         """Some of the sentences, in the spelling of the article."""
         pieces = _UP_TO_STOP.findall(self.document.text) if numbers else []
-        ends, bounds = self.analyser.units(pieces).bounds[1:].tolist(), self.sentences.data
+        folded, bounds = fold_all(pieces), self.sentences.data
+        units = (unit_borders(folded) & (folded.kinds >= GLYPH)).nonzero()[0]
+        ends = units.searchsorted(folded.bounds[1:]).tolist()
         spans = (
             pieces[bisect_right(ends, bounds[n]) : bisect_left(ends, bounds[n + 1]) + 1] for n in numbers
         )
