@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -11,9 +11,9 @@ from ..errors import SettingError
 
 _SEPARATOR = re.compile(r"[,;\t，；、|]")
 _SYNTAX = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|[()|]")
-_BORDER, _BEFORE_GLYPH = r"\b", r"(?![\0-\x7f])"
-_OPENS_WITH_GLYPH = re.compile(
-    r"(?:[^\0-\u2fff]|\[[^\0-\u2fff]+\]|\(\?:[^\0-\u2fff]+(?:\|[^\0-\u2fff]+)*\))(?![?*{])"
+_BORDER, _BEYOND_ASCII = r"\b", r"(?![\0-\x7f])"
+_OPENS_BEYOND_ASCII = re.compile(
+    r"(?:[^\0-\x7f]|\[[^\0-\x7f]+\]|\(\?:[^\0-\x7f]+(?:\|[^\0-\x7f]+)*\))(?![?*{])"
 )
 
 
@@ -51,25 +51,23 @@ def packaged_lines(module_file: str, name: str) -> list[str]:
 
 
 @cache
-def packaged_pattern(
-    module_file: str, name: str, wanted: Callable[[str], object] | None = None, flags: int = 0
-) -> re.Pattern[str]:
+def packaged_pattern(module_file: str, name: str) -> re.Pattern[str]:
     """A packaged file of regular expressions, one a line, as one pattern that tries them in order.
 
-    `<<name>>` stands for the line `name = ...` of text/data/terms.txt. `wanted` picks lines, such as
-    those of one script. Call this where the pattern is used, so that start-up does not pay for it.
+    `<<name>>` stands for the line `name = ...` of text/data/terms.txt. Call this where the pattern is
+    used, so that start-up does not pay for it.
     """
-    lines = [_expanded(line) for line in filter(wanted, packaged_lines(module_file, name))]
-    branches = [branch for line in lines for branch in _alternatives(line)]
-    # At each place `re` tries every branch, so neighbours that start alike share one quick test.
-    groups = [(guard, list(group)) for guard, group in groupby(branches, _guard)]
-    if len(groups) == 1 and groups[0][0] != _BORDER:
-        return re.compile("|".join(branches), flags)  # `re` skips ahead to their first characters by itself
-    guarded = (
-        f"{guard}(?:{'|'.join(branch.removeprefix(guard) for branch in group)})" if guard else "|".join(group)
-        for guard, group in groups
+    source = _expanded("|".join(packaged_lines(module_file, name)))
+    branches = list(_alternatives(source))
+    if not any(branch.startswith(_BORDER) for branch in branches):
+        return re.compile(source)
+    # A word border stops `re` from skipping ahead to the branches' first characters, and it tries each
+    # branch at each place. So neighbours that start alike share one quick test.
+    groups = (
+        f"{guard}(?:{'|'.join(branch.removeprefix(guard) for branch in group)})"
+        for guard, group in groupby(branches, _guard)
     )
-    return re.compile("|".join(guarded) or "(?!)", flags)
+    return re.compile("|".join(groups))
 
 
 def _alternatives(source: str) -> Iterator[str]:
@@ -87,7 +85,7 @@ def _guard(branch: str) -> str:
     """A test that holds wherever the branch matches, or else nothing."""
     if branch.startswith(_BORDER):
         return _BORDER
-    return _BEFORE_GLYPH if _OPENS_WITH_GLYPH.match(branch) else ""
+    return _BEYOND_ASCII if _OPENS_BEYOND_ASCII.match(branch) else ""
 
 
 def _expanded(source: str) -> str:

@@ -11,10 +11,10 @@ LINES += ["港口|码?t", "[港码]+o|(?:口|码头)*d", "(?:口|码头)c|[^港]
 
 @pytest.fixture
 def load(tmp_path):
-    def load(lines, *wanted):
+    def load(lines):
         (tmp_path / "data").mkdir(exist_ok=True)
         (tmp_path / "data" / "list.txt").write_text("# A comment\n\n" + "\n".join(lines), "utf-8")
-        return packaged_pattern.__wrapped__(str(tmp_path / "module.py"), "list.txt", *wanted)
+        return packaged_pattern.__wrapped__(str(tmp_path / "module.py"), "list.txt")
 
     return load
 
@@ -28,11 +28,6 @@ def test_a_pattern_file_matches_as_its_lines_do_in_their_order(load, seed):
         [found.span() for found in each.finditer(text)] for each in (load(lines), re.compile("|".join(lines)))
     ]
     assert spans[0] == spans[1] != []
-
-
-def test_lines_can_be_picked_and_none_match_nothing(load):
-    assert load(["ferry", "渡轮"], str.isascii).findall("渡轮 ferry") == ["ferry"]
-    assert not load(["渡轮"], str.isascii).search("渡轮 ferry")
 
 
 def test_a_word_list_may_be_saved_as_a_spreadsheet_saves_it(tmp_path):
