@@ -1,5 +1,6 @@
 """Steers a crawl towards its topic, by the priority of each link."""
 
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -11,6 +12,9 @@ from w3lib.url import safe_url_string
 
 from ..config import Config
 from .items import fields_of, text_of
+from .reporting import shown
+
+logger = logging.getLogger(__name__)
 
 Rate = Callable[[list[str]], Awaitable[list[float] | None]]
 
@@ -56,7 +60,11 @@ class Focus:
 
     async def _ranked(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
         """The requests worth making, with new priorities. `texts` are those of the response's items."""
-        anchors = _anchors(response)
+        try:
+            anchors = _anchors(response)
+        except Exception as error:  # as when JSON is served as HTML; it must not cost the page its links
+            logger.debug("No anchor texts in %s: %r", shown(response.url), error)
+            anchors = {}
         article = _article(texts, anchors)
         labels = [anchors.get(request.url.partition("#")[0], "") for request in requests]
         rated = [text for text in {article, *labels} if text]
@@ -85,8 +93,7 @@ class Focus:
 def _anchors(response: Response) -> dict[str, str]:
     """The longest link text for each URL on the page."""
     anchors: dict[str, str] = {}
-    # The selector of JSON that is served as HTML holds the parsed JSON.
-    if isinstance(response, HtmlResponse) and hasattr(response.selector.root, "iter"):
+    if isinstance(response, HtmlResponse):
         for link in response.selector.root.iter("a"):
             label = " ".join("".join(link.itertext()).split())[:ANCHOR_CHARACTERS] or link.get("title", "")
             with suppress(ValueError):

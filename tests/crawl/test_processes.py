@@ -138,6 +138,11 @@ def test_crawl_needs_no_shared_memory(script, story):
     assert_checks_quietly([*after_mounting("mount -t tmpfs -o ro none /dev/shm"), *script()], story)
 
 
+def test_crawl_needs_no_home_folder(script, story):
+    nameless = [*isolated("--map-user=54321"), "env", "-u", "HOME", "-u", "XDG_CACHE_HOME"]
+    assert_checks_quietly([*nameless, *script()], story)
+
+
 def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, story):
     subprocess.run(script(SIEVE_STORE="store"), check=True, capture_output=True)
     Path("out.jsonl").unlink()
