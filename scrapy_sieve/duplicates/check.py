@@ -206,6 +206,8 @@ class DuplicateCheck:
                 last_run=self._claims.name, last_url=new.url if new.url != old.url else None
             )
         self._history.update(id_, renewed)
+        if (renewed.title, renewed.published) != (old.title, old.published):
+            self._matcher.reread(id_)
 
     def _standing_drop(self, number: int, recorded: Mapping[int, Entry]) -> int | None:
         """An earlier drop of this article that would be decided the same today."""

@@ -28,6 +28,7 @@ _MARGIN = 0.35  # in likeness
 _BOILERPLATE_HOLDERS = 3
 _LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants and versions are worth a look
 _SAME_VARIANT = 0.8
+_FORMAT_1_NOTICE = 299  # bytes
 _NO_PRINT = bytes(PRINT.itemsize)
 _CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
 
@@ -131,6 +132,10 @@ class Matcher:
         if id_ >= self.first_id and self._indexed[id_ - self.first_id]:
             self._any_withdrawn, self._indexed[id_ - self.first_id] = True, False
 
+    def reread(self, id_: int) -> None:
+        """Note that an entry has gained a headline or a time."""
+        self._passages.pop(id_, None)
+
     def candidates(self, number: int) -> list[Candidate]:
         """The indexed articles that pass a stage, most alike first."""
         if self._any_withdrawn:
@@ -157,6 +162,11 @@ class Matcher:
     def evidence(self, number: int, id_: int) -> Evidence:
         recurring = partial(self._nominator.recurring_clauses, number, self._indexed, _BOILERPLATE_HOLDERS)
         new, old = self.passages([self.first_id + number, id_])
+        if new.document.title and not self._entry(id_).digest:
+            # Format 1 stored a short notice under its title, where a changed name would not show.
+            title, _, text = old.document.text.partition("\n")
+            if 0 < len(text.encode(errors="replace")) <= _FORMAT_1_NOTICE and title not in new.document.text:
+                (old,) = self._detector.verifier.read([old.document._replace(text=text, title=title)])
         return self._detector.verifier.compare(new, old, recurring)
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
@@ -176,10 +186,9 @@ class Matcher:
         return self._history.texts([id_]).get(id_, "")
 
     def _entry(self, id_: int) -> Entry:
-        return (
-            self._entries[id_ - self.first_id]
-            if id_ >= self.first_id
-            else self._history.entry(id_) or Entry()
+        """An article of the batch has no entry in the history until it is judged."""
+        return self._history.entry(id_) or (
+            self._entries[id_ - self.first_id] if id_ >= self.first_id else Entry()
         )
 
     def _contenders(self, number: int, rivals: Sequence[Candidate]) -> list[Candidate]:

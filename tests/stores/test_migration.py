@@ -85,8 +85,13 @@ def test_a_page_is_known_under_its_other_addresses(saved):
     assert reasons(saved, moved) == REASONS[:4]
 
 
-def test_a_notice_under_a_new_name_is_not_seen(saved):
-    assert reasons(saved, [ARTICLES[2]._replace(title="Selby Island Mining")]) in (["version"], ["new"])
+def test_a_notice_under_a_new_name_is_neither_seen_nor_a_copy(saved):
+    copies = [
+        Article(NOTICE, f"https://late.example/{name}", name)
+        for name in ("Northgate Ferries", "Okafor Steel")
+    ]
+    assert reasons(saved, copies) == ["repost", "new"]
+    assert reasons(saved, [ARTICLES[2]._replace(title="Selby Island Mining")]) == ["version"]
 
 
 def test_stories_are_told(saved):
