@@ -379,7 +379,7 @@ def test_search_reads_every_text_while_the_page_holds_few(show):
 def test_marks_outlive_a_reload_load_again_and_move_the_threshold(show, save_marks, rejects, command):
     page = show(rejects)
     card(page, "herald.example/fire").locator(".wrong").click()
-    card(page, "herald.example/ferry").focus()
+    card(page, "herald.example/ferry").locator(".badge").click()
     page.keyboard.press("r")
     page.reload()
     assert settled(page).inner_text("#marked") == "1 right, 1 wrong"

@@ -51,9 +51,13 @@ async function draw() {
   list.setAttribute("aria-busy", false);
 }
 
+// A card is in sight if its buttons are, or a readable part of its texts.
 function isInSight(card) {
-  const { top, bottom, height } = card.getBoundingClientRect();
-  return Math.min(bottom, innerHeight) - Math.max(top, freeTop()) >= Math.min(height, IN_SIGHT) - 1;
+  const shows = (part) => {
+    const { top, bottom, height } = part.getBoundingClientRect();
+    return Math.min(bottom, innerHeight) - Math.max(top, freeTop()) >= Math.min(height, IN_SIGHT) - 1;
+  };
+  return shows(card.querySelector(".verdict")) || shows(card);
 }
 
 function moveTo(card) {
