@@ -10,18 +10,18 @@ from ..config import Config
 from ..config.relevance import UNNAMED
 from ..config.topics import BORDER, MENTION, WordTables
 from ..text.analysis import Analyser
-from . import learner
-from .learner import Learner, dump_samples, load_samples, sample_key, stated
-from .profiles import Cues, Profile, Profiler, is_learnt
+from .learner import NO_SEED, SAMPLE_SIZE, Learner, dump_samples, load_samples, sample_key, stated
+from .profiles import Cues, Profile, Profiler, Seeds, is_learnt
 from .sample import Sample
-from .subjects import P
 from .tables import Tables, seed_lift
 from .terms import TERM
 from .vectors import Floats, WordRows, meaning
 
-_CORPUS_SAMPLE_SIZE = 20_000
+_CORPUS_SAMPLE_SIZE, _CORPUS_PASSES = 20_000, 4
 _UNLEARNT_SEED_WEIGHT = 1.5
 _MOST_FROM_TABLES = 4.0  # so that the user's own words can always overrule them
+_BY_LIKENESS, _LEAST_LIKENESS, _PULL_AS_LIKENESS = 14, 0.21, 0.3  # how to judge before tables are learnt
+_RARE_LIKENESS, _RARE_SEED = 0.15, 8  # with rare seeds, more likeness is asked for, and any seed will do
 _MOST_FROM_CONTEXT = 2.0  # to the score of a name
 _FEWEST_WORDS = 3
 _FAINT = -3.0  # log-odds under which a topic that does not take an article is left out of its scores
@@ -63,8 +63,8 @@ class _Panel:
         self.tables = [Tables(likeness_weight=0) if isinstance(each, str) else each for each in learnt]
         self.words = WordRows.of([(each.ids, each.weights) for each in self.tables])
         trust, rarity = np.array([(t.likeness_weight, t.rarity) for t in self.tables], np.float32).T
-        self.directions = directions * (P["a"] * trust)
-        self.offsets = -P["a"] * trust * (P["t0"] + P["rt"] * rarity)
+        self.directions = directions * (_BY_LIKENESS * trust)
+        self.offsets = -_BY_LIKENESS * trust * (_LEAST_LIKENESS + _RARE_LIKENESS * rarity)
         # The odds from which a topic must have its say even on an article that has none of its cues.
         self.floors = np.array([min(_FAINT, _odds(limit) - 0.1) for limit in limits], np.float32)
         self.floors[[doubt is not None for doubt in self.doubts]] = -np.inf
@@ -147,10 +147,10 @@ class Judge:
         result: dict[str, dict[str, WordTables | str]] = {name: {} for name in self._names}
         for language, own in sorted(learners.items()):
             spellings = own.sample.spellings()
-            learnt = self._learn(own, language, list(range(len(self._names))))
+            learnt = own.learn(self._seeds(language), self._config, _CORPUS_PASSES)
             for name, tables in zip(self._names, learnt, strict=True):
                 if not isinstance(tables, str) and not len(tables.ids):
-                    tables = learner.NO_SEED
+                    tables = NO_SEED
                 result[name][language] = tables if isinstance(tables, str) else tables.spelt(spellings)
         return result
 
@@ -188,22 +188,19 @@ class Judge:
             for number, topic in enumerate(self._learnt)
             if (listed := topic.tables.get(language)) and (listed.related or listed.unrelated)
         }
+        seeds = self._seeds(language)
         tables: dict[int, Tables | str] = dict(given)
-        if lacking := [number for number in range(len(self._learnt)) if number not in given]:
-            own = self._learners.setdefault(language, Learner(Sample(learner.SAMPLE_SIZE)))
-            tables.update(zip(lacking, self._learn(own, language, lacking), strict=True))
+        if lacking := {number: each for number, each in seeds.items() if number not in given}:
+            learner = self._learners.setdefault(language, Learner(Sample(SAMPLE_SIZE)))
+            tables.update(zip(lacking, learner.learn(lacking, self._config), strict=True))
         else:
             self._learners.pop(language, None)
+        directions = np.column_stack([each.direction for each in seeds.values()])
         limits = [math.inf if topic.names else topic.limit for topic in self._learnt]
-        ordered = [tables[number] for number in range(len(tables))]
-        return _Panel(ordered, self._directions(language, range(len(tables))), limits)
+        return _Panel([tables[number] for number in seeds], directions, limits)
 
-    def _learn(self, own: Learner, language: str, numbers: list[int]) -> list[Tables | str]:
-        speaks = [language in self.profiler.spoken(self._names[number]) for number in numbers]
-        return own.learn(numbers, self._directions(language, numbers), speaks, self._config)
-
-    def _directions(self, language: str, numbers: Iterable[int]) -> Floats:
-        return np.column_stack([self.profiler.direction(self._names[number], language) for number in numbers])
+    def _seeds(self, language: str) -> dict[int, Seeds]:
+        return {number: self.profiler.seeds(name, language) for number, name in enumerate(self._names)}
 
     def _scores(self, profile: Profile, reading: _Reading | None) -> list[_Score]:
         """Those of the topics that come anywhere near the article, and at least of the nearest learnt one."""
@@ -269,8 +266,8 @@ def _seed_move(cues: Cues, tables: Tables, doubt: str | None) -> float:
         return 0.0
     if doubt:
         return float(_UNLEARNT_SEED_WEIGHT * seed_lift(pull))
-    by_likeness = tables.likeness_weight * P["a"] * P["b"] * pull
-    return float(tables.seed_weight * seed_lift(pull) + by_likeness + P["rm"] * tables.rarity)
+    by_likeness = tables.likeness_weight * _BY_LIKENESS * _PULL_AS_LIKENESS * pull
+    return float(tables.seed_weight * seed_lift(pull) + by_likeness + _RARE_SEED * tables.rarity)
 
 
 def _figures(name: str, score: _Score) -> dict[str, float]:

@@ -13,6 +13,7 @@ from ..config import Config
 from ..config.topics import LANGUAGES, Topic
 from ..text.arrays import bounds_of
 from ..text.cache import digest
+from .profiles import Seeds
 from .sample import Example, Sample, TermGrid
 from .subjects import guess_topics
 from .tables import TableMaker, Tables
@@ -24,7 +25,7 @@ VERSION = 1
 SAMPLE_SIZE = 3000
 _FORMAT = 2
 _FEWEST_EXAMPLES = 8
-_PATIENCE = 100, 500  # examples after which a topic judges though few seeds, or none, have turned up
+_PATIENCE = 100, 500  # examples that seeds of unknown meaning wait for, if few or none have turned up
 _LEAST_PULL = 2.0
 # The share of the sample that must be new before learning again. A large sample changes little.
 _FIRST_RENEWAL, _LAST_RENEWAL = 0.3, 1.0
@@ -66,33 +67,24 @@ class Learner:
             self._pull_due -= sum(map(abs, pulls.values()))
         return taken
 
-    def learn(
-        self, topics: list[int], directions: Floats, speaks: list[bool], config: Config
-    ) -> list[Tables | str]:
-        """The tables of each of these topics, or why it cannot judge yet.
-
-        `directions` has a column for each with the meaning of its seeds, and `speaks` says whether any of
-        them is in this language.
-        """
+    def learn(self, topics: dict[int, Seeds], config: Config, passes: int = 1) -> list[Tables | str]:
+        """The tables of each of these topics, by its number, or why it cannot judge yet."""
         count = len(self.sample.examples)
-        total = sum(abs(pull) for example in self.sample.examples for pull in example.pulls.values())
-        renewal = min(_LAST_RENEWAL, _FIRST_RENEWAL + count / SAMPLE_SIZE)
-        self._examples_due = max(_FEWEST_EXAMPLES - count, count * renewal)
-        self._pull_due = max(total * renewal, 1) if total else 1e-9
-        if count < _FEWEST_EXAMPLES or not topics:
-            self._examples_due = _FEWEST_EXAMPLES - count if topics else np.inf
-            self._pull_due = np.inf
+        if count < _FEWEST_EXAMPLES:
+            self._examples_due, self._pull_due = _FEWEST_EXAMPLES - count, np.inf
             return [TOO_FEW_ARTICLES] * len(topics)
-        self._examples_due = min([self._examples_due, *(at - count for at in _PATIENCE if at > count)])
-
         examples, weights = self.sample.weighted()
-        pulls = _pull_columns(examples, topics)
+        pulls = _pull_columns(examples, list(topics))
+        renewal = min(_LAST_RENEWAL, _FIRST_RENEWAL + count / 1000)
+        self._examples_due = min([count * renewal, *(at - count for at in _PATIENCE if at > count)])
+        self._pull_due = max(float(np.abs(pulls).sum()) * renewal, 1)
+
         grid, meanings = TermGrid.of(examples), np.array([example.meaning for example in examples])
-        guess = guess_topics(grid, meanings, weights, pulls, meanings @ directions)
+        guess = guess_topics(grid, meanings, weights, pulls, list(topics.values()), passes)
         maker = TableMaker(grid, weights, config)
         learnt: list[Tables | str] = []
-        for column, seeded in enumerate(np.maximum(pulls, 0).sum(axis=0).tolist()):
-            if not _is_ready(count, seeded, speaks[column], bool(directions[:, column].any())):
+        for column, seeds in enumerate(topics.values()):
+            if not _is_ready(seeds, count, float(np.maximum(pulls[:, column], 0).sum())):
                 learnt.append(NO_SEED)
             elif guess.everywhere[column]:
                 learnt.append(MOSTLY_ON_TOPIC)
@@ -103,11 +95,11 @@ class Learner:
         return learnt
 
 
-def _is_ready(count: int, seeded: float, speaks: bool, has_meaning: bool) -> bool:
+def _is_ready(seeds: Seeds, count: int, pull: float) -> bool:
     """Whether a topic can judge, after so many examples with so much pull."""
-    if speaks and count >= _PATIENCE[0 if seeded else 1]:
+    if seeds.direction.any() or (seeds.speak_it and count >= _PATIENCE[0 if pull else 1]):
         return True
-    return seeded >= _LEAST_PULL * (1 if count >= _PATIENCE[0] else 2) or (seeded > 0 and has_meaning)
+    return pull >= _LEAST_PULL * (1 if count >= _PATIENCE[0] else 2)
 
 
 def _pull_columns(examples: list[Example], topics: list[int]) -> Floats:

@@ -12,6 +12,7 @@ from ..config import Config
 from ..config.topics import Topic
 from ..text.analysis import Analyser, Words
 from ..text.arrays import Codes
+from ..text.lexicon import tag_mask
 from .cues import CueFinder, Prominence, Use, density
 from .languages import languages
 from .terms import TERM, TITLE_COUNT, Clauses, TermBatch, TermFinder, Terms, term_ids, word_ids
@@ -26,6 +27,7 @@ _HALF_SURE_DENSITY = 2.0
 _SURE_USES = 4
 _OTHER_MEANING = -1.0  # one unrelated word reaches this, unless the article is very long
 _SMALL_LETTERS = -6.0
+_PROPER = tag_mask(["nr", "nt", "nz"])
 
 
 @dataclass(slots=True)
@@ -67,6 +69,15 @@ class Profile(NamedTuple):
     spellings: str = ""
 
 
+class Seeds(NamedTuple):
+    """What a topic's own words tell in one language, before any article is read."""
+
+    direction: Floats
+    """The meaning of what the user said for the topic, less that of what they said against it."""
+    speak_it: bool
+    is_one_name: bool
+
+
 def is_learnt(topic: Topic) -> bool:
     """Whether the topic has word tables. One of names and hints alone needs none."""
     return bool(topic.seed_words or topic.tables or not topic.names)
@@ -92,7 +103,7 @@ class Profiler:
             for name, topic in self._topics.items()
             if topic.names and (topic.unrelated_words or topic.unrelated_samples)
         }
-        self.direction, self.spoken = cache(self._direction), cache(self._spoken)
+        self.seeds = cache(self._seeds)
 
     def profiles(self, words: Words, titles: Words | None = None) -> list[Profile]:
         batch = self._term_finder.clauses(words, titles)
@@ -158,12 +169,18 @@ class Profiler:
         for name, own in cues.items():
             if own.names and name in self._ambiguous:
                 context = meaning(terms[~np.isin(terms["id"], self._ambiguous[name])], language)
-                likeness = _beyond(float(context @ self.direction(name, language)), _CHANCE_LIKENESS)
+                likeness = _beyond(float(context @ self.seeds(name, language).direction), _CHANCE_LIKENESS)
                 own.doubt += _LIKENESS_WEIGHT * min(likeness, 0)
 
-    def _direction(self, name: str, language: str) -> Floats:
-        """The meaning of what the user said for a topic, less that of what they said against it."""
+    def _seeds(self, name: str, language: str) -> Seeds:
         topic = self._topics[name]
+        texts = topic.seed_words + topic.related_words + topic.related_samples
+        words = self._analyser.words(texts)
+        is_proper = words.folded.capitals[:1].any() or not words.known.all() or _PROPER[words.tags].any()
+        is_one_name = len(texts) == len(topic.seed_words) == 1 and bool(is_proper)
+        return Seeds(self._direction(topic, language), language in languages(words, len(texts)), is_one_name)
+
+    def _direction(self, topic: Topic, language: str) -> Floats:
         names = term_ids(topic.names, self._analyser)
 
         def side(listed: tuple[str, ...], samples: tuple[str, ...]) -> Floats:
@@ -175,12 +192,6 @@ class Profiler:
 
         wanted = side(topic.seed_words + topic.related_words, topic.related_samples)
         return unit(wanted - side(topic.unrelated_words, topic.unrelated_samples) * np.float32(0.7))
-
-    def _spoken(self, name: str) -> set[str]:
-        """The languages of what the user said for a topic."""
-        topic = self._topics[name]
-        texts = topic.seed_words + topic.related_words + topic.related_samples
-        return set(languages(self._analyser.words(texts), len(texts)))
 
     def _sample_weights(self, topic: Topic) -> tuple[Codes, Floats]:
         """By word, the centre of the related samples less that of the unrelated ones."""

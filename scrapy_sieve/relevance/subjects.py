@@ -9,45 +9,29 @@ from typing import NamedTuple
 import numpy as np
 
 from ..text.arrays import Flags
+from .profiles import Seeds
 from .sample import TermGrid
 from .vectors import Floats, unit
 
 _AXES = 48
-# One grouping each, by its number of groups and of axes. Their results are averaged.
-_GROUPINGS = ((6, 32), (9, 48), (12, 40), (14, 32), (16, 48), (20, 40), (24, 32), (32, 48), (48, 48))
+# One grouping for each number of groups, on so many axes. Their results are averaged.
+_GROUPINGS = {6: 24, 8: 32, 10: 40, 12: 48, 14: 24, 16: 32, 20: 40, 24: 48, 32: 40, 48: 48}
 _EXAMPLES_A_GROUP = 12
-_ROUNDS = 8
+_ROUNDS = 16
 _SHARPNESS = 20  # how firmly an example joins the group that it is closest to
 _MEANING_WEIGHT = 0.6
-_AGAINST = 3  # how many examples with seeds one with unrelated words cancels
 _ROWS_AT_ONCE = 256
 
-P = dict(
-    floor=0.28,
-    zr=3,
-    cg=4,
-    g0=0.25,
-    gl=1.5,
-    cz=7,
-    z0=0.17,
-    ch=1.5,
-    sharp=3,
-    ka=0.7,
-    gt=19,
-    rs=0.03,
-    rl=3,
-    rh=10,
-    cost=2.0,
-    n0=15,
-    sw=1.0,
-    a=14,
-    b=0.3,
-    t0=0.19,
-    rt=0.15,
-    rm=8,
-    lmax=1.0,
-    sm=0.05,
-)
+# The figures below were tuned on corpora from 2% to 100% on topic.
+_AGAINST = 3  # how many examples with seeds one with unrelated words cancels
+_LIKENESS_IN_MERIT = 4.5
+_TOPIC_DENSITY = 0.28  # of seeds in the best group of a usual topic
+_LEAST_STANDING, _STANDING_BY_BREADTH = 0.22, 1.5
+_BY_STANDING, _BY_LIKENESS, _BY_PULL, _BY_SHARE = 12, 9, 4.5, 4.5  # log-odds
+_USUAL_LIKENESS, _USUAL_SHARE = 0.17, 0.15
+_RARE_SHARE, _RARE_NAME_SHARE = 0.02, 0.3  # of examples with a seed
+_RARE_PENALTY, _RARE_BY_PULL = 9, 30
+_WIDE_SHARE, _WIDE_DENSITY, _WIDE_BY_LIKENESS = 0.15, 0.036, 7.7
 
 
 class Guess(NamedTuple):
@@ -61,38 +45,56 @@ class Guess(NamedTuple):
     """From 0 to 1: how far the seeds are so rare that they mark the topic's articles by themselves."""
 
 
-def guess_topics(grid: TermGrid, meanings: Floats, weights: Floats, pulls: Floats, likeness: Floats) -> Guess:
-    """`pulls` and `likeness`, of each example's meaning to the seeds', have a column a topic."""
+def guess_topics(
+    grid: TermGrid, meanings: Floats, weights: Floats, pulls: Floats, seeds: list[Seeds], passes: int
+) -> Guess:
+    """`pulls` has a column a topic. More `passes` leave less to the chance of where the groups start."""
+    likeness = meanings @ np.column_stack([each.direction for each in seeds])
+    density, standing = _company(_groupings(grid, meanings, passes), weights, pulls, likeness)
+
+    def share(flags: Floats | Flags) -> Floats:
+        # Until there are examples, a topic is taken for a tenth of the crawl.
+        shares: Floats = (weights @ flags + 1) / (len(weights) + 10)
+        return shares
+
+    def lowest_quarter(values: Floats) -> Floats:
+        order, topics = values.argsort(axis=0), np.arange(values.shape[1])
+        return values[order[(weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0), topics], topics]
+
+    seeded = share(pulls > 0)
+    rare_shares = np.array(
+        [_RARE_NAME_SHARE if each.is_one_name else _RARE_SHARE for each in seeds], np.float32
+    )
+    rarity = 1 / (1 + (seeded / rare_shares) ** 4)
+    # Broad seeds turn up even in the lowest groups, so more of them is asked for.
+    least = _LEAST_STANDING + _STANDING_BY_BREADTH * lowest_quarter(standing)
+    odds = _BY_STANDING * np.log((standing + 0.01) / least) - _RARE_PENALTY * rarity
+    odds += _BY_LIKENESS * (likeness - _USUAL_LIKENESS) * likeness.any(axis=0)
+    odds += (_BY_PULL + _RARE_BY_PULL * rarity) * np.sqrt(np.maximum(pulls, 0))
+    # The smaller a topic, the more of what resembles it belongs to its neighbours.
+    odds += _BY_SHARE * np.minimum(np.log(share(chances(odds)) / _USUAL_SHARE), 0)
+    # A crawl is on the topic throughout if even its lowest quarter has seeds, or means much what they do.
+    reach = (lowest_quarter(density) + 0.01) * np.exp(_WIDE_BY_LIKENESS * lowest_quarter(likeness))
+    return Guess(odds, (reach > _WIDE_DENSITY) & (seeded > _WIDE_SHARE), rarity)
+
+
+def _company(
+    groupings: list[Floats], weights: Floats, pulls: Floats, likeness: Floats
+) -> tuple[Floats, Floats]:
+    """For each example and topic: how dense the seeds are in its groups, and how they stand to the best."""
     signs = np.where(pulls < 0, np.float32(-_AGAINST), pulls)
     usual = np.average(signs, axis=0, weights=weights)
     density, standing = np.zeros_like(pulls), np.zeros_like(pulls)
-    for members in _groupings(grid, meanings):
+    for members in groupings:
         shares = (members * weights[:, None]).T
         # An example's worth of the average keeps a tiny group from standing out by chance.
         sizes = shares.sum(axis=1, keepdims=True) + 1
         densities, alike = np.maximum(shares @ signs + usual, 0) / sizes, shares @ likeness / sizes
-        merits = densities * np.exp(P["zr"] * (alike - alike.max(axis=0)))
-        density += members @ densities / len(_GROUPINGS)
+        merits = densities * np.exp(_LIKENESS_IN_MERIT * (alike - alike.max(axis=0)))
+        density += members @ (densities / len(groupings))
         # Where no group is dense in seeds, the best one is not the topic either.
-        standing += members @ (merits / np.maximum(merits.max(axis=0), P["floor"])) / len(_GROUPINGS)
-
-    def lowest_quarter(values: Floats) -> Floats:
-        order = values.argsort(axis=0)
-        place = (weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0)
-        topics = np.arange(values.shape[1])
-        return values[order[place, topics], topics]
-
-    seeded = (weights @ (pulls > 0) + 1) / (len(weights) + 10)
-    rarity = 1 / (1 + (seeded / P["rs"]) ** 4)
-    # Broad seeds turn up even in the lowest groups, so more of them is asked for.
-    odds = P["cg"] * np.log((standing + 0.01) / (P["g0"] + P["gl"] * lowest_quarter(standing)))
-    odds += P["cz"] * (likeness - P["z0"]) * likeness.any(axis=0)
-    odds += (P["ch"] + P["rh"] * rarity) * np.sqrt(np.maximum(pulls, 0)) - P["rl"] * rarity
-    # The smaller a topic, the more of what resembles it belongs to its neighbours.
-    share = (weights @ chances(P["sharp"] * odds) + 1) / (len(weights) + 10)
-    odds += P["ka"] * np.minimum(np.log(share / 0.15), 0)
-    everywhere = 5.7 * np.log(lowest_quarter(density) + 0.01) + 43.7 * lowest_quarter(likeness) + P["gt"] > 0
-    return Guess(P["sharp"] * odds, everywhere, rarity)
+        standing += members @ (merits / np.maximum(merits.max(axis=0), _TOPIC_DENSITY) / len(groupings))
+    return density, standing
 
 
 def chances(odds: Floats) -> Floats:
@@ -100,25 +102,25 @@ def chances(odds: Floats) -> Floats:
     return shares
 
 
-def _groupings(grid: TermGrid, meanings: Floats) -> list[Floats]:
+def _groupings(grid: TermGrid, meanings: Floats, passes: int) -> list[Floats]:
     """For each grouping, how far each example belongs to each group."""
     count = len(meanings)
     places = _main_axes(grid, max(1, min(_AXES, count // 4, len(grid.ids))))
     # Few examples share too few words to be placed by them alone.
     trust = np.float32(min(1, (count / 200) ** 0.5))
     known = unit(meanings - meanings.mean(axis=0)) * np.float32(_MEANING_WEIGHT)
-    groupings = []
-    for run, (groups, axes) in enumerate(_GROUPINGS):
+    groupings, chance = [], np.random.RandomState(0)
+    for run, (groups, axes) in enumerate(_GROUPINGS.items()):
         own = unit(places[:, :axes])
         points = unit(np.hstack([unit(own - own.mean(axis=0)) * trust, known]))
         groups = min(groups, max(3 + run * 2 // 3, count // _EXAMPLES_A_GROUP))
-        groupings.append(_group(points, points[np.random.RandomState(run).permutation(count)[:groups]]))
+        groupings += [_group(points, points[chance.permutation(count)[:groups]]) for _ in range(passes)]
     return groupings
 
 
 def _main_axes(grid: TermGrid, count: int) -> Floats:
     """Each example's place on the axes along which their words differ most: latent semantic analysis."""
-    values = unit(grid.values * np.log1p(len(grid.values) / np.maximum(grid.by_word(), 1))[grid.words])
+    values = unit(grid.values**0.7 * np.log1p(len(grid.values) / np.maximum(grid.by_word(), 1))[grid.words])
 
     def to_words(by_example: Floats) -> Floats:
         return np.column_stack([grid.by_word(values * column[:, None]) for column in by_example.T])
@@ -128,7 +130,7 @@ def _main_axes(grid: TermGrid, count: int) -> Floats:
         return np.vstack([(values[rows, None] @ by_word[grid.words[rows]])[:, 0] for rows in parts])
 
     places = to_examples(np.random.default_rng(0).standard_normal((len(grid.ids), count + 8), np.float32))
-    for _ in range(2):
+    for _ in range(3):
         basis = np.linalg.qr(places).Q
         places = to_examples(to_words(basis))
     spreads, turn = np.linalg.eigh(basis.T @ places)

@@ -9,12 +9,16 @@ from ..config.topics import WordTables
 from ..text.analysis import Analyser
 from ..text.arrays import Codes, Flags, Positions
 from .sample import TermGrid
-from .subjects import P, chances
+from .subjects import chances
 from .terms import term_ids
 from .vectors import Floats
 
 _FEWEST_EXAMPLES = 2  # on the topic, and off it
 _SPREAD = 5.0  # log-odds between the usual article on the topic and the usual one off it
+_HALF_TRUST = 10  # examples on the topic, at which the tables count as much as the meaning of the seeds
+_SMOOTHING = 0.05  # about half of one use
+_COST_OF_A_LOSS = 1.7  # of an article on the topic, against that of keeping one that is off it
+_NEIGHBOURS, _NEIGHBOUR_WEIGHT = 4, 0.7  # in times the topic's examples, and in times the whole sample
 _NEAR_EXAMPLES, _FAR_EXAMPLES = 100, 200
 
 
@@ -86,18 +90,18 @@ class TableMaker:
         gain = _SPREAD / contrast(scores)
         # A seed with two meanings is as common off the topic as on it, and so earns no weight of its own.
         seeded = np.maximum(pulls, 0)
-        seed_weight = P["sw"] * max(0, contrast(seeded)) / float(seeded @ on / on.sum() + 1e-9)
+        seed_weight = max(0, contrast(seeded)) / float(seeded @ on / on.sum() + 1e-9)
         border = _border(
             (scores + seed_weight * seed_lift(pulls) / gain) / (scaled.sum(axis=1) + 1e-9), on, off
         )
-        trust = P["lmax"] * fewer / (fewer + P["n0"])
+        trust = fewer / (fewer + _HALF_TRUST)
         # With the border taken out of each weight, an article of any length is on the topic over 0.
         final = (trust * gain * self._scales * (odds - border))[listed]
         return Tables(self._grid.ids[listed], final, trust * seed_weight, 1 - trust, rarity)
 
     def _telling_rows(self, guess: Floats, found: int) -> tuple[Positions, Floats]:
         """The examples on and near the topic, and a few that stand for the rest, with their weights."""
-        order, near = (-guess).argsort(kind="stable"), 3 * found + _NEAR_EXAMPLES
+        order, near = (-guess).argsort(kind="stable"), _NEIGHBOURS * found + _NEAR_EXAMPLES
         step = max(1, (len(guess) - near) // _FAR_EXAMPLES)
         rows = np.concatenate([order[:near], order[near::step]])
         weights = self._weights[rows]
@@ -110,11 +114,16 @@ class TableMaker:
         whole = grid.values[rows] * self._weights[rows, None]
         related = whole * chance[:, None]
         unrelated, con = whole - related, np.maximum(self._totals - grid.by_word(related, rows), 0)
+        # The topic's nearest neighbours count extra against it, since they are what it is mistaken for.
+        near = round(_NEIGHBOURS * float(chance.sum())) + 1
+        extra = unrelated[:near] * (_NEIGHBOUR_WEIGHT * len(self._weights) / near)
+        con += grid.by_word(extra, rows[:near])
+        unrelated[:near] += extra
         related *= 1 + self._config.cooccurrence_weight * grid.with_seed[rows]
         pro = grid.by_word(related, rows)
         # Both sides count as the smaller one does, so that a rare word's odds are even.
         pro_scale, con_scale = (min(pro.sum(), con.sum()) / side.sum() for side in (pro, con))
-        pro, con = pro * pro_scale + P["sm"], con * con_scale + P["sm"]
+        pro, con = pro * pro_scale + _SMOOTHING, con * con_scale + _SMOOTHING
         held_out = np.log((pro[words] - related * pro_scale) / (con[words] - unrelated * con_scale))
         return np.log(pro / con), held_out, pro + con
 
@@ -130,5 +139,5 @@ def _strongest(strengths: Floats, size: int) -> Flags:
 def _border(levels: Floats, on: Floats, off: Floats) -> float:
     """The level under which dropping does the most good."""
     order = levels.argsort(kind="stable")
-    last = (P["cost"] * on - off)[order].cumsum().argmin()
+    last = (_COST_OF_A_LOSS * on - off)[order].cumsum().argmin()
     return float(levels[order[last : last + 2]].mean())

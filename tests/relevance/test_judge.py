@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from scrapy_sieve import Config, Reason, Sieve
-from scrapy_sieve.relevance import Judge, learner
+from scrapy_sieve.relevance import Judge, judge, learner
 from tests.relevance.subjects import article, corpus
 
 SEEDS = {"english": "coach,referee", "chinese": "教练,裁判"}
@@ -154,9 +154,9 @@ def test_state_stored_by_release_0_1_is_used(analyser):
     stored = {path.stem: path.read_bytes() for path in folder.glob("*.npz")}
     config = Config(seed_words=SEEDS["english"])
     with mock.patch.object(learner.unicodedata, "unidata_version", "14.0.0"):  # as where it was stored
-        judge = Judge(config, analyser, stored.get)
-    on, off = judge.profiler.profiles(analyser.words([fresh("sport"), fresh("money")]))
-    assert judge.judge(on).keep and not judge.judge(off).keep
+        old = Judge(config, analyser, stored.get)
+    on, off = old.profiler.profiles(analyser.words([fresh("sport"), fresh("money")]))
+    assert old.judge(on).keep and not old.judge(off).keep
 
 
 def test_topic_file_learnt_by_release_0_1_gives_the_same_score(reader):
@@ -171,7 +171,7 @@ def test_texts_met_again_teach_nothing(trained):
 
 
 def test_state_stops_growing(reader, monkeypatch):
-    monkeypatch.setattr(learner, "SAMPLE_SIZE", 100)
+    monkeypatch.setattr(judge, "SAMPLE_SIZE", 100)
     sport = reader(seed_words=SEEDS["english"])
     sport.read(corpus(200))
     early = len(sport.judge.dump())
