@@ -68,9 +68,9 @@ class KnownPages:
         new, text = self._entries[number], self._texts[number]
         if _agree(new.title, old.title):
             return True
-        if not new.page:
-            return False
-        return self._is_copy(self._compare(document(text, new), document(text, old)))
+        return _shares_address(new, old) and self._is_copy(
+            self._compare(document(text, new), document(text, old))
+        )
 
     def kin(self, number: int, matcher: Matcher, siblings: Collection[int]) -> Kin:
         """The articles of one response, its `siblings`, are no versions of each other."""
@@ -109,6 +109,8 @@ class KnownPages:
     def _is_unchanged(self, number: int, matcher: Matcher, id_: int, old: Entry) -> bool:
         """Whether the text differs only in a way that pages do by themselves, and the verifier agrees."""
         new, text, old_text = self._entries[number], self._texts[number], matcher.text(id_)
+        if not (_shares_address(new, old) or _agree(new.title, old.title)):
+            return False
         # An entry of format 1 has no digest. Its text may have its title, or what cleaning now cuts.
         if not old.digest and old_text == _titled(new, text):
             return True
@@ -145,8 +147,7 @@ def _is_other_edition(new: Entry, text: str, old: Entry, old_text: str) -> bool:
     """A mobile or AMP page has other furniture, and so may one behind a redirect."""
     if new.url == old.url or not (new.url and old.url):
         return False
-    shares_address = not {new.page, *new.aliases}.isdisjoint([old.page, *old.aliases])
-    if not (shares_address or (new.title and new.title == old.title)):
+    if not (_shares_address(new, old) or (new.title and new.title == old.title)):
         return False
     return _QUERY.sub("", new.url) != _QUERY.sub("", old.url) or not _has_grown(*_difference(old_text, text))
 
@@ -171,6 +172,10 @@ def _difference(old: str, new: str) -> tuple[int, int, int]:
 def _has_grown(kept: int, lost: int, gained: int) -> bool:
     """A live blog loses little but its line of the last update. A template gains no more than it loses."""
     return kept > _KEPT_PER_LOST * lost and gained > _GAINED_PER_LOST * lost
+
+
+def _shares_address(new: Entry, old: Entry) -> bool:
+    return bool(new.page) and not {new.page, *new.aliases}.isdisjoint([old.page, *old.aliases])
 
 
 def _agree(title: str | None, other: str | None) -> bool:

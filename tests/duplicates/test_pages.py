@@ -79,9 +79,10 @@ def test_different_articles_at_like_addresses_never_merge(address):
     assert len({verdict.story for verdict in verdicts}) == 4
 
 
-def test_a_sites_own_repost_with_a_footer_is_no_version():
+@pytest.mark.parametrize("footer", ["", "\nMore soon."])
+def test_a_sites_own_repost_under_another_headline_is_another_page(footer):
     first = (FIRE_EN, "https://herald.example/show?id=1", "Fire destroys warehouse")
-    second = (f"{FIRE_EN}\nMore soon.", "https://herald.example/show?id=2", "Warehouse destroyed by fire")
+    second = (FIRE_EN + footer, "https://herald.example/show?id=2", "Warehouse destroyed by fire")
     assert reasons([first, second]) == ["new", "repost"]
 
 
