@@ -93,20 +93,21 @@ class _Batch:
     def _find_breaks(self) -> None:
         units, folded = self.units, self.units.folded
         marks = ends_clause(folded.kinds).nonzero()[0]
-        codes, after = folded.codes.take(marks), units.starts.searchsorted(marks)
+        after, texts = units.starts.searchsorted(marks), folded.bounds[1:].searchsorted(marks, "right")
+        # A mark before a text's first unit, or after its last, must not be read with the neighbouring text.
+        inside = (after > units.bounds[texts]).nonzero()[0]
+        marks, after, is_last = marks[inside], after[inside], (after == units.bounds[texts + 1])[inside]
+        codes, following, before = folded.codes[marks], folded.codes.take(marks + 1, mode="clip"), after - 1
         is_line, is_dot = codes == ord("\n"), codes == ord(".")
-        strengths = (folded.kinds.take(marks) == STOP).view(np.uint8) + is_line + np.uint8(CLAUSE_BREAK)
-        if len(units.starts):
-            before = np.maximum(after, 1) - 1
-            following = folded.codes.take(marks + 1, mode="clip")
-            is_lower = (following - ord("a") < 26) & ~folded.capitals.take(marks + 1, mode="clip")
-            is_wrap = is_line & is_lower & (self.kinds.take(before) != DIGIT)
-            length = marks - units.starts.take(before)
-            is_shortened = self.capitals.take(before) & (length <= _LONGEST_ABBREVIATION)
-            is_shortened &= (length == 1) | ~folded.capitals.take(marks - 1)
-            is_shortened &= (length <= 2) | ~self.capitals.take(after, mode="clip")
-            is_dot &= ~is_shortened & (following - ord("a") >= 26)
-            strengths[is_wrap | ((codes == ord(".")) & ~is_dot)] = 0
+        strengths = (folded.kinds[marks] == STOP).view(np.uint8) + is_line + np.uint8(CLAUSE_BREAK)
+        is_lower = (following - ord("a") < 26) & ~folded.capitals.take(marks + 1, mode="clip")
+        is_wrap = is_line & is_lower & (self.kinds[before] != DIGIT)
+        length = marks - units.starts[before]
+        is_shortened = self.capitals[before] & (length <= _LONGEST_ABBREVIATION) & ~is_last
+        is_shortened &= (length == 1) | ~folded.capitals[marks - 1]
+        is_shortened &= (length <= 2) | ~self.capitals.take(after, mode="clip")
+        is_dot &= ~is_shortened & (following - ord("a") >= 26)
+        strengths[is_wrap | ((codes == ord(".")) & ~is_dot)] = 0
         self.breaks = np.zeros(len(units.starts) + 1, np.uint8)
         np.maximum.at(self.breaks, after, strengths)
         self.breaks[units.bounds] = PARAGRAPH_BREAK
