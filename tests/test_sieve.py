@@ -320,6 +320,15 @@ def test_what_is_met_every_day_does_not_expire(store, monkeypatch):
     assert reasons([("d", FERRY_EN)], store=store) == ["new"]
 
 
+def test_a_version_that_is_met_every_day_still_catches_its_copies(monkeypatch, tmp_path):
+    now, daily = time.time(), [("a", FIRE_EN.replace("40", "forty"))]
+    assert reasons([("a", FIRE_EN), *daily], store=tmp_path) == ["new", "version"]
+    for day in range(1, 5):
+        monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+        assert reasons(daily, store=tmp_path, max_age_days=2) == ["seen"]
+    assert reasons([("b", FIRE_EN)], store=tmp_path) == ["repost"]
+
+
 def test_relevance_belongs_to_the_spider_and_duplicates_to_the_namespace(store):
     rows = [("a", PLANT_ZH), ("b", MATCH_ZH), ("c", PLANT_ZH)]
     energy, sport = {"energy": {"names": ["青禾能源"]}}, {"sport": {"names": ["江苏队"]}}

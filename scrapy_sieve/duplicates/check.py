@@ -206,6 +206,8 @@ class DuplicateCheck:
                 last_run=self._claims.name, last_url=new.url if new.url != old.url else None
             )
         self._history.update(id_, renewed)
+        if not old.indexed:
+            self._keep_alive(old.matched_id)
         if (renewed.title, renewed.published) != (old.title, old.published):
             self._matcher.reread(id_)
 
@@ -237,11 +239,15 @@ class DuplicateCheck:
 
     def _drop_again(self, entry: Entry, id_: int, old: Entry) -> Decision:
         assert old.matched_id is not None
-        # Were its original to expire, a copy that is met every day would come back as new.
-        self._history.update(old.matched_id, self._entry(old.matched_id)._replace(met=self._now))
+        self._keep_alive(old.matched_id)
         self._history.update(id_, old._replace(met=self._now, aliases=_with_alias(old, entry)))
         scores = {name: score for name, score in old.scores.items() if name.startswith(SCORE_NAMES)}
         return self._as_copy(entry, old.matched_id, old.reason, old.stage, scores)
+
+    def _keep_alive(self, id_: int | None) -> None:
+        """An entry that is not indexed stands on the one that it repeats, which must not expire before it."""
+        if id_ is not None and (original := self._history.entry(id_)):
+            self._history.update(id_, original._replace(met=self._now))
 
     # New texts
 
@@ -299,7 +305,7 @@ class DuplicateCheck:
         entry = self._join(entry._replace(reason=Reason.VERSION), previous)
         # A version with nothing new would only crowd the keys of the one that it repeats.
         if versions and self._matcher.match(number, versions[0]).stage(self._config) == "stage1":
-            return self._keep(number, entry, indexed=False)
+            return self._keep(number, entry._replace(matched_id=versions[0].id), indexed=False)
         if len(versions) >= _MOST_INDEXED_VERSIONS:
             # The versions before and after it hold its wording between them.
             middle = sorted(version.id for version in versions)[len(versions) // 2]

@@ -59,7 +59,7 @@ class Entry(NamedTuple):
     """A digest of the topics under which it was last delivered."""
     matched_url: str | None = None
     matched_id: int | None = None
-    """Of the entry that it copies or follows."""
+    """Of the entry that it copies, follows or repeats."""
     rules: str = ""
     """A digest of the settings and the verifier. A drop stands for as long as they are the same."""
     last_url: str | None = None
