@@ -1,27 +1,37 @@
-"""The share dropped of each kind, beside other tools and with parts of the method taken away."""
+"""The share dropped of each kind, on rows that took no part in tuning, beside other tools."""
 
 import json
+import random
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from parsel import Selector
 
 from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve.duplicates.index.simhash import distances
-from scrapy_sieve.preparing import Preparer, batches
+from scrapy_sieve.preparing import Preparer
+from scrapy_sieve.streaming import batches
 
-from .common import COPIES, NEWS, is_held_out, print_table, rows, run
+from .common import COPIES, NEWS, is_set_aside, print_table, rows, run
 from .peers import PEERS
 
 Rows = Sequence[dict[str, Any]]
 UNVERIFIED_DISTANCES = (40, 70)  # about the tightest that still find most reposts
+LABELS = Path(__file__).with_name("fit") / "labels"
+_DATELINE = re.compile(r"\A[^\n]{0,60}?\(Reuters\) ?-+ ?|\A[A-Z][A-Z ./,]{2,40} ?[-—]+ ")
+_CREDIT = re.compile(
+    r"\([^()]*(?:reporting|editing|writing|compiled) by[^()]*\)|\n[A-Z ./]{3,40}\Z", re.IGNORECASE
+)
 
 
 def sieved(stream: Rows, **settings: Any) -> list[bool]:
+    articles = (Article(row["text"], row["url"], row.get("title"), date=row.get("date")) for row in stream)
     with Sieve(Config(**settings)) as sieve:
-        return [v.keep for v in sieve.check_many(Article(row["text"], row["url"]) for row in stream)]
+        return [verdict.keep for verdict in sieve.check_many(articles)]
 
 
 def by_peer(stream: Rows, name: str) -> list[bool]:
@@ -34,64 +44,118 @@ def unverified(stream: Rows) -> list[bool]:
     prepare, kept = Preparer(Config()), []
     stored, count = np.zeros((len(stream), 32), np.uint8), 0
     for articles in batches(Article(row["text"]) for row in stream):
-        batch = prepare(articles).batch
-        assert batch
-        for pair in zip(
-            batch.fingerprints.prints["simhash"], batch.fingerprints.keyword_simhashes, strict=True
-        ):
-            near = (
-                distances(stored[:count], own) <= most
-                for own, most in zip(pair, UNVERIFIED_DISTANCES, strict=True)
-            )
-            kept.append(not any(found.any() for found in near))
+        prints = prepare(articles).batch.fingerprints
+        for pair in zip(prints.prints["simhash"], prints.keyword_simhashes, strict=True):
+            limits = zip(pair, UNVERIFIED_DISTANCES, strict=True)
+            kept.append(not any((distances(stored[:count], own) <= most).any() for own, most in limits))
             stored[count] = pair[0]
             count += kept[-1]
     return kept
 
 
-def shares(judged: Iterable[tuple[dict[str, Any], bool]], kinds: Sequence[str]) -> list[str]:
-    counts = Counter((row["kind"], keep) for row, keep in judged)
+def bare(stream: Rows) -> Rows:
+    """Without titles, dates, datelines and credits, and on random hosts."""
+    chance = random.Random(0)
     return [
-        f"{counts[k, False] / (counts[k, False] + counts[k, True]):.2%}".replace(".00%", "%") for k in kinds
+        {
+            "url": f"https://host{chance.randrange(8)}.example/{n}",
+            "text": _CREDIT.sub("", _DATELINE.sub("", row["text"])),
+        }
+        for n, row in enumerate(stream)
     ]
+
+
+def shares(stream: Rows, kept: Sequence[bool], kinds: Sequence[str], numbers: Iterable[int]) -> list[str]:
+    counts = Counter((stream[number]["kind"], kept[number]) for number in numbers)
+    totals = [(counts[kind, False], counts[kind, False] + counts[kind, True]) for kind in kinds]
+    return [f"{dropped / total:.{2 if total > 1000 else 1}%}" if total else "" for dropped, total in totals]
 
 
 def compare(data: Path, name: str) -> None:
     stream = rows(data, name)
-    sizes = Counter(row["kind"] for row in stream)
+    aside = [number for number, row in enumerate(stream) if is_set_aside(row, number)]
+    sizes = Counter(stream[number]["kind"] for number in aside)
     kinds = [kind for kind in NEWS + COPIES if sizes[kind]]
-    ours = list(zip(stream, sieved(stream), strict=True))
+    verdicts = {"**scrapy-sieve**": (ours := sieved(stream))}
+    if name == "en-wire":
+        verdicts["the same, on bare text"] = sieved(bare(stream))
+    if name == "zh-crawl":
+        verdicts["stage 2 off"] = sieved(stream, summaries_enabled=False)
+        verdicts["simhashes alone"] = unverified(stream)
+    verdicts |= {peer: by_peer(stream, peer) for peer in ("datasketch", "rensa", "simhash")}
     lines = [
-        ["rows", *(f"{sizes[kind]:,}" for kind in kinds)],
         ["wanted", *("keep" if kind in NEWS else "drop" for kind in kinds)],
-        ["**scrapy-sieve**", *shares(ours, kinds)],
+        ["rows set aside", *(f"{sizes[kind]:,}" for kind in kinds)],
+        *([label, *shares(stream, kept, kinds, aside)] for label, kept in verdicts.items()),
+        ["scrapy-sieve, fitted rows too", *shares(stream, ours, kinds, range(len(stream)))],
     ]
-    if name.endswith("crawl"):
-        lines.append(
-            ["on the third not fitted", *shares((p for n, p in enumerate(ours) if is_held_out(n)), kinds)]
-        )
-        others = {peer: by_peer(stream, peer) for peer in ("simhash", "datasketch", "rensa")} | {
-            "stage 1 off": sieved(stream, stage1_distance=0),
-            "stage 2 off": sieved(stream, summaries_enabled=False),
-            "no verification": unverified(stream),
-        }
-        lines += [[label, *shares(zip(stream, kept, strict=True), kinds)] for label, kept in others.items()]
     print_table([name, *kinds], lines)
 
 
-def main(data: Path) -> None:
-    """Run every tool on the same streams, then the traps."""
-    for name in ("zh-crawl", "en-crawl", "zh-summaries-first", "en-summaries-first"):
-        compare(data, name)
-    results: Counter[tuple[str, bool]] = Counter()
+def originals(data: Path, name: str) -> list[str]:
+    stream = enumerate(rows(data, name))
+    return [row["text"] for number, row in stream if row["kind"] == "original" and is_set_aside(row, number)]
+
+
+def added_sentences(data: Path, name: str) -> list[str]:
+    """Real articles again, each with one sentence appended that the model has not seen."""
+    texts, dropped = random.Random(0).sample(originals(data, name), 300), []
+    for kind in ("turns", "furniture"):
+        sentences = (LABELS / f"unseen-{kind}-{name[:2]}.txt").read_text("utf-8").splitlines()
+        count = 0
+        for number, text in enumerate(texts):
+            longer = f"{text}\n{sentences[number % len(sentences)]}"
+            count += not sieved([{"text": text, "url": "first"}, {"text": longer, "url": "second"}])[1]
+        dropped.append(f"{count / len(texts):.1%}")
+    return dropped
+
+
+def layouts(data: Path, name: str) -> str:
+    """Different articles in each real page's layout, as a spider that takes `//body//text()` yields them."""
+    texts, lost, total = iter(originals(data, name) * 9), 0, 0
+    for page in rows(data, f"{name[:2]}-pages"):
+        article = "".join(page["text"].split())
+        nodes = [node.strip() for node in Selector(page["html"]).xpath("//body//text()").getall()]
+        in_article = [len(node) > 12 and "".join(node.split()) in article for node in nodes]
+        place = in_article.index(True) if any(in_article) else len(nodes) // 2
+        frame = ["" if own else node for node, own in zip(nodes, in_article, strict=True)]
+        for gap in ("\n", " "):
+            pages = (gap.join(filter(None, [*frame[:place], next(texts), *frame[place:]])) for _ in range(7))
+            kept = sieved(
+                [{"text": text, "url": f"https://site.example/{n}"} for n, text in enumerate(pages)]
+            )
+            lost, total = lost + kept[1:].count(False), total + len(kept) - 1
+    return f"{lost} of {total:,}"
+
+
+def traps(data: Path) -> None:
+    right = total = 0
     for case in map(json.loads, (data / "cases.jsonl").read_text("utf-8").splitlines()):
         stream = [
             {"text": text, "url": f"case/{n}"} for n, text in enumerate([*case["earlier"], case["text"]])
         ]
-        results[case["expect"], sieved(stream)[-1] == (case["expect"] == "keep")] += 1
+        right, total = right + (sieved(stream)[-1] == (case["expect"] == "keep")), total + 1
+    lines = [["Traps judged right", f"{right} of {total}"]]
+    for name in ("zh-summaries-first", "en-summaries-first"):
+        stream = rows(data, name)
+        kept = [
+            keep
+            for row, keep in zip(stream, sieved(stream), strict=True)
+            if row["kind"] == "article-after-summary"
+        ]
+        lines.append([f"Articles lost to their summary, {name[:2]}", f"{kept.count(False)} of {len(kept)}"])
+    print_table(["", ""], lines)
+
+
+def main(data: Path) -> None:
+    """Run every tool on the same streams, then the made-up inputs."""
+    for name in ("zh-crawl", "zh-outlets", "en-wire", "en-crawl"):
+        compare(data, name)
     print_table(
-        ["cases", "right", "wrong"], ([k, results[k, True], results[k, False]] for k in ("keep", "drop"))
+        ["Dropped", "with a turn added", "with a prompt or advert added", "different articles in one layout"],
+        ([name, *added_sentences(data, name), layouts(data, name)] for name in ("zh-crawl", "en-wire")),
     )
+    traps(data)
 
 
 if __name__ == "__main__":

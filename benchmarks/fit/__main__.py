@@ -14,7 +14,7 @@ from .pairs import all_pairs, weighed
 from .streams import STREAMS, Stream
 
 # The logits that score 0.5, for other languages and for Chinese. Cross-validation chose them.
-OPERATING_POINTS = {"repost": (0.7, 1.4), "summary": (0.5, 0.3)}
+OPERATING_POINTS = {"repost": (1.0, 1.15), "summary": (0.4, 0.2)}
 _SHOWN = ("near-news", "original", "added turn", "near-copy", "rewritten-summary", "added furniture")
 
 

@@ -32,6 +32,7 @@ _ORDINARY_WORD = re.compile(r"(?<= )[a-z]{5,}(?=[ ,])")
 _SPINNABLE = re.compile(
     "|".join([_ORDINARY_WORD.pattern, *(w for w in SYNONYMS if w[1:] and not w.isascii())])
 )
+_SUBJECT = re.compile(r"(?:[A-Z][a-z]+ ){1,3}[A-Z][a-z]+|[一-鿿]{4,6}(?:公司|集团|局|政府|部|院|会)")
 _LEADS = 6000
 _EDITED = 700  # articles of each stream, for each kind of edit
 
@@ -120,7 +121,8 @@ def _digests(stream: Stream) -> Iterator[Pair]:
         yield Pair(stream.name, "digest", True, row.fold, new, (source,))
         # Neither the length of a digest nor that of its source should prove anything.
         shorter = new._replace(text="".join(sentences_of(text)[:2]))
-        yield Pair(stream.name, "cut digest", True, row.fold, shorter, (_drawn_on(source, shorter.text),))
+        for digest in (new, shorter):
+            yield Pair(stream.name, "cut digest", True, row.fold, digest, (_drawn_on(source, digest.text),))
         yield from (Pair(stream.name, "first digest", False, row.fold, new, (old.document,)) for old in olds)
 
 
@@ -140,6 +142,21 @@ def _drawn_on(source: Document, digest: str) -> Document:
     return source._replace(text="".join(parts[number] for number in sorted(chosen)))
 
 
+def _with_clause(text: str, turn: str, chance: random.Random) -> str:
+    stops = [found.start() for found in re.finditer(r"。|(?<=[a-z]{3})\.(?: |$)", text)] or [len(text)]
+    at, joint = (
+        chance.choice(stops),
+        chance.choice((", but ", ", and ") if turn.isascii() else ("，", "，但")),
+    )
+    return text[:at] + joint + turn[0].lower() + turn[1:].rstrip(".。") + text[at:]
+
+
+def _trimmed(sentence: str, chance: random.Random) -> str:
+    """With a word cut here and there, as an editor shortens it."""
+    pieces = re.findall(r" *[!-~]+|..?", sentence.rstrip())
+    return "".join([*(piece for piece in pieces[:-1] if chance.random() < 0.75), *pieces[-1:]]) + " "
+
+
 def _spun(text: str, other: str, chance: random.Random) -> str:
     """With many ordinary words replaced one by one, as a spinner does: by synonyms, listed or not."""
     rate, strangers = chance.uniform(0.05, 0.25), _ORDINARY_WORD.findall(other)
@@ -154,6 +171,15 @@ def _spun(text: str, other: str, chance: random.Random) -> str:
         )
 
     return _SPINNABLE.sub(replaced, text)
+
+
+def _about(turn: str, text: str, chance: random.Random) -> str:
+    """A real turn often names what its article is about, in the article's words."""
+    subjects = _SUBJECT.findall(text[:400])
+    if not subjects or chance.random() < 0.6:
+        return turn
+    subject = chance.choice(subjects)
+    return re.sub(r"^The \w+", subject, turn) if turn.isascii() else subject + turn
 
 
 def _spliced(text: str, turn: str, chance: random.Random) -> str:
@@ -191,18 +217,28 @@ def _edited(stream: Stream, read: list[Pair], chance: random.Random) -> Iterator
         furnished = copied
         for _ in range(chance.choice((1, 1, 1, 1, 2, 3))):
             furnished = with_sentence(furnished, draw("furniture", fold))
-        turned = with_sentence(chance.choice((copied, copied, furnished)), draw("turns", fold))
+        turned = with_sentence(
+            chance.choice((copied, copied, furnished)), _about(draw("turns", fold), copied, chance)
+        )
         yield Pair(stream.name, "added furniture", True, fold, later._replace(text=furnished), (old,))
         yield Pair(stream.name, "added turn", False, fold, later._replace(text=turned), (old,))
+        other = chance.choice(originals).document.text
         if len(sentences_of(copied)) > 2 and chance.random() < 0.4:
-            spun = _spun(copied, chance.choice(originals).document.text, chance)
+            spun = _spun(copied, other, chance)
             yield Pair(stream.name, "spun", True, fold, later._replace(text=spun), (old,))
+        if len(parts := sentences_of(old.text)[: chance.randint(5, 10)]) > 4 and chance.random() < 0.4:
+            kept = [_trimmed(part, chance) for n, part in enumerate(parts) if not n or chance.random() < 0.6]
+            trimmed = later._replace(text=_spun("".join(kept), old.text + other, chance), title="")
+            yield Pair(stream.name, "trimmed", True, fold, trimmed, (old._replace(text="".join(parts)),))
         if chance.random() < 0.3:
             lead = _lead(old.text, chance, stream.language)
             spliced = _spliced(lead, draw("turns", fold), chance)
             yield Pair(
                 stream.name, "spliced turn", False, fold, later._replace(text=spliced, title=""), (old,)
             )
+        if chance.random() < 0.3:
+            extended = _with_clause(copied, draw("turns", fold), chance)
+            yield Pair(stream.name, "spliced turn", False, fold, later._replace(text=extended), (old,))
         # Two short articles in one long layout, as a spider that takes the whole page gives them.
         ours, theirs = (
             _lead(each.document.text, chance, stream.language) for each in chance.sample(originals, 2)

@@ -89,7 +89,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
         for row, (sign, weight) in taught.items()
     ]
     for pair, evidence in pairs:
-        if is_reworded(evidence) and pair.kind != "cut digest":
+        if is_reworded(evidence) and pair.kind not in ("cut digest", "trimmed"):
             novel = slots(evidence.new)[:, evidence.novel_units]
             found.append(
                 Sample(

@@ -12,27 +12,26 @@ from scrapy_sieve.duplicates.verify.measures import UNKNOWN
 from .pairs import Pair
 from .streams import FOLDS
 
-DEPTH, COUNT = 4, 200
-_SIGNS_OF_COPYING = {"overlap", "containment", "unit_coverage"}
+DEPTH, COUNT = 4, 250
+_SIGNS_OF_COPYING = {"overlap", "containment", "unit_coverage", "recall", "opening_recall", "lead_recall"}
 _EITHER = {"glyphs", "size", "weight", "old_size", "length_ratio", "old_overlap", "run_length"}
-_EITHER |= {"recall", "opening_recall", "lead_recall", "lead_uncopied", "title_novelty", "same_site"}
+_EITHER |= {"lead_uncopied", "title_novelty", "same_site"}
 # Pairs that were made up, or labelled by overlap alone, count for less than those that were read.
 _WEIGHTS = {
-    **dict.fromkeys(("lead", "added turn", "spliced turn", "spun"), 0.25),
-    **dict.fromkeys(("excerpt", "template", "added furniture", "same layout", "copy with a turn"), 0.3),
-    **dict.fromkeys(("digest", "first digest"), 0.7),
-    "cut digest": 0.3,
-    "repost": 0.6,
-    "rewritten-summary": 1.5,
-    "summary": 1.5,
+    **dict.fromkeys(("spliced turn", "trimmed"), 0.15),
+    **dict.fromkeys(("lead", "added turn", "spun"), 0.25),
+    **dict.fromkeys(("excerpt", "template", "same layout", "copy with a turn", "cut digest"), 0.3),
+    **dict.fromkeys(("digest", "first digest", "repost"), 0.7),
+    **dict.fromkeys(("rewritten-summary", "summary"), 1.5),
+    "added furniture": 0.45,
 }
 _PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.07,
+    "learning_rate": 0.06,
     "max_depth": DEPTH,
     "num_leaves": 1 << DEPTH,
     "min_sum_hessian_in_leaf": 1,
-    "feature_fraction": 0.35,
+    "feature_fraction": 0.2,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
     "lambda_l2": 5,
@@ -47,8 +46,10 @@ _PARAMETERS = {
 def _weight(pair: Pair, evidence: Evidence) -> float:
     weight = _WEIGHTS.get(pair.kind, 1.0)
     if pair.kind.startswith("near"):
-        # The trees need not find the news that an exact check keeps, and the smaller streams count double.
-        weight *= (0.2 if not pair.is_copy and objection(evidence) else 1) * (1 + (pair.stream != "zh-crawl"))
+        # The trees need not find the news that an exact check keeps, and the smaller streams count for more.
+        weight *= (0.5 if not pair.is_copy and objection(evidence) else 1) * (
+            1 if pair.stream == "zh-crawl" else 3
+        )
     return weight
 
 

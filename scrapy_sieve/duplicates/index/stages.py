@@ -22,7 +22,8 @@ LEAST_KNOWN_SHARE = 0.7  # below it the text is in a language whose keywords we 
 _LEAST_CLAUSE_SHARE = 0.15
 _LEAST_KEYWORD_PAIRS = 10
 _MOSTLY_COPIED = 0.45
-_MOST_MISSING_FOR_REPOST, _MOST_MISSING_FOR_SUMMARY = 0.2, 0.42  # of the top words, by weight
+_MOST_MISSING_FOR_REPOST, _MOST_MISSING_FOR_SUMMARY = 0.2, 0.48  # of the top words, by weight
+_MOST_MISSING_WORDS = 35
 _NOTABLE_FIGURE_SHARE = 0.3
 _MISSING_PER_FIGURE = 0.15
 _FIGURES_IN_A_FOOTER = 5
@@ -68,8 +69,10 @@ def candidates(
     found: dict[int, list[Candidate]] = {}
     if not len(nominees.ids) or not len((pairs := _by_shared_keys(nominees, batch, config)).ids):
         return found
-    distinct, pairs.rows = np.unique(pairs.ids, return_inverse=True)
-    prints = np.frombuffer(b"".join(prints_of(distinct.tolist())), PRINT)
+    ids = pairs.ids.tolist()
+    rows = {id_: row for row, id_ in enumerate(dict.fromkeys(ids))}
+    pairs.rows = np.array([rows[id_] for id_ in ids])
+    prints = np.frombuffer(b"".join(prints_of(list(rows))), PRINT)
     _narrow_by_simhash(pairs, batch, prints, config)
     if not len(pairs.ids):
         return found
@@ -94,7 +97,7 @@ def candidates(
 
 def _by_shared_keys(nominees: Nominees, batch: Fingerprints, config: Config) -> _Pairs:
     numbers = nominees.numbers
-    copied = np.minimum(1, nominees.clause_words / np.maximum(1, batch.prints["length"]).take(numbers))
+    copied = np.minimum(1, nominees.clause_words / np.maximum(1, batch.lengths).take(numbers))
     # A flash has too few keywords to share many pairs of them.
     enough_pairs = np.minimum(np.maximum(1, batch.keyword_counts), _LEAST_KEYWORD_PAIRS).take(numbers)
     near = (copied >= _LEAST_CLAUSE_SHARE) | (nominees.keyword_pairs >= enough_pairs)
@@ -107,7 +110,7 @@ def _by_shared_keys(nominees: Nominees, batch: Fingerprints, config: Config) -> 
 
 def _narrow_by_simhash(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.void], config: Config) -> None:
     stored = prints["simhash"].take(pairs.rows, axis=0)
-    ratios = batch.prints["length"].take(pairs.numbers) / np.maximum(1, prints["length"]).take(pairs.rows)
+    ratios = batch.lengths.take(pairs.numbers) / np.maximum(1, prints["length"]).take(pairs.rows)
     pairs.length_ratios = ratios
     pairs.first = stage1_distances(
         distances(batch.prints["simhash"].take(pairs.numbers, axis=0), stored), ratios
@@ -128,9 +131,10 @@ def _gate_by_sketch(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.void]
     allowed = np.maximum(pairs.copied / 2, may_be_reworded * _MOST_MISSING_FOR_REPOST)
     pairs.for_stage1 &= missing <= _MOST_MISSING_FOR_REPOST + allowed
     pairs.for_stage1 &= new_figures <= np.where(pairs.copied < _MOSTLY_COPIED, 2, _FIGURES_IN_A_FOOTER)
-    pairs.for_stage2 &= (missing + _MISSING_PER_FIGURE * new_figures <= _MOST_MISSING_FOR_SUMMARY) & (
-        new_figures < 2
-    )
+    pairs.for_stage2 &= missing + _MISSING_PER_FIGURE * new_figures <= _MOST_MISSING_FOR_SUMMARY
+    # A summary has few words of its own. A text that copies clauses may still be a follow-up.
+    is_brief = missing * batch.lengths.take(pairs.numbers) <= _MOST_MISSING_WORDS
+    pairs.for_stage2 &= (new_figures < 2) & (is_brief | (pairs.copied > 0))
     return missing
 
 

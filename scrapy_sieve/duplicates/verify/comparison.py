@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,12 @@ from .changed_words import NAME_TAGS, SYNONYMS
 from .model import FRESH, STORY, TURN, Model, slots
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
 
-_ASIDE = re.compile(r"[(【\[](?:[ -'*-Z^-~]{1,24}|[^()【】\[\]]{1,8})[)】\]]")
-_LONGEST_LABEL, _LONGEST_MARKED, _LONGEST_CREDIT = 20, 70, 7  # in size, but the last in units
+_ASIDE = re.compile(
+    r"[(【\[](?:[ -'*-Z^-~]{1,24}|[^()【】\[\]]{1,8})[)】\]]"
+    r"|20[0-9]{2}-[0-9]{2}-[0-9]{2}[ t][0-9:]{5,8}|[0-9]{2}/[0-9]{2}/20[0-9]{2}[ -]{1,3}[0-9:]{5}"
+)
+_LONGEST_LABEL, _LONGEST_MARKED = 20, 70  # in size
+_SHORTEST_INSERTION, _LONGEST_CREDIT, _LONGEST_PHRASE = 3, 7, 14  # units
 _MOST_LOOKED_UP = 40  # words; a text with more of its own is no mere rewording
 _LEAST_OWN_SHARE = 1 / 8
 SHORTEST_SENTENCE = 5  # in size
@@ -156,9 +161,14 @@ class Comparison:
         weights = self.new.outline.weights.astype(float)
         return share(weights @ self.found, weights.sum())
 
+    @property
+    def novelty(self) -> float:
+        """The weight of the words that the old text lacks, counted in rare words."""
+        return int(self.new.outline.weights[~self.found].sum()) / RARE_WEIGHT
+
     @lazy
     def asides(self) -> Flags:
-        """By unit: a few words in brackets, such as a ticker, a translation or a converted sum."""
+        """By unit: a time stamp, or a few words in brackets, such as a ticker or a converted sum."""
         new, marked = self.new, np.zeros(self.new.length, bool)
         for found in _ASIDE.finditer(new.text):
             marked[new.unit_at(found.start()) : new.unit_at(found.end())] = True
@@ -209,7 +219,7 @@ class Comparison:
 
     @lazy
     def sentences(self) -> Sentences:
-        new, model, uncopied = self.new, self.model, ~self.copied
+        new, model, uncopied = self.new, self.model, (~self.copied | self.inserted) & ~self.asides
         learnt = model.weights.take(slots(new), axis=1).sum(axis=1)
         by_unit = np.zeros((10, new.length + 1))
         by_unit[:4, new.word_bounds[:-1]] = (
@@ -238,7 +248,8 @@ class Comparison:
         size = steps(new.sizes.take(bounds)).astype(float)
         if not new.is_understood:
             story = np.where(stops | (size * own >= _LONGEST_LABEL * lengths) | (own < lengths / 2), 1.0, 0.1)
-            own_story, turn, fresh = story.copy(), story.copy(), np.abs(fresh)
+            own_story = np.where(own < lengths / 2, np.minimum(1, own / _LONGEST_LABEL), story)
+            turn, fresh = story.copy(), np.abs(fresh)
         for first, last in self._marked_furniture():
             story[first:last] = own_story[first:last] = 0.05
         own_story *= (weighty > 0) * np.minimum(1, size * own / lengths / SHORTEST_SENTENCE)
@@ -246,6 +257,26 @@ class Comparison:
         return Sentences(
             size, weight, copied_weight, novelty, own / lengths, story, own_story, turn, fresh, names
         )
+
+    @lazy
+    def inserted(self) -> Flags:
+        """By unit: what stands where the old text has nothing, even if it borrows a name or a phrase."""
+        new, old, marked = self.new, self.old, np.zeros(self.new.length, bool)
+        least = min(_LONGEST_PHRASE, old.length // 2)
+        anchors = [block for block in self.blocks if block.end - block.start >= least]
+        edges = [Block(0, 0, 0), *anchors, Block(new.length, new.length, old.length - new.length)]
+        for before, after in pairwise(edges if anchors else ()):
+            start, end = before.end, after.start
+            if end - start >= _SHORTEST_INSERTION and abs(end + after.shift - start - before.shift) <= 1:
+                # An added sentence that opens as the next one does seems to start in its middle.
+                slip = end - new.clause_start(end, SENTENCE_BREAK)
+                if (
+                    slip <= start
+                    and Span(new, start - slip, start).units() == Span(new, end - slip, end).units()
+                ):
+                    marked[start - slip : start] = True
+                marked[start:end] = True
+        return marked & ~self.asides
 
     def _marked_furniture(self) -> Iterator[tuple[int, int]]:
         """Ranges of sentences. A credit that stands alone takes the sentence before it on its line."""

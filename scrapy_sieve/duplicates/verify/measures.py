@@ -14,6 +14,7 @@ UNKNOWN = {"title_novelty": -1.0, "hours": 6.0, "own_byline": 0.0}
 """What stands in for a measure that cannot be taken: a value outside its range, or the usual one."""
 _QUOTATION = re.compile(r'[“「][^”」]{10,300}|"(?=\w)[^"]{10,600}')
 _BYLINE = re.compile(r"reporting by \w+|writing by \w+")
+_OWN = 0.6  # the uncopied share at which a sentence is the new text's own
 _OPENING = 150  # in size
 _MOST_VALUED = 12  # figures; where more are new, a respelt one among them changes nothing
 
@@ -50,11 +51,13 @@ def _added(pair: Comparison) -> dict[str, float]:
     """Each sentence counts as far as it is likely to be story."""
     new, each = pair.new, pair.sentences
     gain, novel_share = each.novelty * each.own_story, each.novelty / np.maximum(each.weight, 0.1)
-    is_own = each.uncopied > 0.6
+    is_own = each.uncopied > _OWN
     own = each.own_story * is_own
     turns, turn_gain = own * each.turn, gain * each.turn
     inline = each.story * ~is_own
     lead = int(((each.story > 0.5) & (each.size >= 2 * SHORTEST_SENTENCE)).argmax())
+    inserted = np.logical_or.reduceat(pair.inserted, new.sentences[:-1])
+    copied = (inline > 0.5).nonzero()[0].tolist() or [len(gain)]
     words = _terms(new, new).take(new.word_bounds[:-1][pair.novel], mode="clip").tolist()
     figures = _new_figures(pair)
     places = new.sentences.searchsorted(figures, "right") - 1
@@ -72,6 +75,8 @@ def _added(pair: Comparison) -> dict[str, float]:
         "turns": turns.sum(),
         "turn_novelty": turn_gain.sum(),
         "most_turn_novelty": turn_gain.max(),
+        "inserted_turn": (inserted * each.own_story * each.turn).max(),
+        "inserted_story": (inserted * own * new.full_stops.take(new.sentences[1:])).max(),
         "inline_turn": (inline * each.own_story * each.turn).max(),
         "fresh": each.fresh @ each.own_story / math.sqrt(1 + np.count_nonzero(pair.novel_units)),
         "names": each.names @ each.own_story,
@@ -82,6 +87,8 @@ def _added(pair: Comparison) -> dict[str, float]:
         "longest_insertion": max(
             (end - start for start, end in pair.gaps if _is_inline(new, start, end)), default=0
         ),
+        "novelty_before": gain[: copied[0]].sum(),
+        "novelty_after": gain[copied[-1] :].sum(),
         "quoted": _quoted(pair),
         "repeated_words": len(words) - len(set(words)),
         "figures": credence.sum(),
