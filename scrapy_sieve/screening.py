@@ -84,8 +84,8 @@ class Scanner:
             if screening.reason is Reason.TOO_SHORT and number in held:
                 screening = _PASSED
             if found and not screening.reason:
-                dropped = (Reason.SENSITIVE, "cleaning") if found.drop else (None, None)
-                screening = Screening(*dropped, found.scores, found.words)
+                reason, stage = (Reason.SENSITIVE, "cleaning") if found.drop else (None, None)
+                screening = Screening(reason, stage, found.scores, found.words)
             scans.append(Scan(screening, number in held, profiles[number]))
         return scans
 
@@ -150,5 +150,5 @@ class Screener:
         if scan.must_keep:  # no threshold can drop it, so it is held to no limit
             keep, unjudged = True, None
             scores = {name: score for name, score in scores.items() if not name.endswith("_limit")}
-        ruling = (None, None) if keep else (Reason.OFF_TOPIC, "relevance")
-        return Screening(*ruling, {**scan.screening.scores, **scores}, words, topics, unjudged)
+        reason, stage = (None, None) if keep else (Reason.OFF_TOPIC, "relevance")
+        return Screening(reason, stage, {**scan.screening.scores, **scores}, words, topics, unjudged)

@@ -207,7 +207,7 @@ class Judge:
         names = list(profile.cues)
         if reading:
             near = (reading.odds >= reading.panel.floors) | (not reading.is_known)
-            numbers = near.nonzero()[0].tolist() or [reading.odds.argmax()]
+            numbers = near.nonzero()[0].tolist() or [int(reading.odds.argmax())]
             names += [name for number in numbers if (name := self._names[number]) not in profile.cues]
         scores = []
         for name in names:
@@ -262,7 +262,7 @@ _NO_CUES = Cues()
 
 
 def _seed_move(cues: Cues, tables: Tables, doubt: str | None) -> float:
-    if not (cues.seeds or cues.hints) or (pull := cues.pull) <= 0:
+    if (pull := cues.pull) <= 0:
         return 0.0
     if doubt:
         return float(_UNLEARNT_SEED_WEIGHT * seed_lift(pull))

@@ -28,7 +28,7 @@ _FEWEST_EXAMPLES = 8
 _PATIENCE = 100, 500  # examples that seeds of unknown meaning wait for, if few or none have turned up
 _LEAST_PULL = 2.0
 # The share of the sample that must be new before learning again. A large sample changes little.
-_FIRST_RENEWAL, _LAST_RENEWAL = 0.3, 1.0
+_FIRST_RENEWAL, _LAST_RENEWAL = 0.4, 1.0
 _SAMPLE_SETTINGS = ("clause_marks", "character_blacklist", "min_clause_length", "relevance_pos", "key_roles")
 _TABLE_SETTINGS = ("role_weight", "cooccurrence_weight", "table_size")
 _LISTS = ("seed_words", "related_words", "unrelated_words", "related_samples", "unrelated_samples")

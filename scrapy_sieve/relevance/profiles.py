@@ -1,6 +1,6 @@
 """Reduces each article to what relevance needs of it. Nothing here depends on other articles."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -38,6 +38,8 @@ class Cues:
     """The density of each seed found."""
     hints: dict[str, float] = field(default_factory=dict)
     """The same for related and unrelated words and samples. Those against the topic are negative."""
+    pull: float = 0.0
+    """How surely seeds and hints alone put the article on the topic (1) or off it (-1)."""
     insists: bool = False
     """Whether a seed is in the title, or seeds stand four times in the text."""
     names: tuple[str, ...] = ()
@@ -45,11 +47,10 @@ class Cues:
     doubt: float = 0.0
     """Log-odds, at most 0, from signs of a name's other meaning that are too weak to drop the article."""
 
-    @property
-    def pull(self) -> float:
-        """How surely seeds and hints alone put the article on the topic (1) or off it (-1)."""
+    def weigh(self) -> None:
+        """Set the pull, once seeds and hints are in."""
         total = (sum(self.seeds.values()) + sum(self.hints.values())) / _HALF_SURE_DENSITY
-        return total * abs(total) / (1 + total * total)
+        self.pull = total * abs(total) / (1 + total * total)
 
     @property
     def is_other_meaning(self) -> bool:
@@ -113,7 +114,7 @@ class Profiler:
             by_topic[use.text % batch.count, self._cues[use.cue][0]].append(use)
         cues: list[dict[str, Cues]] = [{} for _ in sizes]
         for (article, name), own in by_topic.items():
-            cues[article][name] = self._weigh(own, batch, sizes[article])
+            cues[article][name] = self._cues_of(own, batch, sizes[article])
         if not (
             self._learns or any(name in self._ambiguous or name in self._sampled for _, name in by_topic)
         ):
@@ -130,8 +131,8 @@ class Profiler:
             return [Profile("", *parts) for parts in zip(sizes, cues, strict=True)]
         return list(map(Profile, spoken, sizes, cues, (each.tobytes() for each in terms), found.spellings))
 
-    def _weigh(self, uses: list[Use], batch: Clauses, size: int) -> Cues:
-        cues, counts = Cues(), Counter[int]()
+    def _cues_of(self, uses: list[Use], batch: Clauses, size: int) -> Cues:
+        cues, counts = Cues(), defaultdict[int, int](int)
         mentions: dict[int, Use] = {}  # by start, since 比亚迪 and 比亚迪汽车 are one mention
         seed_uses = 0
         for use in uses:
@@ -150,6 +151,7 @@ class Profiler:
                 cues.seeds[cue] = density(count, size)
             else:
                 cues.hints[cue] = (1 if kind == "related_words" else -1) * _HINT_WEIGHT * density(count, size)
+        cues.weigh()
         if mentions:
             capitals = batch.words.folded.capitals
             # "Shell" is the company, and "shell" seldom.
@@ -166,6 +168,7 @@ class Profiler:
         for name, overlap in zip(self._sampled, (values @ rows).tolist(), strict=True):
             if beyond := _beyond(overlap, _CHANCE_OVERLAP):
                 cues.setdefault(name, Cues()).hints["(samples)"] = _SAMPLE_WEIGHT * beyond
+                cues[name].weigh()
         for name, own in cues.items():
             if own.names and name in self._ambiguous:
                 context = meaning(terms[~np.isin(terms["id"], self._ambiguous[name])], language)
@@ -188,7 +191,9 @@ class Profiler:
             whole = np.zeros(len(words.stems), TERM)
             whole["id"], whole["value"] = word_ids(words.stems), words.weights > 0
             parts = [whole, self._terms_of(samples).terms]
-            return unit(sum(meaning(part[~np.isin(part["id"], names)], language) for part in parts))
+            return unit(
+                np.sum([meaning(part[~np.isin(part["id"], names)], language) for part in parts], axis=0)
+            )
 
         wanted = side(topic.seed_words + topic.related_words, topic.related_samples)
         return unit(wanted - side(topic.unrelated_words, topic.unrelated_samples) * np.float32(0.7))

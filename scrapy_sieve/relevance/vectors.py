@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,14 @@ from .terms import Terms, term_ids
 
 DIMENSIONS = 96
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 
 class WordRows(NamedTuple):
     """A row of numbers for each of some words, by their sorted ids. Any other word has a row of zeros."""
 
     ids: Codes
-    rows: NDArray[np.float32] | NDArray[np.int8]
+    rows: Floats | NDArray[np.int8]
 
     @classmethod
     def of(cls, columns: list[tuple[Codes, Floats]]) -> "WordRows":
