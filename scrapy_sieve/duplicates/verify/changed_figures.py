@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 from ...text.arrays import Flags
 from .alignment import Block, Edit
-from .figures import Figure, Numerals, agrees, readings, sign_of, unit_of, value
+from .figures import DOWN, LOSS, UP, Figure, Numerals, agrees, readings, sign_of, units_of, value
 from .passage import SENTENCE_BREAK, Passage, Span, lazy
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
+_DATE_PART = re.compile("年|日(?![元圆])")
 _UNSETTLED = re.compile(b"\1(?:\0{0,8}\1)*")
-_SYMBOL = re.compile("[-–+↑↓▲▼<>≤≥$€£¥₩₽₹‰](?:(?=.?[0-9])|(?<=[↑↓▲▼‰]))")
+_SYMBOL = re.compile(
+    rf"[-–+<>≤≥$€£¥₩₽₹‰({UP}{DOWN}](?:(?<!\()(?=.?[0-9])|(?<=[‰{UP}{DOWN}]|{LOSS})|(?<=[a-d][-+])(?![a-z]))"
+)
+_GRADE = re.compile(r"[a-d]{1,3}[-+]?(?![a-z0-9])")  # such as the credit rating AA-
+_OPPOSITES = ({"-", "+"}, {"<", ">"}, {"by", "to"})
 _SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
 _MARGIN = 7  # units, enough to hold the rest of a date
 _CONTEXT = 10  # in size, on each side
@@ -54,9 +59,25 @@ class FigureChanges:
         for group in self._suspects(edits, copied):
             if rival := self._replaced(group, enclosed) or self._rival(group):
                 yield Swap(Span(self._new, group.start, group.end), Span(self._old, rival.start, rival.end))
+        yield from self.requalified(edits)
+
+    def requalified(self, edits: list[Edit]) -> Iterator[Swap]:
+        """Figures and grades that keep their place and value, but have another sign or unit."""
         for unit, old_unit in dict.fromkeys(self._beside_changes(edits)):
-            if swap := self._requalified(unit, old_unit):
+            in_both = 0 <= unit < self._new.length and 0 <= old_unit < self._old.length
+            if in_both and (swap := self._regraded(unit, old_unit) or self._requalified(unit, old_unit)):
                 yield swap
+
+    def in_other_units(self) -> Iterator[Swap]:
+        """Figures that the old text has too, wherever they stand, but only ever in another unit."""
+        text, old_text = self._new.text, self._old.text
+        for ours in self._numerals[self._new].figures(0, self._new.length):
+            is_count = ours.spelling[0].isdigit() and not _DATE_PART.match(text, ours.end)
+            if is_count and (units := units_of(ours, text)):
+                twins = self._old_figures.get(value(ours.spelling), [])[:_MOST_RIVALS]
+                twins = [twin for twin in twins if not _DATE_PART.match(old_text, twin.end)]
+                if twins and all(_are_apart(units, units_of(twin, old_text)) for twin in twins):
+                    yield self._swap(ours, twins[0])
 
     def differ(self, new: Span, old: Span) -> bool:
         """Whether two spans have as many figures as each other, and one of them says otherwise."""
@@ -84,26 +105,33 @@ class FigureChanges:
             for unit in dict.fromkeys(marked):
                 yield from ((at, at + shift) for at in (unit - 1, unit) if start <= at < end)
 
-    def _requalified(self, unit: int, old_unit: int) -> Swap | None:
-        if not (0 <= unit < self._new.length and 0 <= old_unit < self._old.length):
+    def _regraded(self, unit: int, old_unit: int) -> Swap | None:
+        if not (self._new.capitals.data[unit] and self._old.capitals.data[old_unit]):
             return None
+        swap = Swap(Span(self._new, unit, unit + 1), Span(self._old, old_unit, old_unit + 1))
+        ours, theirs = (_GRADE.match(side.text, side.starts.data[at]) for side, at, _ in swap)
+        return swap if ours and theirs and ours[0] != theirs[0] else None
+
+    def _requalified(self, unit: int, old_unit: int) -> Swap | None:
         ours = self._figure_at(self._new, unit)
         theirs = ours and self._figure_at(self._old, old_unit)
         text, old_text = self._new.text, self._old.text
         if not (ours and theirs and value(ours.spelling) == value(theirs.spelling) != 0):
             return None
-        units = unit_of(ours, text), unit_of(theirs, old_text)
         signs = {sign_of(ours, text), sign_of(theirs, old_text)}
         is_definite = ours.spelling[0].isdigit() or value(ours.spelling) > 1
         # "Fell 5%" may become "-5%", so a minus that comes or goes counts only after the same word.
-        is_flipped = signs in ({"-", "+"}, {"<", ">"}) or (
-            signs == {"-", ""} and self._follow_alike(ours, theirs)
+        is_flipped = signs in _OPPOSITES or (
+            "-" in signs and len(signs) > 1 and self._follow_alike(ours, theirs)
         )
-        if is_definite and (is_flipped or (units[0] and units[1] and units[0][0] != units[1][0])):
-            return Swap(
-                *(self._span_of(*each).widened(1) for each in ((self._new, ours), (self._old, theirs)))
-            )
-        return None
+        is_other = is_flipped or _are_apart(units_of(ours, text), units_of(theirs, old_text))
+        return self._swap(ours, theirs) if is_definite and is_other else None
+
+    def _swap(self, ours: Figure, theirs: Figure) -> Swap:
+        sides = (self._new, ours), (self._old, theirs)
+        return Swap(
+            *(Span(side, side.unit_at(at.start), side.unit_at(at.end)).widened(1) for side, at in sides)
+        )
 
     def _follow_alike(self, ours: Figure, theirs: Figure) -> bool:
         leads = [
@@ -119,10 +147,6 @@ class FigureChanges:
             return None
         at, near = passage.starts.data[unit], self._figures_around(passage, unit, unit + 1)
         return next((figure for figure in reversed(near) if figure.start <= at <= figure.end + 1), None)
-
-    @staticmethod
-    def _span_of(passage: Passage, figure: Figure) -> Span:
-        return Span(passage, passage.unit_at(figure.start), passage.unit_at(figure.end))
 
     def _suspects(self, edits: list[Edit], copied: Flags) -> Iterator[Group]:
         """Only a figure that is not copied whole can have another value."""
@@ -159,12 +183,16 @@ class FigureChanges:
             return True
         middle = bisect_left(values, value(figure.spelling))
         return any(
-            agrees(figure, text, by_value[v], self._old.text) for v in values[max(0, middle - 2) : middle + 2]
+            agrees(figure, text, by_value[v][-1], self._old.text)
+            for v in values[max(0, middle - 2) : middle + 2]
         )
 
     @lazy
-    def _old_figures(self) -> dict[float, Figure]:
-        return {value(f.spelling): f for f in self._numerals[self._old].figures(0, self._old.length)}
+    def _old_figures(self) -> dict[float, list[Figure]]:
+        by_value: dict[float, list[Figure]] = {}
+        for figure in self._numerals[self._old].figures(0, self._old.length):
+            by_value.setdefault(value(figure.spelling), []).append(figure)
+        return by_value
 
     @lazy
     def _old_values(self) -> list[float]:
@@ -210,6 +238,10 @@ class FigureChanges:
             for end in islice(old.places_of_pair(new.pairs.data[group.end]), _MOST_RIVALS):
                 if numerals.any_in(end - 2, end):
                     yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
+
+
+def _are_apart(units: set[int], old_units: set[int]) -> bool:
+    return bool(units and old_units) and units.isdisjoint(old_units)
 
 
 def _is_definite(group: Group) -> bool:

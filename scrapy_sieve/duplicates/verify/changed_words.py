@@ -7,12 +7,16 @@ from itertools import islice, product
 from ...text.arrays import Flags
 from ...text.lexicon import COMMON_WEIGHT, RARE_WEIGHT, tag_mask
 from ...text.wordlists import packaged_lines, packaged_pattern
+from .figures import UNITS
 from .passage import SENTENCE_BREAK, Passage, Span
 
 _NEGATING_PREFIX = re.compile(r"un|in|im|il|ir|dis|non")
 _LATIN_WORD = re.compile(r"[a-z]+")
 _LETTER_LABEL = re.compile(r"[a-z]|[ivx]{2,4}")
-_GLYPH_LABEL = re.compile(r"(?<=[(【\[]).(?=[)】\]])|[甲乙丙丁]|[上中下](?=[集篇册卷])")
+_GLYPH_LABEL = re.compile(r"(?<=[(【\[]).(?=[)】\]])|[甲乙丙丁]|[上中下](?=[集篇册卷])|.(?=某|姓|先生|女士)")
+_MEASURE = re.compile("(?<=[0-9每周期])[^多余来时点号]")
+_CONJUNCTION = r"(?:[和与及或跟同暨]|以及|\b(?:and|or|vs?|with)\b)"
+_OPENS_LIST, _CLOSES_LIST = re.compile(_CONJUNCTION), re.compile(_CONJUNCTION + "$")
 _NAME_END = re.compile("[队市县区镇村省路街]|公司|集团|股份|科技|银行|先生|女士")
 _VARIANT = re.compile(r"\W|(?<=\w{3}o)u(?=r)|(?<=[a-z]{4})(?:([a-z])(?=\1)|s$)")  # spacing, harbour, Hoffmann
 _NON_WORD_WEIGHT = RARE_WEIGHT * 3 // 4
@@ -20,10 +24,12 @@ _ENDINGS = ("s", "es", "d", "ed", "ing")
 NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz", "eng"))
 _NOUN_TAGS, _ANY_TAGS = tag_mask(("n",)), tag_mask(("",))
 _CONTENT_TAGS = tag_mask(("n", "v", "a", "eng", "j", "b", "t"))
-_TELLING_WEIGHT = 72  # a capital at the start of a sentence marks a name only on a word this rare
+TELLING_WEIGHT = 72  # a capital at the start of a sentence marks a name only on a word this rare
 _SHORTEST_LEAD, _LONGEST_LEAD = 15, 80  # units
 _LEAST_NAME_FILL, _ALL_NAMES = 0.45, 0.9
-_NEGATION_REACH, _MOST_PLACES = 6, 8
+_NEGATION_REACH, _SUBJECT_REACH, _MOST_PLACES = 6, 12, 8
+_FLASH = 60  # in size
+_LONGEST_ACTOR = 12  # units
 _LONGEST_FLIP = 6  # in size; in a longer rewording an opposite word is likely to be about something else
 _MOST_BESIDE_NEGATION = 4  # in size, as "did" and "approve" are in "did not approve"
 
@@ -63,7 +69,12 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
     is_short = max(size, old_size) <= _LONGEST_FLIP
     is_small = is_short and (enclosed or abs(size - old_size) <= _MOST_BESIDE_NEGATION)
     if not (size and old_size):
-        return OUTCOME if is_small and _negation(new, old) else None
+        if is_small and _negation(new, old):
+            return OUTCOME
+        # In a language whose negations are not listed, any word that comes or goes may be one.
+        passage, start, end = new if size else old
+        is_inside = enclosed and is_small and passage.breaks[start] < SENTENCE_BREAK
+        return WORD if is_inside and start < end and not passage.is_understood else None
     terms, old_terms = (_terms(new), _terms(old)) if is_short else (frozenset(), frozenset())
     if is_small:
         is_opposite, negation = _is_opposite(terms - old_terms, old_terms - terms), _negation(new, old)
@@ -72,10 +83,12 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
             return OUTCOME
     ours, theirs = new.spelling(), old.spelling()
     # A name in another script is a translation, and 某 stands for a withheld one.
-    if ours.isascii() != theirs.isascii() or "某" in ours + theirs:
+    if ours.isascii() != theirs.isascii() or ("某" in ours) != ("某" in theirs):
         return None
     if _is_label(new) and _is_label(old):
         return NAME
+    if size == old_size == 1 and _is_measure_swap(new, old):
+        return WORD
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or _is_misspelling(new, old):
         return None
     if _senses_of(terms, _NAME_VARIANTS) & _senses_of(old_terms, _NAME_VARIANTS):
@@ -88,6 +101,8 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
         return None
     if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
         return None
+    if size == old_size == 1 and (_ends_name(new) or _ends_name(old)):
+        return WORD
     # Verbs that share a glyph tend to mean the same (担心, 担忧), and nouns not to (排球, 篮球).
     shares_glyph = new.passage.glyphs[new.start] and (
         min(size, old_size) == 1 or bool(set(ours) & set(theirs))
@@ -96,6 +111,19 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
         _CONTENT_TAGS if not shares_glyph else _ANY_TAGS if names_in(new) and size == old_size else _NOUN_TAGS
     )
     return WORD if _has_own_word(new, old, tags) and _has_own_word(old, new, tags) else None
+
+
+def trades_places(new: Span, old: Span) -> bool:
+    """Whether "A sued B" became "B sued A". "B and A", or clauses in another order, say the same."""
+    ours, theirs, passage = new.units(), old.units(), new.passage
+    for first, last in product(range(1, min(len(ours), _LONGEST_ACTOR + 1)), repeat=2):
+        if first + last < len(ours) and theirs == ours[-last:] + ours[first:-last] + ours[:first]:
+            start, end = new.start + first, new.end - last
+            between = passage.spelling(start, end)
+            opens = passage.breaks[start] or _OPENS_LIST.match(between)
+            closes = passage.breaks[end] or _CLOSES_LIST.search(between)
+            return not (opens and closes) and "、" not in new.widened(1).spelling()
+    return False
 
 
 def contradiction(new: Passage, old: Passage) -> tuple[str, str] | None:
@@ -125,11 +153,13 @@ def negated(new: Passage, old: Passage) -> tuple[str, str] | None:
                 continue
             # Two units, since one word alone is often said of something else.
             places = list(islice(other.places_of_pair(lead.pairs.data[unit]), _MOST_PLACES))
-            if places and not any(_negations(other, max(0, at - _NEGATION_REACH), at) for at in places):
-                plain, denied = (
-                    lead.spelling(unit, unit + 2),
-                    lead.spelling(lead.unit_at(found.start()), unit + 2),
-                )
+            if any(_negations(other, max(0, at - _NEGATION_REACH), at) for at in places):
+                continue
+            first = lead.unit_at(found.start())
+            # A flash is about one thing. A longer text must say both of the same subject.
+            subject = new.size > _FLASH and _telling(lead, first - _SUBJECT_REACH, first)
+            if any(not subject or subject & _telling(other, at - _SUBJECT_REACH, at) for at in places):
+                plain, denied = lead.spelling(unit, unit + 2), lead.spelling(first, unit + 2)
                 return (plain, denied) if lead is new else (denied, plain)
     return None
 
@@ -144,12 +174,16 @@ def _lead_outcomes(passage: Passage) -> list[str]:
 
 
 def _neighbours(passage: Passage, word: str) -> set[int]:
-    """The telling words, or pairs of glyphs, around a word's first use."""
     unit = passage.unit_at(passage.text.find(word))
-    if word.isascii():
-        around = slice(max(0, unit - 3), unit + 4)
-        return set(passage.stems[around][passage.unit_weights[around] > COMMON_WEIGHT].tolist())
-    return set(passage.pairs[max(0, unit - 8) : unit + 8].tolist())
+    return _telling(passage, unit - 3, unit + 4) if word.isascii() else _telling(passage, unit - 8, unit + 9)
+
+
+def _telling(passage: Passage, start: int, end: int) -> set[int]:
+    """The telling words, or the pairs of glyphs, in some units."""
+    units = slice(max(0, start), end)
+    if passage.is_mostly_glyphs:
+        return set(passage.pairs[units][:-1].tolist())
+    return set(passage.stems[units][passage.unit_weights[units] > COMMON_WEIGHT].tolist())
 
 
 def _terms(span: Span) -> frozenset[str]:
@@ -227,6 +261,24 @@ def _is_label(span: Span) -> bool:
     return bool(is_capital and _LETTER_LABEL.fullmatch(span.spelling()))
 
 
+def _is_measure_swap(new: Span, old: Span) -> bool:
+    """A glyph after a figure, 每 or 周 says what is counted, how often or on which day."""
+    units, old_units = (UNITS.get(span.spelling(), set()) for span in (new, old))
+    return units.isdisjoint(old_units) and all(
+        _MEASURE.match(passage.text, passage.starts.data[start]) for passage, start, _ in (new, old)
+    )
+
+
+def _ends_name(span: Span) -> bool:
+    """Whether a glyph is in a name, or in the word after a surname, which the tagger often cuts off."""
+    number, word = next(span.words())
+    passage = span.passage
+    follows_glyph = (
+        number and word.start - passage.word_bounds[number - 1] == 1 and not passage.breaks[word.start]
+    )
+    return bool(NAME_TAGS[passage.outline.tags[number - bool(follows_glyph) : number + 1]].any())
+
+
 def _is_misspelling(new: Span, old: Span) -> bool:
     """One slip that turns a word into no word. In a name it makes another name: Iran, Iraq."""
     ours, theirs = (_VARIANT.sub("", span.spelling()).replace("z", "s") for span in (new, old))
@@ -240,8 +292,9 @@ def _is_misspelling(new: Span, old: Span) -> bool:
     at = next((n for n, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     is_slip = long[at + 1 :] in (short[at:], short[at + 1 :]) or sorted(short) == sorted(long)
     weights = sorted(span.passage.unit_weights[span.start] for span in (new, old))
-    is_name = new.passage.capitals[new.start] and new.passage.breaks[new.start] < SENTENCE_BREAK
-    is_ordinary = not is_name or weights[0] < _TELLING_WEIGHT  # as "September" is
+    capitals = new.passage.capitals[new.start : new.end + 1]
+    is_name = capitals[0] and (new.passage.breaks[new.start] < SENTENCE_BREAK or capitals.all())
+    is_ordinary = not is_name or weights[0] < TELLING_WEIGHT  # as "September" is
     return is_slip and is_ordinary and len(short) > 3 and weights[0] < weights[1] >= _NON_WORD_WEIGHT
 
 
@@ -250,13 +303,13 @@ def _spoils(slip: Span, right: Span) -> bool:
     passage = right.passage
     number, word = next(right.words())
     tags = passage.outline.tags
-    # A noun among nouns may well be part of a name, as 海风 is of 海风集团.
+    # A noun before a noun may well be part of a name, as 海风 is of 海风集团.
     beside = [n for n, at in ((number - 1, word.start), (number + 1, word.end)) if not passage.breaks[at]]
     if word.size() < 2 or NAME_TAGS[tags[number]] or any(NAME_TAGS[tags[n]] for n in beside):
         return False
-    if (_NOUN_TAGS[tags[number]] and any(_NOUN_TAGS[tags[n]] for n in beside)) or _NAME_END.match(
-        passage.text, passage.ends.data[word.end - 1]
-    ):
+    if (
+        _NOUN_TAGS[tags[number]] and number + 1 in beside and _NOUN_TAGS[tags[number + 1]]
+    ) or _NAME_END.match(passage.text, passage.ends.data[word.end - 1]):
         return False
     before, after = passage.spelling(word.start, right.start), passage.spelling(right.end, word.end)
     spoilt = passage.analyser.words([before + slip.spelling() + after])
@@ -319,7 +372,7 @@ def _is_name(number: int, word: Span) -> bool:
             and weight >= COMMON_WEIGHT
         )
     opens_sentence = passage.breaks[word.start] >= SENTENCE_BREAK
-    return bool(passage.capitals[word.start] and (not opens_sentence or weight >= _TELLING_WEIGHT))
+    return bool(passage.capitals[word.start] and (not opens_sentence or weight >= TELLING_WEIGHT))
 
 
 def _has_own_word(span: Span, other: Span, tags: Flags) -> bool:

@@ -10,13 +10,12 @@ import numpy as np
 from ...text.folding import DIGIT
 from ...text.wordlists import packaged_pattern
 from .changed_figures import Swap
-from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated
+from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated, trades_places
 from .comparison import Comparison
 from .passage import Span
 
 FIGURE = "a figure"
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
-_CONJUNCTION = re.compile("[和与及或跟同暨]|以及|and|or|vs?|with")
 _SMALL_PRINT_REACH = 8  # units
 _SURELY_FURNITURE, _ENOUGH_TO_TELL = 0.15, 6  # the likelihood of story, and the size of words it rests on
 _FEW_REWORDINGS, _MANY_REWORDINGS = 2, 6
@@ -49,6 +48,8 @@ def _swaps(pair: Comparison) -> Iterator[tuple[str, Swap]]:
     yield from ((FIGURE, swap) for swap in pair.figures.swapped(pair.edits, pair.copied))
     yield from _in_twin_sentences(pair)
     yield from _in_edits(pair)
+    if pair.length_ratio < _SHORTENED:
+        yield from ((FIGURE, swap) for swap in pair.figures.in_other_units())
 
 
 def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
@@ -89,7 +90,7 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
             old = Span(pair.old, old_starts[twin], old_starts[twin + 1])
             if (words or new.end - new.start > 1) and new.end - new.start <= _LONGEST_TWIN:
                 swap = Swap(*new.differing_from(old))
-                if _trades_places(*swap):
+                if trades_places(*swap):
                     yield ROLE, swap
                 elif _words(new) == _words(old) and pair.figures.differ(new, old):
                     yield FIGURE, swap
@@ -97,21 +98,6 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
 
 def _words(span: Span) -> list[int]:
     return [unit for n, unit in enumerate(span.units(), span.start) if span.passage.kinds[n] != DIGIT]
-
-
-def _trades_places(new: Span, old: Span) -> bool:
-    """Whether "A sued B" became "B sued A". "B and A", or clauses in another order, say the same."""
-    ours, theirs, length = new.units(), old.units(), new.end - new.start
-    for first in range(1, length - 1):
-        if ours[:first] != theirs[-first:]:
-            continue
-        for last in range(1, length - first):
-            if ours[-last:] == theirs[:last] and ours[first:-last] == theirs[last:-first]:
-                between = Span(new.passage, new.start + first, new.end - last)
-                around = between.widened(1).spelling()
-                is_list = "、" in around or (between.size() <= 4 and _CONJUNCTION.search(between.spelling()))
-                return not is_list and "," not in between.widened(2).spelling()
-    return False
 
 
 def _is_furniture(pair: Comparison, new: Span, old: Span) -> bool:

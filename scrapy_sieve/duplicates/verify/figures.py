@@ -43,9 +43,10 @@ _SECOND_PART = (
 )
 _IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:{_SECOND_PART})?|[ -]?{_SCALE}\b)?"
 _IN_HAN = (
-    rf"[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
+    rf"(?!零下)[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}"
+    rf"(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
 )
-_IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?: {_SCALE}){{0,2}}\b"
+_IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?:(?: {_SCALE}){{1,2}}(?: {_COUNT} {_SCALE})?)?\b"
 _WITH_GLYPHS = re.compile(f"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})")
 _WITH_WORDS = re.compile(rf"{_IN_DIGITS}|\b{_IN_WORDS}")
 _PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
@@ -54,19 +55,27 @@ _HEDGE_BEFORE = re.compile(
     r"|close to|at least|estimated)[ $£€¥]*$"
 )
 _HEDGE_AFTER = re.compile(r"[多余来]|[^ ]{0,3}(?:左右|上下|以上)|\+|-plus| or so")
-_UNITS = {
-    spelling.replace("_", " "): number
-    for number, line in enumerate(packaged_lines(__file__, "units.txt"))
-    for spelling in line.split()
+_UNIT_LINES = [
+    {word.replace("_", " ") for word in line.split()} for line in packaged_lines(__file__, "units.txt")
+]
+UNITS = {
+    word: {n for n, each in enumerate(_UNIT_LINES) if word in each} for word in set().union(*_UNIT_LINES)
 }
-_UNIT_AFTER = re.compile(rf"[多余]?[ -]?({_any_of(list(_UNITS))})(?![a-z])")
-_CURRENCY = r"(?:(?<![a-z])(?:hk|[ac]))?[$€£¥₩₽₹]"
+"""The units that each spelling may stand for."""
+_UNIT_AFTER = re.compile(rf"[多余]?[ -]?({_any_of(list(UNITS))})(?![a-z])")
+_CURRENCY = r"(?:(?<![a-z])(?:hk|[ac])\$|[$€£¥₩₽₹])"
 _UNIT_BEFORE = re.compile(rf"({_CURRENCY}|(?<![a-z])(?:usd|eur|gbp|rmb|hkd)) ?-?$")
+UP, DOWN = "↑↗⇧⬆▲△📈🔺", "↓↘⇩⬇▼▽📉🔻"
 # A dash after a letter or another figure joins them, as in COVID-19 and 5℃-9℃.
 _RANGE = re.compile(r"(?:[a-z)]|[0-9][^0-9,;:|。 \n]{0,3}|[-–—])[-–][^0-9]?$|[↑↓]{2}$")
-_SIGN_BEFORE = re.compile(rf"(?:([-–]|负|零下|minus |negative |[↓▼] ?)|\+|[↑▲] ?|plus |正)(?:{_CURRENCY})?$")
-_SIGN_AFTER = re.compile(r"[^ 0-9]{0,2} ?(?:([↓▼])|[↑▲])(?! ?[0-9])")
-_BOUND = re.compile(r"(?:([<≤])|[>≥])=? ?$")
+_SIGN_BEFORE = re.compile(
+    rf"(?:([-–]|负|零下|minus |negative |[{DOWN}] ?)|(\+|[{UP}] ?|plus |正)|([<≤]=? ?)|([>≥]=? ?)"
+    rf"|(\bby |[调降涨升增减跌]了)|(\bto |[调降涨升增减跌][至到]))(?:{_CURRENCY})?$"
+)
+_SIGN_AFTER = re.compile(rf"[^ 0-9]{{0,2}}?(?: [a-z]{{1,10}})? ?(?:([{DOWN}])|([{UP}]))(?! ?[0-9])")
+_SIGNS = ("", "-", "+", "<", ">", "by", "to")  # by the group that matches
+LOSS = r"\((?=[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0.42)
+_IS_LOSS = re.compile(f"(?<={LOSS})").match
 _HOUR = re.compile(r"[时点:]| ?p\.?m")
 
 
@@ -138,21 +147,18 @@ def value(spelling: str) -> float:
     return round(sum(terms), 9)
 
 
-def unit_of(figure: Figure, text: str) -> tuple[int, str] | None:
-    """The figure's currency or unit, as a number that its spellings share, and as it is spelt here."""
+def units_of(figure: Figure, text: str) -> set[int]:
+    """What its currency or unit may be. Empty if it has none that is known."""
     found = _UNIT_BEFORE.search(text, max(0, figure.start - 5), figure.start)
     found = found or _UNIT_AFTER.match(text, figure.end)
-    return (_UNITS[found[1]], found[1]) if found else None
+    return UNITS[found[1]] if found else set()
 
 
 def sign_of(figure: Figure, text: str) -> str:
-    """One of "-", "+", "<" and ">", whether a sign, a word or an arrow says so; or else empty."""
+    """Its sign or bound, or whether it is a step or a level, as a symbol, a word or an arrow says."""
     before = text[max(0, figure.start - 12) : figure.start]
-    if found := (not _RANGE.search(before) and _SIGN_BEFORE.search(before)) or _SIGN_AFTER.match(
-        text, figure.end
-    ):
-        return "-" if found[1] else "+"
-    return ("<" if found[1] else ">") if (found := _BOUND.search(before)) else ""
+    found = _SIGN_AFTER.match(text, figure.end) or (not _RANGE.search(before) and _SIGN_BEFORE.search(before))
+    return _SIGNS[found.lastindex or 0] if found else "-" if _IS_LOSS(text, figure.start) else ""
 
 
 def readings(figure: Figure, text: str) -> list[float]:
@@ -180,8 +186,8 @@ def agrees(new: Figure, new_text: str, old: Figure, old_text: str) -> bool:
         return False
     if _rounds(new, new_text, old_amount, _is_hedged(new, new_text)):
         return True
-    # An exact figure after a plain round one is a new count.
-    was_rough = _is_hedged(old, old_text) or not old.spelling[-1].isdigit()
+    # An exact figure after a plain round one is a new count, and so are more digits on the same scale.
+    was_rough = _is_hedged(old, old_text) or old.spelling[-1] not in "0123456789" + new.spelling[-1]
     return was_rough and _rounds(old, old_text, amount, False)
 
 

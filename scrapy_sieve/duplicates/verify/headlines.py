@@ -5,31 +5,33 @@ import re
 import numpy as np
 
 from ...text.lexicon import COMMON_WEIGHT, RARE_WEIGHT
-from .changed_words import NAME, NAME_TAGS, OUTCOME, ROLE, WORD, classify
+from ...text.wordlists import packaged_lines
+from .changed_words import NAME_TAGS, ROLE, TELLING_WEIGHT, WORD, classify, trades_places
+from .changes import FIGURE
 from .comparison import Comparison
 from .figures import figures, value
-from .passage import Passage, Span
+from .passage import Document, Passage, Span, passages
 
 # The site's name after the headline, or a section's in brackets before it.
 _SITE = re.compile(r"(?:_|\|| [-–—]|[-–—] |(?<=[^ -~])[-–])(?![0-9])[^_|]{2,30}$")
 _SECTION = re.compile(r"[\[【][^\]】]{1,12}[\]】]")
 _SHORTEST = 6  # characters
 _TITLE_CASE = 0.6  # the share of capitalised words at which capitals mark no name
-_CLAIM = 0.8
+_CLAIMS = [re.compile(line) for line in packaged_lines(__file__, "claims.txt")]
+_NOTICE = 120  # in size
 _SAME_BODY = 0.9
 _LONGEST_SUBJECT = 10  # units before a colon
 
 
 def headline_news(pair: Comparison) -> str | None:
     """What the new headline says that the old article does not."""
-    new, old = pair.new.headline, pair.old.headline
+    new, old = pair.new.headline, pair.old.headline or _first_line(pair)
     if new is None or (old and old.text == new.text) or new.text in pair.old.text:
         return None
     own, known = _own_part(new), [side for side in (pair.old, old) if side]
-    unheard = [word for _, word in own.words() if not _is_mentioned(word.spelling(), known)]
-    if old and (change := _changed_word(own, _own_part(old))):
+    if old and (change := _changed_fact(pair, own, _own_part(old))):
         return f"its headline changed {change}"
-    if not unheard:
+    if all(_is_mentioned(word.spelling(), known) for _, word in own.words()):
         return None
     for figure in figures(new.text, *_characters(own), with_glyphs=new.is_mostly_glyphs):
         is_exact = figure.spelling[0].isdigit() and value(figure.spelling) > 2
@@ -44,10 +46,19 @@ def headline_news(pair: Comparison) -> str | None:
     )
     if names := _names(own, [*known, pair.new], is_subject=bool(lost)):
         return f"its headline has a new name: {names[0]}"
-    unheard = [word for word in unheard if not _is_mentioned(word.spelling(), [pair.new])]
-    if pair.turn_of(new, unheard) >= _CLAIM:
-        return "its headline makes a new claim: " + ", ".join(word.spelling() for word in unheard)
+    for claim in _CLAIMS:
+        if (made := claim.search(own.spelling())) and not any(claim.search(side.text) for side in known):
+            return f"its headline makes a new claim: {made[0]}"
     return None
+
+
+def _first_line(pair: Comparison) -> Passage | None:
+    """An article without a title may carry it above the very text that the new one has."""
+    line, _, rest = pair.old.document.text.partition("\n")
+    if not pair.new.document.title or rest != pair.new.document.text:
+        return None
+    (headline,) = passages(pair.old.analyser, [Document(line)])
+    return headline if headline.length else None
 
 
 def _own_part(headline: Passage) -> Span:
@@ -62,8 +73,8 @@ def _characters(span: Span) -> tuple[int, int]:
     return span.passage.starts.data[span.start], span.passage.ends.data[span.end - 1]
 
 
-def _is_mentioned(word: str, passages: list[Passage]) -> bool:
-    return any(passage.mentions(word) for passage in passages)
+def _is_mentioned(word: str, sides: list[Passage]) -> bool:
+    return any(side.mentions(word) for side in sides)
 
 
 def _names(headline: Span, others: list[Passage], *, is_subject: bool) -> list[str]:
@@ -80,7 +91,9 @@ def _names(headline: Span, others: list[Passage], *, is_subject: bool) -> list[s
         spelling, weight = word.spelling(), weights[number]
         opens = is_subject and (word.start == headline.start or (has_label and word.end <= subject_end))
         if not passage.glyphs[word.start]:
-            is_marked = weight >= RARE_WEIGHT or not (is_title_case or passage.breaks[word.start])
+            is_marked = weight >= (TELLING_WEIGHT if is_subject else RARE_WEIGHT) or not (
+                is_title_case or passage.breaks[word.start]
+            )
             is_name = capitals[word.start] and weight > COMMON_WEIGHT and (is_marked or opens)
             is_new = not (_is_mentioned(spelling, others) or (len(spelling) > 4 and spelling[:5] in text))
         else:
@@ -95,11 +108,16 @@ def _names(headline: Span, others: list[Passage], *, is_subject: bool) -> list[s
     return names
 
 
-def _changed_word(new: Span, old: Span) -> str | None:
+def _changed_fact(pair: Comparison, new: Span, old: Span) -> str | None:
     """One fact swapped in a headline that is otherwise the same."""
+    headlines = Comparison(new.passage, old.passage, pair.model)
     new, old = new.differing_from(old)
-    kind = classify(new, old, enclosed=True, is_rare=True)
-    is_short = max(new.size(), old.size()) <= 6
-    if is_short and (kind in (OUTCOME, NAME, ROLE) or (kind == WORD and new.start == 0)):
-        return f"{kind}: {old.spelling() or '(nothing)'} → {new.spelling() or '(nothing)'}"
-    return None
+    kind = classify(new, old, enclosed=True, is_rare=True) if max(new.size(), old.size()) <= 6 else None
+    # Without capitals, any word over a short notice may be part of the name that the notice is about.
+    if kind == WORD and new.start and not (new.passage.is_mostly_glyphs and pair.new.size < _NOTICE):
+        kind = None
+    if trades_places(new, old):
+        kind = ROLE
+    elif not kind and (swap := next(headlines.figures.requalified(headlines.edits), None)):
+        kind, (new, old) = FIGURE, swap
+    return kind and f"{kind}: {old.spelling() or '(nothing)'} → {new.spelling() or '(nothing)'}"
