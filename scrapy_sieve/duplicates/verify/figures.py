@@ -102,7 +102,7 @@ class Numerals:
         self._marks = (is_listed | (passage.kinds == DIGIT)).tobytes()
 
     def any_in(self, start: int, end: int) -> bool:
-        return self._marks.find(1, max(0, start), end) >= 0
+        return bool(self._marks.find(1, max(0, start), end) >= 0)
 
     def figures(self, start: int, end: int) -> list[Figure]:
         """The figures in some units."""
