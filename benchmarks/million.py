@@ -97,10 +97,11 @@ def migrate(old: Path, store: Path) -> None:
     """Open a copy of the old store, and note beside it how long the first verdict took."""
     shutil.rmtree(draft := store.with_name("draft"), ignore_errors=True)
     shutil.copytree(old, draft)
-    started = time.perf_counter()
+    started, used = time.perf_counter(), time.process_time()
     with Sieve(Config(store=str(draft))) as sieve:
         sieve.check("The first article to be checked after the upgrade.", "https://upgrade.example/")
-    store.with_suffix(".seconds").write_text(f"{time.perf_counter() - started:.0f}")
+    taken = f"{time.perf_counter() - started:.0f} ({time.process_time() - used:.0f} of CPU)"
+    store.with_suffix(".seconds").write_text(taken)
     draft.rename(store)
 
 
