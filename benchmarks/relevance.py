@@ -10,6 +10,7 @@ import json
 import random
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -33,6 +34,7 @@ from .common import print_table, rows, run
 SETS = ("zh", "en")
 SEEDS = json.loads(Path(__file__).with_name("relevance-seeds.json").read_bytes())
 CRAWL_SIZE = 12_000
+_LEARNT: dict[object, dict[str, WordTables | str]] = {}
 
 
 class Text(NamedTuple):
@@ -56,7 +58,6 @@ def _corpora(data: Path) -> None:
     cases: list[tuple[str, dict[str, Seeds], Picker]] = [
         ("unseen topics", unseen, _shuffled()),
         ("unseen topics, sorted by section", unseen, _by_section),
-        ("unseen topics, 300 articles", unseen, _shuffled(300)),
         ("unseen topics, 5% on topic", unseen, _with_share(0.05)),
         ("unseen topics, 50% on topic", unseen, _with_share(0.5)),
         ("unseen seeds for the tuning topics", fresh, _shuffled()),
@@ -180,7 +181,6 @@ def _ablation(data: Path) -> None:
             line("defaults"),
             line("no role weights", role_weight=0),
             line("no co-occurrence", cooccurrence_weight=0),
-            line("300 words a table", table_size=300),
             line("no unrelated table", lambda tables: replace(tables, unrelated={})),
             ["no tables: keep if a seed occurs", *(_means([any_seed(n, t) for t in seeds[n]]) for n in SETS)],
         ],
@@ -215,7 +215,10 @@ def _trials(
 
 def _taught(config: Config, texts: list[Text], edit: TableEdit | None) -> Judge:
     """A judge with the topic file that `learn` would write."""
-    learnt = Judge(config, _analyser()).learn_corpus(text.profile for text in texts)[UNNAMED]
+    corpus = config, frozenset(map(id, texts))  # their order does not matter
+    if corpus not in _LEARNT:
+        _LEARNT[corpus] = Judge(config, _analyser()).learn_corpus(text.profile for text in texts)[UNNAMED]
+    learnt = _LEARNT[corpus]
     tables = {
         name: edit(each) if edit else each for name, each in learnt.items() if not isinstance(each, str)
     }
@@ -325,22 +328,23 @@ def _role(part_of_speech: str, relation: str) -> int:
 
 
 def _cost(data: Path) -> None:
-    """Processor time of a whole sieve, duplicate check included."""
-    articles = [Article(row["text"], row["url"], row["title"]) for row in rows(data, "zh-outlets")[:6000]]
-    words = sorted(
-        {word for sets in SEEDS["tuning"]["zh"].values() for each in sets for word in each.split(",")}
-    )
-    chance = random.Random(0)
-    seeded = [{"seed_words": chance.sample(words, 4)} for _ in range(100)]
-    named = [
-        {"names": [name + "科技" * (n > 7), f"Client{n}"]}
-        for n, name in enumerate(SEEDS["companies"]["zh-crawl"] * 13)
-    ]
+    """Processor time of a whole sieve. A must-keep word sends all on to the duplicate check."""
+    articles = [Article(row["text"], row["url"], row["title"]) for row in rows(data, "zh-outlets")]
+    profiles = _texts(data, "zh-outlets", Config(seed_words=("新闻",)))
+    counts = Counter(word for text in profiles for word in text.profile.spellings.split())
+    # Each word is in some tenths of a percent of the articles, as a client's name is.
+    words = random.Random(0).sample([word for word, _ in counts.most_common(6000)[2000:]], 400)
+    seeded = [{"seed_words": words[n::100]} for n in range(100)]
+    named = [{"names": words[n:200:100]} for n in range(100)]
 
     def microseconds(topics: list[dict[str, list[str]]], singly: bool) -> str:
         chosen = articles[:2000] if singly else articles
         start = time.process_time()
-        with Sieve(Config(workers=0, topics={f"t{n}": topic for n, topic in enumerate(topics)})) as sieve:
+        with Sieve(
+            Config(
+                workers=0, must_keep_words=("的",), topics={f"t{n}": topic for n, topic in enumerate(topics)}
+            )
+        ) as sieve:
             list((sieve.check(*article[:3]) for article in chosen) if singly else sieve.check_many(chosen))
         return f"{(time.process_time() - start) / len(chosen) * 1e6:.0f}"
 
@@ -348,7 +352,7 @@ def _cost(data: Path) -> None:
     cases = {
         "no topic": [],
         "1 topic of names": named[:1],
-        "100 topics of names": named[:100],
+        "100 topics of names": named,
         "1 topic of seeds": seeded[:1],
         "100 topics of seeds": seeded,
     }

@@ -9,7 +9,7 @@ from ..text.analysis import Analyser, Words
 from ..text.folding import fold_all
 from ..text.phrases import PhraseFinder
 from ..text.roles import OTHER, SUBJECT
-from .terms import Clauses
+from .terms import ClauseBatch
 
 _USUAL_LENGTH = 300  # words
 _LONGEST_PHRASE = 4  # words from a name to the head of its phrase, as in "Boeing Commercial Airplanes said"
@@ -62,11 +62,11 @@ class CueFinder:
         ]
 
     def _counts(self, cue: int, in_one_word: bool, opens_word: bool, closes_word: bool) -> bool:
-        if not self._is_name[cue]:
-            # 旅游 counts in 旅游业, but 面试 does not in 全面试点.
-            return in_one_word or opens_word or closes_word
-        # The segmenter cuts an unknown name anywhere. If it knows 华为 and still reads 升华为, it is right.
-        return not self._is_one_known_word[cue] or opens_word or (in_one_word and closes_word)
+        if not self._is_one_known_word[cue]:  # the segmenter may have cut it anywhere
+            return True
+        if self._is_name[cue]:  # if the segmenter knows 华为 and still reads 升华为, it is right
+            return opens_word or (in_one_word and closes_word)
+        return in_one_word or opens_word or closes_word  # 旅游 counts in 旅游业, but 面试 not in 全面试点
 
 
 def _other_numbers(cue: str) -> list[str]:
@@ -94,7 +94,7 @@ class Prominence(NamedTuple):
     """The share of its uses in which it is one of a list."""
 
     @classmethod
-    def of(cls, uses: list[Use], batch: Clauses, size: int) -> "Prominence":
+    def of(cls, uses: list[Use], batch: ClauseBatch, size: int) -> "Prominence":
         words, first = batch.words, uses[0]
         before = first.word - words.bounds.item(first.text)
         text = words.folded.text
@@ -115,7 +115,7 @@ class Prominence(NamedTuple):
 _ABOUT, _ABOUT_BIAS = Prominence(3.39, 2.1, 1.86, 0.89, -1.97), -1.87
 
 
-def _is_subject(word: int, batch: Clauses) -> bool:
+def _is_subject(word: int, batch: ClauseBatch) -> bool:
     for place in range(word, word + _LONGEST_PHRASE):
         if place > word and batch.opens[place]:
             break

@@ -70,7 +70,7 @@ class _Panel:
         self.floors[[doubt is not None for doubt in self.doubts]] = -np.inf
 
 
-class _Reading(NamedTuple):
+class _Lookup(NamedTuple):
     """One article against one panel."""
 
     panel: _Panel
@@ -102,9 +102,9 @@ class Judge:
 
     def judge(self, profile: Profile) -> Relevance:
         vector = self._meaning(profile)
-        reading = self._read(profile, vector)
-        scores = self._scores(profile, reading)
-        if reading and vector is not None and self._learns(profile.language):
+        lookup = self._look_up(profile, vector)
+        scores = self._scores(profile, lookup)
+        if lookup and vector is not None and self._learns(profile.language):
             self._changed |= self._learners[profile.language].watch(
                 self._pulls(profile), profile.terms, vector
             )
@@ -119,14 +119,14 @@ class Judge:
         return Relevance(
             best.takes or best.doubt is not None,
             figures,
-            self._words(best.topic, profile, reading),
+            self._words(best.topic, profile, lookup),
             {score.topic: score.value for score in scores if score.takes and score.topic != UNNAMED},
             None if best.takes else best.doubt,
         )
 
     def rate(self, profile: Profile) -> float:
         """From 0 to 1, where 0.5 is the threshold or means that nothing is known. Learns nothing."""
-        scores = self._scores(profile, self._read(profile, self._meaning(profile)))
+        scores = self._scores(profile, self._look_up(profile, self._meaning(profile)))
         return max(map(_rating, scores), default=0.0 if profile.size > _FEWEST_WORDS else BORDER)
 
     def dump(self) -> bytes | None:
@@ -166,7 +166,7 @@ class Judge:
     def _learns(self, language: str) -> bool:
         return language in self._learners
 
-    def _read(self, profile: Profile, vector: Floats | None) -> _Reading | None:
+    def _look_up(self, profile: Profile, vector: Floats | None) -> _Lookup | None:
         if vector is None:
             return None
         language = profile.language
@@ -180,7 +180,7 @@ class Judge:
         )
         if is_known:
             odds += vector @ panel.directions + panel.offsets
-        return _Reading(panel, values, rows, odds, bool(is_known))
+        return _Lookup(panel, values, rows, odds, bool(is_known))
 
     def _panel(self, language: str) -> _Panel:
         given = {
@@ -202,54 +202,54 @@ class Judge:
     def _seeds(self, language: str) -> dict[int, Seeds]:
         return {number: self.profiler.seeds(name, language) for number, name in enumerate(self._names)}
 
-    def _scores(self, profile: Profile, reading: _Reading | None) -> list[_Score]:
+    def _scores(self, profile: Profile, lookup: _Lookup | None) -> list[_Score]:
         """Those of the topics that come anywhere near the article, and at least of the nearest learnt one."""
         names = list(profile.cues)
-        if reading:
-            near = (reading.odds >= reading.panel.floors) | (not reading.is_known)
-            numbers = near.nonzero()[0].tolist() or [int(reading.odds.argmax())]
+        if lookup:
+            near = (lookup.odds >= lookup.panel.floors) | (not lookup.is_known)
+            numbers = near.nonzero()[0].tolist() or [int(lookup.odds.argmax())]
             names += [name for number in numbers if (name := self._names[number]) not in profile.cues]
         scores = []
         for name in names:
             topic, cues = self._topics[name], profile.cues.get(name, _NO_CUES)
             if not topic.names:
-                assert reading
-                scores.append(self._by_subject(name, cues, reading))
+                assert lookup
+                scores.append(self._by_subject(name, cues, lookup))
             elif cues.prominence:
-                scores.append(_Score(name, self._by_name(name, cues, reading), topic.limit))
+                scores.append(_Score(name, self._by_name(name, cues, lookup), topic.limit))
         return scores
 
-    def _by_subject(self, name: str, cues: Cues, reading: _Reading) -> _Score:
+    def _by_subject(self, name: str, cues: Cues, lookup: _Lookup) -> _Score:
         number, limit = self._numbers[name], self._topics[name].limit
         if cues.insists and not cues.is_other_meaning:
             return _Score(name, 1.0, limit)
-        doubt = reading.panel.doubts[number] or (None if reading.is_known else _UNKNOWN_WORDS)
-        odds = _seed_move(cues, reading.panel.tables[number], doubt) + sum(cues.hints.values())
+        doubt = lookup.panel.doubts[number] or (None if lookup.is_known else _UNKNOWN_WORDS)
+        odds = _seed_move(cues, lookup.panel.tables[number], doubt) + sum(cues.hints.values())
         if cues.pull < 0 and doubt:  # the user's own words can drop an article at any time
             return _Score(name, _score(odds), limit)
-        return _Score(name, _score(odds + reading.odds.item(number)), limit, doubt)
+        return _Score(name, _score(odds + lookup.odds.item(number)), limit, doubt)
 
-    def _by_name(self, name: str, cues: Cues, reading: _Reading | None) -> float:
+    def _by_name(self, name: str, cues: Cues, lookup: _Lookup | None) -> float:
         assert cues.prominence
         hints = sum(cues.hints.values())
         if cues.is_other_meaning:
             return round(MENTION * _score(hints), 4)
         context = hints + sum(cues.seeds.values())
-        if reading and (number := self._numbers.get(name)) is not None and not reading.panel.doubts[number]:
-            context += reading.odds.item(number)
+        if lookup and (number := self._numbers.get(name)) is not None and not lookup.panel.doubts[number]:
+            context += lookup.odds.item(number)
         context = max(-_MOST_FROM_CONTEXT, min(_MOST_FROM_CONTEXT, context))
         # A mention scores from MENTION to 1, and BORDER stands for even odds that it is about the name.
         chance = _score(cues.prominence.odds() + cues.doubt + context)
         return max(chance, round(MENTION + chance * (BORDER - MENTION) / BORDER, 4))
 
-    def _words(self, name: str, profile: Profile, reading: _Reading | None) -> dict[str, float]:
+    def _words(self, name: str, profile: Profile, lookup: _Lookup | None) -> dict[str, float]:
         """The words that moved a topic's score most."""
         cues = profile.cues.get(name, _NO_CUES)
         words = dict(cues.hints)
-        if reading and (number := self._numbers.get(name)) is not None:
-            move = _seed_move(cues, reading.panel.tables[number], reading.panel.doubts[number])
+        if lookup and (number := self._numbers.get(name)) is not None:
+            move = _seed_move(cues, lookup.panel.tables[number], lookup.panel.doubts[number])
             words |= {seed: move * share / sum(cues.seeds.values()) for seed, share in cues.seeds.items()}
-            moves, spellings = reading.values * reading.rows[:, number], profile.spellings.split(" ")
+            moves, spellings = lookup.values * lookup.rows[:, number], profile.spellings.split(" ")
             for term in np.abs(moves).argsort()[-_WORDS_SHOWN:].tolist():
                 words[spellings[term]] = words.get(spellings[term], 0) + moves.item(term)
         strongest = sorted(words.items(), key=lambda entry: -abs(entry[1]))

@@ -15,7 +15,7 @@ from ..text.arrays import Codes
 from ..text.lexicon import tag_mask
 from .cues import CueFinder, Prominence, Use, density
 from .languages import languages
-from .terms import TERM, TITLE_COUNT, Clauses, TermBatch, TermFinder, Terms, term_ids, word_ids
+from .terms import TERM, TITLE_COUNT, ClauseBatch, TermBatch, TermFinder, Terms, term_ids, word_ids
 from .vectors import Floats, WordRows, meaning, unit
 
 _LISTS = ("names", "seed_words", "related_words", "unrelated_words")
@@ -131,7 +131,7 @@ class Profiler:
             return [Profile("", *parts) for parts in zip(sizes, cues, strict=True)]
         return list(map(Profile, spoken, sizes, cues, (each.tobytes() for each in terms), found.spellings))
 
-    def _cues_of(self, uses: list[Use], batch: Clauses, size: int) -> Cues:
+    def _cues_of(self, uses: list[Use], batch: ClauseBatch, size: int) -> Cues:
         cues, counts = Cues(), defaultdict[int, int](int)
         mentions: dict[int, Use] = {}  # by start, since 比亚迪 and 比亚迪汽车 are one mention
         seed_uses = 0

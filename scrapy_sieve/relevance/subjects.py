@@ -59,7 +59,9 @@ def guess_topics(
 
     def lowest_quarter(values: Floats) -> Floats:
         order, topics = values.argsort(axis=0), np.arange(values.shape[1])
-        return values[order[(weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0), topics], topics]
+        places = (weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0)
+        quartiles: Floats = values[order[places, topics], topics]
+        return quartiles
 
     seeded = share(pulls > 0)
     rare_shares = np.array(

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,11 +27,13 @@ MOST_TERMS = 96
 _LONGEST_WORD = 40
 _BY_COUNT = (1 + np.log(np.arange(1, 257))) ** 1.5
 _LOW_HALF = np.uint64(0xFFFFFFFF)
+_BY_CHARACTER = attrgetter("codes", "kinds", "capitals")
+_BY_WORD = attrgetter("spellings", "stems", "weights", "tags", "known")
 
 Terms = NDArray[np.void]
 
 
-class Clauses:
+class ClauseBatch:
     """The words of a batch of articles, split into clauses. Any titles follow the bodies as further texts."""
 
     def __init__(self, bodies: Words, titles: Words | None, marks: Flags) -> None:
@@ -58,19 +60,20 @@ class Clauses:
         return [sum(sizes[number :: self.count]) for number in range(self.count)]
 
 
-def _joined(first: Words, second: Words) -> Words:
-    shift = len(first.folded.codes)
-
-    def join(one: Any, other: Any, **shifts: int) -> dict[str, Any]:
-        parts = {}
-        for name in (declared.name for declared in fields(one)):
-            if isinstance(head := getattr(one, name), np.ndarray):
-                tail = getattr(other, name) + shifts[name] if name in shifts else getattr(other, name)
-                parts[name] = np.concatenate((head, tail[1:] if name == "bounds" else tail))
-        return parts
-
-    folded = Folded(first.folded.text + second.folded.text, **join(first.folded, second.folded, bounds=shift))
-    return Words(folded, **join(first, second, bounds=len(first.starts), starts=shift, ends=shift))
+def _joined(a: Words, b: Words) -> Words:
+    join, shift = np.concatenate, len(a.folded.codes)
+    folded = Folded(
+        a.folded.text + b.folded.text,
+        *map(join, zip(_BY_CHARACTER(a.folded), _BY_CHARACTER(b.folded), strict=True)),
+        join((a.folded.bounds, b.folded.bounds[1:] + shift)),
+    )
+    return Words(
+        folded,
+        join((a.bounds, b.bounds[1:] + len(a.starts))),
+        join((a.starts, b.starts + shift)),
+        join((a.ends, b.ends + shift)),
+        *map(join, zip(_BY_WORD(a), _BY_WORD(b), strict=True)),
+    )
 
 
 class TermBatch(NamedTuple):
@@ -91,10 +94,10 @@ class TermFinder:
         self._blacklist = _character_set(blacklist) if blacklist else None
         self._min_clause_length = config.min_clause_length
 
-    def clauses(self, bodies: Words, titles: Words | None = None) -> Clauses:
-        return Clauses(bodies, titles, self._clause_marks)
+    def clauses(self, bodies: Words, titles: Words | None = None) -> ClauseBatch:
+        return ClauseBatch(bodies, titles, self._clause_marks)
 
-    def find(self, batch: Clauses, seeds: Sequence[int] = ()) -> TermBatch:
+    def find(self, batch: ClauseBatch, seeds: Sequence[int] = ()) -> TermBatch:
         """The weightiest terms of each article, given the numbers of the words at which seeds stand."""
         words, clause_bounds = batch.words, batch.opens.nonzero()[0]
         clauses = owners(clause_bounds)

@@ -150,3 +150,14 @@ def test_page_that_another_spider_delivered_is_judged_by_this_ones_topics(tmp_pa
     assert crawl(topics={"apple": CLIENTS["apple"]}).reason is Reason.OFF_TOPIC
     again = crawl(topics=CLIENTS)
     assert (again.reason, list(again.topics)) == (Reason.SEEN, ["byd"])
+
+
+def test_copy_that_adds_a_watched_name_is_news():
+    def second(ending, **settings):
+        with Sieve(Config(**settings)) as sieve:
+            sieve.check(ABOUT, "https://one.example/a")
+            return sieve.check(ABOUT + ending, "https://two.example/a")
+
+    assert not second("", topics=CLIENTS).keep
+    assert not second("欢迎下载苹果版客户端。", topics={"byd": CLIENTS["byd"]}).keep
+    assert second("欢迎下载苹果版客户端。", topics=CLIENTS).keep

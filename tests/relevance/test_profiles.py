@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import SettingError
+from scrapy_sieve.relevance import learner
 from scrapy_sieve.relevance.terms import TERM
+from scrapy_sieve.text.cache import digest
 from tests.relevance.subjects import corpus
 
 
@@ -94,3 +96,13 @@ def test_batch_borders_change_no_profile(reader, topic_file):
     assert sport.profiles(texts, titles) == list(map(sport.profile, texts, titles))
     assert sport.profiles([]) == []
     assert all(0 <= sport.one(text).scores["relevance"] <= 1 for text in texts)
+
+
+def test_stored_samples_are_made_as_their_version_says(reader):
+    """If this fails on purpose, raise `learner.VERSION` and put the new digest here."""
+    texts = [text for _, text in corpus(5) + corpus(5, "chinese")]
+    profiles = reader(seed_words="coach,教练", unrelated_words="bank").profiles(
+        texts, [t[:12] for t in texts]
+    )
+    made = [(p.language, p.terms, [round(cues.pull, 4) for cues in p.cues.values()]) for p in profiles]
+    assert (learner.VERSION, digest(made)) == (1, "1af7c3b6a716c29d")
