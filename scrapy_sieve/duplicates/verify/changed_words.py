@@ -303,13 +303,13 @@ def _spoils(slip: Span, right: Span) -> bool:
     passage = right.passage
     number, word = next(right.words())
     tags = passage.outline.tags
-    # A noun before a noun may well be part of a name, as 海风 is of 海风集团.
+    # A noun among nouns may well be part of a name, as 海风 is of 海风集团.
     beside = [n for n, at in ((number - 1, word.start), (number + 1, word.end)) if not passage.breaks[at]]
     if word.size() < 2 or NAME_TAGS[tags[number]] or any(NAME_TAGS[tags[n]] for n in beside):
         return False
-    if (
-        _NOUN_TAGS[tags[number]] and number + 1 in beside and _NOUN_TAGS[tags[number + 1]]
-    ) or _NAME_END.match(passage.text, passage.ends.data[word.end - 1]):
+    if (_NOUN_TAGS[tags[number]] and any(_NOUN_TAGS[tags[n]] for n in beside)) or _NAME_END.match(
+        passage.text, passage.ends.data[word.end - 1]
+    ):
         return False
     before, after = passage.spelling(word.start, right.start), passage.spelling(right.end, word.end)
     spoilt = passage.analyser.words([before + slip.spelling() + after])

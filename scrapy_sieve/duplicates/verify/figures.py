@@ -137,7 +137,8 @@ def value(spelling: str) -> float:
             smaller = terms.pop() if follows_number else 0.0
             while terms and terms[-1] < scale:
                 smaller += terms.pop()
-            terms.append((smaller or float(piece == "十")) * scale)
+            # A float's last digit is noise: 664.5242 * 10,000 falls just short of 6,645,242.
+            terms.append(float(f"{(smaller or float(piece == '十')) * scale:.15g}"))
         else:
             terms.append(_WORDS[piece] if piece in _WORDS else float(piece))
         follows_number = not scale
