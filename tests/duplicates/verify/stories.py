@@ -1,0 +1,75 @@
+"""Invented articles of ordinary length, into which the corpus puts its changes."""
+
+BRIDGE_ZH = (
+    "历时四年建设的云渡大桥今天上午正式通车，从澄川市区到南岸的栖霞工业园，车程由一小时缩短到十五分钟。"
+    "大桥全长3860米，主跨720米，由澄川交通建设集团投资建设。\n"
+    "项目总工程师贺文澜介绍，桥位处水深流急，河床又有溶洞，施工团队先后试验了三种钻孔方案，才把主塔基础稳稳扎进岩层。"
+    "为了不惊扰江中的鱼类，水下作业全部避开了繁殖季节。\n"
+    "南岸的果农盼这座桥盼了很久。过去柑橘成熟时，货车要在渡口排队过夜，遇上大雾停航，果子只能烂在筐里。"
+    "种植户田桂芳说，今年她已经和城里的超市签了合同，早上摘的果子中午就能上架。\n"
+    "市交通局同步调整了公交线路，新开的两条快线将串起高铁站、大学城和工业园。"
+    "运营了半个多世纪的老渡口将改建成滨江公园，最后一艘渡轮会留在岸边供市民参观。\n"
+    "交警部门提醒，通车初期车流较大，桥面设有区间测速，驾驶人应当保持车距，切勿停车拍照。"
+)
+DRUG_ZH = (
+    "岚峰制药周三晚间发布公告，拟以现金方式收购禾木生物的全部股权，交易作价26亿元。"
+    "这是该公司上市以来规模最大的一笔并购。\n"
+    "禾木生物成立于2014年，主要研发治疗哮喘的吸入制剂，目前有两个品种进入临床后期。"
+    "由于研发投入较大，这家企业连续多年亏损，创始团队从去年起就在寻找买家。\n"
+    "岚峰制药董事长邵景行在电话会议上表示，公司的传统抗生素业务增长放缓，必须寻找新的支柱。"
+    "收购完成后，禾木生物将保持独立运营，原有研发人员全部留任，生产则逐步转移到岚峰的新厂区。\n"
+    "多位分析师认为，双方的销售渠道互补，但标的估值偏高，新药能否如期上市是成败的关键。"
+    "公告同时提示，本次交易尚需股东大会审议，并通过反垄断审查。\n"
+    "根据协议，交易款项将分三期支付，最后一期与新药的销售业绩挂钩。公司股票将于下周一开市起复牌。"
+)
+DAM_EN = (
+    "Engineers began draining the Harrowmere reservoir on Monday so that they can repair a crack in its "
+    "century-old dam, Calder Valley Water said. The work is expected to take 14 months and cost 38 million "
+    "pounds.\n"
+    "Divers found the crack during a routine inspection in the spring. It runs along a joint near the base of "
+    "the wall, where the original builders changed from stone to concrete.\n"
+    '"We would rather do this once and do it properly," project director Miriam Oakes told reporters at the '
+    "site. She said households would be supplied through a pipeline from the neighbouring valley.\n"
+    "Anglers have spent the past fortnight helping to move trout and pike to nearby lakes. The sailing club, "
+    "which has used the water since the 1950s, will store its boats in a farmer's barn.\n"
+    "Historians hope that the falling water will uncover the remains of Thornby, a mill village that was "
+    "flooded when the dam was built. Visitors have been asked to keep off the mud, which is deep in places.\n"
+    "The company will publish monthly reports on the repairs and hold an open day in the autumn."
+)
+MERGER_EN = (
+    "Tessler Foods agreed on Thursday to buy the biscuit maker Aldous Mills for $640 million in cash, adding "
+    "a string of regional brands to its snack business.\n"
+    "The deal follows a long auction in which several private equity firms took part, according to people "
+    "familiar with the talks. The founding family, which still holds a third of the shares, has promised to "
+    "vote in favour.\n"
+    "Chief executive Ramon Ibarra said the two companies bought the same flour and used the same lorries, so "
+    "savings would come quickly. He added that the bakeries in Fenwick and Dunmore would stay open.\n"
+    "Analysts called the price full but fair. Biscuit sales have held up as shoppers trade down from "
+    "restaurant meals, although the cost of cocoa and sugar has squeezed margins across the industry.\n"
+    "Unions have asked for a meeting about pensions. The purchase needs the consent of competition "
+    "regulators and is expected to close early next year."
+)
+THAI = "เทศบาลเมืองริมธารประกาศเปิดตลาดน้ำแห่งใหม่ในวันเสาร์นี้ โดยมีร้านค้าชุมชนเข้าร่วม 120 ร้าน นักท่องเที่ยวสามารถนั่งเรือชมสวนผลไม้และชิมอาหารพื้นบ้านได้ตลอดทั้งวัน เจ้าหน้าที่ได้จัดเตรียมที่จอดรถและรถรับส่งไว้ให้บริการ"
+KOREAN = "해솔시는 다음 달부터 심야 버스 노선 4개를 새로 운행한다고 밝혔다. 버스는 자정부터 새벽까지 기차역과 대학가를 오가며 요금은 낮 시간과 같다. 시는 이용객 수를 살펴본 뒤 노선을 늘릴 계획이다."
+ARABIC = "أعلنت بلدية وادي النخيل افتتاح مكتبة عامة جديدة تضم 40 ألف كتاب وقاعة للأطفال. وقالت البلدية إن الدخول سيكون مجانيا طوال أيام الأسبوع، وإن المكتبة ستنظم ورشا للقراءة في الصيف."
+GERMAN = "Die Stadtwerke Lindenau bauen am Hafen ein neues Heizwerk, das 9000 Wohnungen versorgen soll. Der Stadtrat hat dem Vorhaben am Dienstag zugestimmt. Die Arbeiten beginnen im Frühjahr und dauern voraussichtlich zwei Jahre."
+HINDI = "नदीपुर नगर निगम ने शहर में 25 नए पार्क बनाने की घोषणा की है। अधिकारियों ने बताया कि काम अगले महीने शुरू होगा और हर पार्क में बच्चों के लिए झूले लगाए जाएंगे।"
+PREVIEW_ZH = (
+    "澄川市中级法院将于周五对恒岳建材原董事长陆启明涉嫌行贿一案作出宣判。检方指控他为取得采矿许可向多名官员行贿，"
+    "辩护律师则请求法院宣告无罪。\n法律界人士预计，如果罪名成立，陆启明可能被判处十年以上有期徒刑，他也可能提出上诉。"
+    "恒岳建材的债权人正在等待判决结果，以决定是否申请公司破产重整。\n该案去年开庭审理，庭审持续了六天，二十多名证人出庭作证。"
+)
+PREVIEW_EN = (
+    "Verland's central bank meets on Thursday to decide whether to raise interest rates, with economists "
+    "split over its next move. Governor Ilse Marten has said that inflation is too high, but has also warned "
+    "that the economy is slowing.\nSome investors expect the bank to hold rates and end its bond purchases "
+    "instead. Others think that it could ask the government for an extension of its emergency lending "
+    "scheme.\nMarten, whose term ends in June, has not said whether she will seek another. The crown has "
+    "fallen against the dollar this year, and the bank may intervene to support the currency."
+)
+NOTICE_ZH = "公司股票连续三个交易日收盘价格涨幅偏离值累计超过百分之二十。经自查，公司生产经营正常，不存在应披露而未披露的重大事项。"
+NOTICE_EN = "The board declared a regular quarterly dividend, payable next month to shareholders of record at the close of business on Friday."
+HEAD_ZH = "首页 时政 财经 社会 民生 教育 健康 文旅 体育 视频 专题 登录 注册\n当前位置：首页 > 新闻中心 > 本地\n字号：大 中 小 打印 分享到微信 微博"
+FOOT_ZH = "热门推荐\n老城区三条背街小巷完成改造\n秋季招聘会提供岗位两千余个\n市图书馆延长夜间开放时间\n栖霞山红叶进入最佳观赏期\n医保缴费新政策十问十答\n南岸菜市场换了新模样\n澄川新闻网是经主管部门批准设立的综合性新闻门户，致力于为市民提供及时权威的本地资讯。凡注明来源为本网的作品，版权均属本网所有，未经授权不得转载、摘编或以其他方式使用。本网转载其他媒体的稿件，目的在于传递更多信息，并不代表本网赞同其观点。如因作品内容和版权问题需要同本网联系，请在三十日内进行。\n关于我们 联系方式 广告服务 招聘信息 网站地图"
+HEAD_EN = "Home News Business Sport Culture Opinion Weather Puzzles Subscribe Sign in\nSkip to main content\nShare Save Print"
+FOOT_EN = "Most read\nTen walks for a wet weekend\nWhy the high street is changing\nSchool places: what parents need to know\nThe best pies in the county, ranked\nRovers sign a new goalkeeper\nThe Fenwick Courier has served the valley for more than a century and is owned by a trust that protects its independence. We correct significant errors as soon as we can. If you have a complaint about our journalism, please write to the readers' editor. We and our partners store information on your device in order to personalise advertising and measure our audience. You can change your choices at any time.\nAbout us Contact Advertise Careers Terms Privacy"
