@@ -1,4 +1,4 @@
-"""The pairs that the trees learn from: real ones, and real articles with a sentence added."""
+"""The pairs that the scorers learn from: real ones, and real articles with a sentence added."""
 
 import random
 import re
@@ -122,11 +122,18 @@ def _digests(stream: Stream) -> Iterator[Pair]:
         # Neither the length of a digest nor that of its source should prove anything.
         shorter = new._replace(text="".join(sentences_of(text)[:2]))
         for digest in (new, shorter):
-            yield Pair(stream.name, "cut digest", True, row.fold, digest, (_drawn_on(source, digest.text),))
+            yield Pair(
+                stream.name,
+                "cut digest",
+                True,
+                row.fold,
+                digest,
+                (_drawn_on(source, digest.text, chance.randint(3, 7)),),
+            )
         yield from (Pair(stream.name, "first digest", False, row.fold, new, (old.document,)) for old in olds)
 
 
-def _drawn_on(source: Document, digest: str) -> Document:
+def _drawn_on(source: Document, digest: str, least: int) -> Document:
     """The source, cut to the sentences that have the most of the digest's words."""
 
     def terms(text: str) -> set[int]:
@@ -135,7 +142,7 @@ def _drawn_on(source: Document, digest: str) -> Document:
 
     parts, wanted, chosen = sentences_of(source.text), terms(digest), {0}
     held = [terms(part) for part in parts]
-    while len(chosen) < len(parts) and (len(chosen) < 6 or any(wanted & each for each in held)):
+    while len(chosen) < len(parts) and (len(chosen) < least or any(wanted & each for each in held)):
         best = max((n for n in range(len(parts)) if n not in chosen), key=lambda n: len(wanted & held[n]))
         chosen.add(best)
         wanted -= held[best] | held[0]
@@ -252,7 +259,7 @@ def _edited(stream: Stream, read: list[Pair], chance: random.Random) -> Iterator
 
 
 def weighed(pairs: list[Pair]) -> Iterator[tuple[Pair, Evidence]]:
-    """The pairs that reach the trees. The evidence has no model yet."""
+    """The pairs that reach the scorers. The evidence has no model yet."""
     for first in range(0, len(pairs), 300):
         part = pairs[first : first + 300]
         news = passages(ANALYSER, [pair.new for pair in part])

@@ -11,7 +11,6 @@ import scipy.sparse
 from sklearn.linear_model import LogisticRegression
 
 from scrapy_sieve.duplicates.verify import Document, Evidence
-from scrapy_sieve.duplicates.verify.decision import is_reworded
 from scrapy_sieve.duplicates.verify.model import FRESH, SLOT_BITS, STORY, TURN, slots
 from scrapy_sieve.duplicates.verify.passage import Passage, passages
 from scrapy_sieve.text.arrays import Flags
@@ -89,7 +88,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
         for row, (sign, weight) in taught.items()
     ]
     for pair, evidence in pairs:
-        if is_reworded(evidence) and pair.kind not in ("cut digest", "trimmed"):
+        if evidence.is_reworded and pair.kind not in ("cut digest", "trimmed"):
             novel = slots(evidence.new)[:, evidence.novel_units]
             found.append(
                 Sample(

@@ -1,6 +1,5 @@
 """What a new text shares with an old one and what it adds. Nothing here decides."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -31,6 +30,11 @@ _ASIDE = re.compile(
 )
 _LONGEST_LABEL, _LONGEST_MARKED = 20, 70  # in size
 _SHORTEST_INSERTION, _LONGEST_CREDIT, _LONGEST_PHRASE = 3, 7, 14  # units
+_LINK = re.compile(r"\.com/\w|https?://")
+_LONGEST_POINTER = 40  # units
+_HEDGES = {"almost", "approximately", "nearly", "roughly", "将近", "大约", "左右", "超过"}  # part of a figure
+LONGEST_SUMMARY = 0.75  # as a share of its source's length
+_MOSTLY_COPIED = 0.55
 _MOST_LOOKED_UP = 40  # words; a text with more of its own is no mere rewording
 _LEAST_OWN_SHARE = 1 / 8
 SHORTEST_SENTENCE = 5  # in size
@@ -120,6 +124,11 @@ class Comparison:
         text, old_text = self.new.text, self.old.text
         return text == old_text or (self.overlap == 1 and text in old_text and not self.edits)
 
+    @property
+    def is_reworded(self) -> bool:
+        """Whether the new text is short and in its own words, so that it can be a summary but no repost."""
+        return self.length_ratio <= LONGEST_SUMMARY and self.overlap < _MOSTLY_COPIED
+
     @lazy
     def containment(self) -> float:
         """Like overlap, but by weight, and without furniture and boilerplate."""
@@ -147,8 +156,8 @@ class Comparison:
         found |= new.outline.tags == TAG_NUMBER["m"]
         bounds = new.word_bounds.data
         for number in (~found).nonzero()[0][:_MOST_LOOKED_UP].tolist():
-            if others := SYNONYMS.get(new.spelling(bounds[number], bounds[number + 1])):
-                found[number] = any(other in self.old.text for other in others)
+            word = new.spelling(bounds[number], bounds[number + 1])
+            found[number] = word in _HEDGES or any(other in self.old.text for other in SYNONYMS.get(word, ()))
         return found
 
     @lazy
@@ -168,10 +177,13 @@ class Comparison:
 
     @lazy
     def asides(self) -> Flags:
-        """By unit: a time stamp, or a few words in brackets, such as a ticker or a converted sum."""
+        """By unit: a time stamp, a link with its label, or a few words in brackets, such as a ticker."""
         new, marked = self.new, np.zeros(self.new.length, bool)
         for found in _ASIDE.finditer(new.text):
             marked[new.unit_at(found.start()) : new.unit_at(found.end())] = True
+        for start, end in self.gaps if ".com/" in new.text or "http" in new.text else ():
+            if end - start <= _LONGEST_POINTER and _LINK.search(new.spelling(start, end)):
+                marked[start:end] |= not new.full_stops[start + 1 : end].any()
         return marked
 
     @lazy
@@ -187,7 +199,9 @@ class Comparison:
             lengths = steps(sentences)
             mostly = 2 * steps(bounds_of(recurs)[sentences]) >= lengths
             own: Shares = weights * ~(recurs | (mostly.repeat(lengths) & new.words_in(self.copied)))
-            if own.sum() > _LEAST_OWN_SHARE * weights.sum() or own @ ~self.found >= 1:
+            # A story that many carried is all boilerplate, but an opening of its own is not that story.
+            has_own_opening = not self.copied[0] and new.full_stops[new.sentences[1]] and own @ ~self.found
+            if own.sum() > _LEAST_OWN_SHARE * weights.sum() or own @ ~self.found >= 1 or has_own_opening:
                 return own
         return weights
 
@@ -267,7 +281,12 @@ class Comparison:
         edges = [Block(0, 0, 0), *anchors, Block(new.length, new.length, old.length - new.length)]
         for before, after in pairwise(edges if anchors else ()):
             start, end = before.end, after.start
-            if end - start >= _SHORTEST_INSERTION and abs(end + after.shift - start - before.shift) <= 1:
+            is_headline = not (start or new.full_stops[end])
+            if (
+                end - start >= _SHORTEST_INSERTION
+                and not is_headline
+                and abs(end + after.shift - start - before.shift) <= 1
+            ):
                 # An added sentence that opens as the next one does seems to start in its middle.
                 slip = end - new.clause_start(end, SENTENCE_BREAK)
                 if (
@@ -292,12 +311,6 @@ class Comparison:
                 first = bounds[number - bool(is_alone)]
                 if first >= start and last <= end and Span(new, first, last).size() <= _LONGEST_MARKED:
                     yield number - bool(is_alone), number + 1
-
-    def turn_of(self, passage: Passage, words: list[Span]) -> float:
-        """How likely some words of a headline are to report a turn of events."""
-        units = [unit for word in words for unit in range(word.start, word.end)]
-        total = self.model.weights[TURN].take(slots(passage)[:2, units]).sum() * self.model.scales[TURN]
-        return 1 / (1 + math.exp(-total / math.sqrt(max(1, len(units))) - self.model.biases[TURN]))
 
     @lazy
     def own_sentences(self) -> Flags:

@@ -1,4 +1,4 @@
-"""The measures of a pair that the trees weigh."""
+"""The measures of a pair that the model weighs."""
 
 import math
 import re
@@ -92,6 +92,7 @@ def _added(pair: Comparison) -> dict[str, float]:
         "quoted": _quoted(pair),
         "repeated_words": len(words) - len(set(words)),
         "figures": credence.sum(),
+        "known_figures": min(_MOST_VALUED, np.count_nonzero(new.kinds == DIGIT)) * (not figures),
         "plain_figures": len(figures),
         "opening_figures": credence @ (places <= lead + 1),
     }

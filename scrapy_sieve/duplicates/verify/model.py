@@ -1,4 +1,4 @@
-"""The learnt part: weights that tell what a sentence is, and trees that weigh a pair's measures.
+"""The learnt part: weights that tell what a sentence is, and scorers that weigh a pair's measures.
 
 `python -m benchmarks.fit` writes the file. It holds numbers under hashes, and no text.
 """
@@ -43,35 +43,47 @@ def slots(passage: Passage) -> Positions:
     return (mix(keys) >> np.uint64(64 - SLOT_BITS)).view(np.intp)
 
 
-class Trees:
-    """Complete trees of one depth, a row each, so that all are walked at once."""
+class Scorer:
+    """The mean of boosted trees and a small net. The trees find sharp borders, and the net is steadier
+    on unusual pairs. The trees are complete and of one depth, a row each, so that all are walked at once.
+    """
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
-        self._measures = arrays[f"{name}_measures"].astype(np.intp).ravel()
-        self._limits, leaves = arrays[f"{name}_limits"].ravel(), arrays[f"{name}_leaves"]
-        self._leaves, self._depth = leaves.ravel(), leaves.shape[1].bit_length() - 1
-        self._roots = np.arange(len(leaves)) * leaves.shape[1]
-        self._offsets = arrays[f"{name}_offsets"].tolist()
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._measures, self._limits = arrays["measures"].astype(np.intp).ravel(), arrays["limits"].ravel()
+        count, width = arrays["leaves"].shape
+        self._leaves, self._depth = arrays["leaves"].ravel(), width.bit_length() - 1
+        self._roots = np.arange(count) * width
+        self._inputs, self._outputs = arrays["inputs"].astype(float), arrays["outputs"].astype(float)
+        self._offsets = arrays["offsets"].tolist()
 
-    def score(self, measures: NDArray[np.float32], *, is_chinese: bool) -> float:
-        """From 0 to 1. Each language's offset puts its default operating point at 0.5."""
+    def logit(self, measures: NDArray[np.float32]) -> float:
         above = measures.take(self._measures) > self._limits
         nodes = np.ones(len(self._roots), np.intp)  # node n has the children 2n and 2n + 1
         for _ in range(self._depth):
             nodes += nodes + above.take(self._roots + nodes)
-        logit = float(self._leaves.take(self._roots + nodes - (1 << self._depth)).sum(dtype=float))
-        return 1 / (1 + math.exp(-logit - self._offsets[is_chinese]))
+        by_trees = self._leaves.take(self._roots + nodes - (1 << self._depth)).sum(dtype=float)
+        hidden = np.maximum(0, damped(measures) @ self._inputs[:-1] + self._inputs[-1])
+        return float(by_trees + hidden @ self._outputs[:-1] + self._outputs[-1]) / 2
+
+    def score(self, measures: NDArray[np.float32], *, is_chinese: bool) -> float:
+        """From 0 to 1. Each language's offset puts its default operating point at 0.5."""
+        return 0.5 + math.tanh((self.logit(measures) + self._offsets[is_chinese]) / 2) / 2
+
+
+def damped(measures: NDArray[np.float32]) -> NDArray[np.float64]:
+    values: NDArray[np.float64] = np.copysign(np.log1p(np.abs(measures), dtype=float), measures)
+    return values
 
 
 class Model:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self.weights: NDArray[np.int8] = arrays["weights"]
         self.scales, self.biases, self.full_stops = arrays["terms"].astype(float)
-        self._arrays = arrays
-
-    @cache  # noqa: B019
-    def trees(self, name: str) -> Trees:
-        return Trees(self._arrays, name)
+        self.scorers = {
+            name: Scorer({key.removeprefix(f"{name}_"): array for key, array in arrays.items()})
+            for name in ("repost", "summary")
+            if f"{name}_offsets" in arrays
+        }
 
 
 @cache

@@ -1,33 +1,40 @@
-"""Fits the trees that weigh a pair's measures, and scores every pair by trees that have not seen it."""
+"""Fits the trees and the net that weigh a pair's measures."""
 
+import warnings
 from collections.abc import Sequence
 
 import lightgbm
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
 
 from scrapy_sieve.duplicates.verify import Evidence
 from scrapy_sieve.duplicates.verify.decision import objection
 from scrapy_sieve.duplicates.verify.measures import UNKNOWN
+from scrapy_sieve.duplicates.verify.model import damped
 
 from .pairs import Pair
 from .streams import FOLDS
 
-DEPTH, COUNT = 4, 250
+DEPTH, COUNT = 4, 200
+_NETS = 3
 _SIGNS_OF_COPYING = {"overlap", "containment", "unit_coverage", "recall", "opening_recall", "lead_recall"}
+_SIGNS_OF_COPYING |= {"known_figures"}
 _EITHER = {"glyphs", "size", "weight", "old_size", "length_ratio", "old_overlap", "run_length"}
 _EITHER |= {"lead_uncopied", "title_novelty", "same_site"}
 # Pairs that were made up, or labelled by overlap alone, count for less than those that were read.
 _WEIGHTS = {
-    **dict.fromkeys(("spliced turn", "trimmed"), 0.15),
-    **dict.fromkeys(("lead", "added turn", "spun"), 0.25),
+    **dict.fromkeys(("lead", "added turn", "spun", "trimmed"), 0.27),
     **dict.fromkeys(("excerpt", "template", "same layout", "copy with a turn", "cut digest"), 0.3),
     **dict.fromkeys(("digest", "first digest", "repost"), 0.7),
     **dict.fromkeys(("rewritten-summary", "summary"), 1.5),
+    "spliced turn": 0.15,
     "added furniture": 0.45,
 }
 _PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.06,
+    "learning_rate": 0.07,
     "max_depth": DEPTH,
     "num_leaves": 1 << DEPTH,
     "min_sum_hessian_in_leaf": 1,
@@ -46,37 +53,49 @@ _PARAMETERS = {
 def _weight(pair: Pair, evidence: Evidence) -> float:
     weight = _WEIGHTS.get(pair.kind, 1.0)
     if pair.kind.startswith("near"):
-        # The trees need not find the news that an exact check keeps, and the smaller streams count for more.
+        # The model need not find the news that an exact check keeps, and the smaller streams count for more.
         weight *= (0.5 if not pair.is_copy and objection(evidence) else 1) * (
             1 if pair.stream == "zh-crawl" else 3
         )
     return weight
 
 
-def fit(pairs: Sequence[tuple[Pair, Evidence]]) -> tuple[list[dict[str, np.ndarray]], np.ndarray]:
-    """The trees without each fold and then with all, and each pair's cross-validated logit."""
+def fit(pairs: Sequence[tuple[Pair, Evidence]]) -> list[dict[str, np.ndarray]]:
+    """A scorer's arrays without each fold, and then with all."""
     names = list(pairs[0][1].measures)
     values = np.array([list(evidence.measures.values()) for _, evidence in pairs], np.float32)
-    labels, folds = np.array([(pair.is_copy, pair.fold) for pair, _ in pairs]).T
-    weights = np.array([_weight(*pair) / 2 for pair in pairs])
     # Each pair is also shown without its title and time, and on any site, as many crawls give it.
     bare = values.copy()
     for name, value in {**UNKNOWN, "same_site": np.random.default_rng(0).random(len(pairs)) < 0.5}.items():
         bare[:, names.index(name)] = value
-    # Any other measure is of something added, and more of it must never raise the score.
+    values = np.vstack((values, bare))
+    labels, folds = np.tile(np.array([(pair.is_copy, pair.fold) for pair, _ in pairs]).T, 2)
+    weights = np.tile([_weight(*pair) / 2 for pair in pairs], 2)
+    # Any other measure is of something added, and more of it must never raise the trees' score.
     directions = [1 if name in _SIGNS_OF_COPYING else 0 if name in _EITHER else -1 for name in names]
+    fitted = []
+    for fold in range(FOLDS + 1):
+        shown = values[folds != fold], labels[folds != fold], weights[folds != fold]
+        data = lightgbm.Dataset(*shown[:2], weight=shown[2])
+        booster = lightgbm.train({**_PARAMETERS, "monotone_constraints": directions}, data, COUNT)
+        fitted.append(_as_arrays(booster) | _net(*shown))
+    return fitted
 
-    def trained(used: np.ndarray) -> lightgbm.Booster:
-        shown = np.vstack((values[used], bare[used]))
-        data = lightgbm.Dataset(shown, np.tile(labels[used], 2), weight=np.tile(weights[used], 2))
-        return lightgbm.train({**_PARAMETERS, "monotone_constraints": directions}, data, COUNT)
 
-    logits, by_fold = np.zeros(len(pairs)), []
-    for fold in range(FOLDS):
-        booster = trained(folds != fold)
-        logits[folds == fold] = booster.predict(values[folds == fold], raw_score=True)
-        by_fold.append(_as_arrays(booster))
-    return [*by_fold, _as_arrays(trained(folds >= 0))], logits
+def _net(values: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """The mean of a few nets, as one that takes the measures unscaled. Biases are the last rows."""
+    warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early keeps the nets smooth
+    scaler = StandardScaler().fit(damped(values))
+    nets = [
+        MLPClassifier((24,), alpha=0.1, max_iter=20, learning_rate_init=0.003, random_state=seed).fit(
+            scaler.transform(damped(values)), labels, sample_weight=weights
+        )
+        for seed in range(_NETS)
+    ]
+    inputs = np.hstack([net.coefs_[0] for net in nets]) / scaler.scale_[:, None]
+    biases = np.hstack([net.intercepts_[0] for net in nets]) - scaler.mean_ @ inputs
+    outputs = np.hstack([*(net.coefs_[1][:, 0] for net in nets), sum(net.intercepts_[1] for net in nets)])
+    return {"inputs": np.vstack((inputs, biases)).astype("f4"), "outputs": (outputs / _NETS).astype("f4")}
 
 
 def _as_arrays(booster: lightgbm.Booster) -> dict[str, np.ndarray]:
