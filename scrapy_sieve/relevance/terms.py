@@ -62,13 +62,10 @@ class ClauseBatch:
 
 def _joined(a: Words, b: Words) -> Words:
     join, shift = np.concatenate, len(a.folded.codes)
-    folded = Folded(
-        a.folded.text + b.folded.text,
-        *map(join, zip(_BY_CHARACTER(a.folded), _BY_CHARACTER(b.folded), strict=True)),
-        join((a.folded.bounds, b.folded.bounds[1:] + shift)),
-    )
+    codes, kinds, capitals = map(join, zip(_BY_CHARACTER(a.folded), _BY_CHARACTER(b.folded), strict=True))
+    bounds = join((a.folded.bounds, b.folded.bounds[1:] + shift))
     return Words(
-        folded,
+        Folded(a.folded.text + b.folded.text, codes, kinds, capitals, bounds),
         join((a.bounds, b.bounds[1:] + len(a.starts))),
         join((a.starts, b.starts + shift)),
         join((a.ends, b.ends + shift)),
