@@ -514,6 +514,7 @@ TITLE_NEWS = [
     (MERGER_EN, "{Tessler to buy Aldous Mills|Regulators block Tessler's purchase of Aldous Mills}"),
     (MERGER_EN, "{Tessler to buy Aldous|Aldous to buy Tessler}"),
     (MERGER_EN, "Tessler shares {+|-}4% on Aldous Mills deal"),
+    (NOTICE_ZH, "{岚峰制药：股价异动|岚峰置业：经自查生产经营正常}"),
 ]  # fmt: skip
 TITLE_COPIES = [
     (BRIDGE_ZH, "{云渡大桥今日通车|一小时变十五分钟！澄川这座大桥开通了}"),

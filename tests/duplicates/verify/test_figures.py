@@ -53,6 +53,8 @@ def test_a_figure_is_read_however_it_is_spelt(text, amount):
         ("20 dead", "18 dead", False),
         ("3%", "3.25%", False),
         ("400余人", "300余人", False),
+        ("54万", "548000", True),
+        ("3,100", "3,180", False),
         ("2020", "2023", False),
         ("1.25 billion", "1.2 billion", False),
         ("1,234 dead", "1,200 dead", False),

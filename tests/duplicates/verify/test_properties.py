@@ -10,7 +10,7 @@ from scrapy_sieve import Config
 from scrapy_sieve.duplicates import verify
 from scrapy_sieve.text.analysis import Analyser
 from tests.articles import unrelated
-from tests.duplicates.verify.corpus import STORIES, TURNS
+from tests.duplicates.verify.corpus import STORIES, TURNS, both
 from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN
 
 ODD = ["", " ", "。！？...", "😀😀", "word", "桥", "7", "-", "零", "\0", "\ud800", "a\udfffb 桥\ud800。", "ﷺ ㍿ ½", "[x]"]  # fmt: skip
@@ -128,3 +128,35 @@ def test_any_figure_of_an_article_that_doubles_is_seen(compare, name):
     for found in re.finditer("[0-9]+", story):
         text = story[: found.start()] + str(2 * int(found[0])) + story[found.end() :]
         assert [change.kind for change in compare(text, story).changes][:1] == ["a figure"], found[0]
+
+
+@pytest.mark.parametrize(
+    ("template", "enclosed"),
+    [
+        ("The board of the water company will meet in {Leeds|Bristol} on {Monday|Friday}.", [True, False]),
+        (
+            "{Monday|Friday} in {Leeds|Bristol} is when the board of the water company will meet.",
+            [False, True],
+        ),
+    ],
+)
+def test_two_close_changes_are_two_edits_and_the_inner_one_is_enclosed(compare, template, enclosed):
+    old, new = both(template)
+    assert [edit.enclosed for edit in compare(new, old).edits] == enclosed
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "Critics say the total cost of the new sea wall is 45 million and will go on climbing for as long as ministers keep changing their minds about it.",
+        "Ministers keep changing their minds about the scheme and have only now found the 45 million for stone from the Thornby quarry.",
+    ],
+    ids=["before", "after"],
+)
+def test_the_words_on_one_side_of_a_figure_find_its_rival(compare, new):
+    old = "Papers show the total cost of the new sea wall is 38 million for stone from the Thornby quarry."
+    assert ("a figure", "38 million", "45 million") in compare(new, old).changes
+
+
+def test_a_word_that_is_swapped_throughout_is_a_change(compare):
+    assert compare(DAM_EN.replace("crack", "tunnel"), DAM_EN).changes == [("a word", "crack", "tunnel")]
