@@ -116,7 +116,11 @@ class FigureChanges:
         ours = self._figure_at(self._new, unit)
         theirs = ours and self._figure_at(self._old, old_unit)
         text, old_text = self._new.text, self._old.text
-        if not (ours and theirs and value(ours.spelling) == value(theirs.spelling) != 0):
+        if not (ours and theirs and value(ours.spelling)):
+            return None
+        # A bracket may cut a figure off from its scale: ($3.1) million.
+        is_cut = ours.spelling.split()[0] == theirs.spelling.split()[0]
+        if not is_cut and value(ours.spelling) != value(theirs.spelling):
             return None
         signs = {sign_of(ours, text), sign_of(theirs, old_text)}
         is_definite = ours.spelling[0].isdigit() or value(ours.spelling) > 1

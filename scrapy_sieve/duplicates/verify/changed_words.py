@@ -13,7 +13,9 @@ from .passage import SENTENCE_BREAK, Passage, Span
 _NEGATING_PREFIX = re.compile(r"un|in|im|il|ir|dis|non")
 _LATIN_WORD = re.compile(r"[a-z]+")
 _LETTER_LABEL = re.compile(r"[a-z]|[ivx]{2,4}")
-_GLYPH_LABEL = re.compile(r"(?<=[(【\[]).(?=[)】\]])|[甲乙丙丁]|[上中下](?=[集篇册卷])|.(?=某|姓|先生|女士)")
+_GLYPH_LABEL = re.compile(
+    r"(?<=[(【\[]).(?=[)】\]])|[甲乙丙丁]|[上中下](?=[集篇册卷部])|.(?=某|姓|先生|女士)"
+)
 _MEASURE = re.compile("(?<=[0-9每周期])[^多余来时点号]")
 _CONJUNCTION = r"(?:[和与及或跟同暨]|以及|\b(?:and|or|vs?|with)\b)"
 _OPENS_LIST, _CLOSES_LIST = re.compile(_CONJUNCTION), re.compile(_CONJUNCTION + "$")
@@ -258,7 +260,9 @@ def _is_label(span: Span) -> bool:
     if passage.glyphs[span.start]:
         return bool(_GLYPH_LABEL.match(passage.text, at))
     is_capital = passage.capitals[span.start] and passage.breaks[span.start] < SENTENCE_BREAK
-    return bool(is_capital and _LETTER_LABEL.fullmatch(span.spelling()))
+    return bool(
+        (is_capital or passage.text[at - 1 : at].isdigit()) and _LETTER_LABEL.fullmatch(span.spelling())
+    )
 
 
 def _is_measure_swap(new: Span, old: Span) -> bool:
@@ -292,9 +296,7 @@ def _is_misspelling(new: Span, old: Span) -> bool:
     at = next((n for n, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
     is_slip = long[at + 1 :] in (short[at:], short[at + 1 :]) or sorted(short) == sorted(long)
     weights = sorted(span.passage.unit_weights[span.start] for span in (new, old))
-    capitals = new.passage.capitals[new.start : new.end + 1]
-    is_name = capitals[0] and (new.passage.breaks[new.start] < SENTENCE_BREAK or capitals.all())
-    is_ordinary = not is_name or weights[0] < TELLING_WEIGHT  # as "September" is
+    is_ordinary = not new.passage.capitals[new.start] or weights[0] < TELLING_WEIGHT  # as "September" is
     return is_slip and is_ordinary and len(short) > 3 and weights[0] < weights[1] >= _NON_WORD_WEIGHT
 
 

@@ -74,8 +74,8 @@ _SIGN_BEFORE = re.compile(
 )
 _SIGN_AFTER = re.compile(rf"[^ 0-9]{{0,2}}?(?: [a-z]{{1,10}})? ?(?:([{DOWN}])|([{UP}]))(?! ?[0-9])")
 _SIGNS = ("", "-", "+", "<", ">", "by", "to")  # by the group that matches
-LOSS = r"\((?=[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0.42)
-_IS_LOSS = re.compile(f"(?<={LOSS})").match
+LOSS = r"\((?=[$€£]?[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0.42)
+_IS_LOSS = re.compile(f"(?<={LOSS})|(?<={LOSS}[$€£])").match
 _HOUR = re.compile(r"[时点:]| ?p\.?m")
 
 

@@ -113,6 +113,7 @@ CHANGED = {
         "Aldous Mills reported free cash flow of {$12|-$12} million for the half year that ended in June.",
         "Aldous Mills put its earnings per share for the latest quarter at {0.42|(0.42)} in a filing with the exchange.",
         "The laboratory measured lead at {<|>}10 micrograms a litre in samples taken from the town's taps.",
+        "Net income for the year was {$3.1|($3.1)} million, the biscuit maker said in its annual report.",
     ],
     "arrow": [
         "今日澄川农批市场生猪均价每公斤15.8元，较昨日{↑|↓}0.3元，交易量保持平稳。",
@@ -190,6 +191,8 @@ CHANGED = {
         "Health officials have confirmed an outbreak of hepatitis {A|E} among guests of a hotel in Dunmore.",
         "The agency now rates the water company's bonds {AA|AA-} and will review them again in the spring.",
         "The agency now rates the water company's bonds {BBB+|BBB} and will review them again in the spring.",
+        "Trains will leave from platform {4a|4b} at Dunmore until the roof has been repaired.",
+        "《澄川往事》{上|下}部今晚开播，讲述了一个码头家族三代人的故事。",
     ],
     "negation": [
         "市教育局表示，小学不会提前放假，中学{|不}会提前放假，具体安排由学校通知家长。",
