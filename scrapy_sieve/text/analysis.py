@@ -60,12 +60,12 @@ class Analyser:
         """Two analysers with one signature give the same words."""
 
     def words(self, texts: Sequence[str]) -> Words:
-        return _joined([self._words(block) for block in _blocks(texts)])
+        return joined([self._words(block) for block in _blocks(texts)])
 
     def units(self, texts: Sequence[str]) -> Words:
         """Like `words`, but each glyph stands alone, so that an edit cannot move the borders around it."""
         blocks = map(fold_all, _blocks(texts))
-        return _joined([self._describe(folded, unit_borders(folded)) for folded in blocks])
+        return joined([self._describe(folded, unit_borders(folded)) for folded in blocks])
 
     def _words(self, texts: Sequence[str]) -> Words:
         folded = fold_all(texts)
@@ -130,7 +130,8 @@ def _blocks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     yield texts[first:]
 
 
-def _joined(blocks: list[Words]) -> Words:
+def joined(blocks: Sequence[Words]) -> Words:
+    """The words of several batches, as if their texts had been analysed in one."""
     if len(blocks) == 1:
         return blocks[0]
     folds = [block.folded for block in blocks]
@@ -155,6 +156,4 @@ def _joined(blocks: list[Words]) -> Words:
 
 
 def _shifted(parts: list[Positions], offsets: list[int]) -> Positions:
-    for part, offset in zip(parts, offsets, strict=False):
-        part += offset
-    return np.concatenate(parts)
+    return np.concatenate([part + offset for part, offset in zip(parts, offsets, strict=False)])
