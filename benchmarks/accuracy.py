@@ -12,9 +12,9 @@ import numpy as np
 from parsel import Selector
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.duplicates.index.simhash import distances
-from scrapy_sieve.preparing import Preparer
-from scrapy_sieve.streaming import batches
+from scrapy_sieve._duplicates.index.simhash import distances
+from scrapy_sieve._preparing import Preparer
+from scrapy_sieve._streaming import batches
 
 from .common import COPIES, NEWS, is_set_aside, print_table, rows, run
 from .peers import PEERS

@@ -14,11 +14,11 @@ from typing import Any
 import htmldate
 import trafilatura
 
+from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.cleaning import Cleaner
-from scrapy_sieve.cleaning.sensitive import SensitiveWords
+from scrapy_sieve.cleaning._sensitive import SensitiveWords
 from scrapy_sieve.config import Config
 from scrapy_sieve.extraction import extract
-from scrapy_sieve.text.analysis import Analyser
 
 from .common import print_table, rows, run
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordfreq import get_frequency_dict
 
-from scrapy_sieve.text import lexicon
+from scrapy_sieve._text import lexicon
 
 TABLE = Path(lexicon.__file__).with_name("data") / "english-words.txt"
 WORDS = 60_000

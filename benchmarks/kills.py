@@ -18,7 +18,7 @@ from .loopback import delivered, numbered, page, serve, start_crawl
 
 KILLS = 50
 STORIES = 1000
-COMMAND = [sys.executable, "-c", "import sys, scrapy_sieve.cli as cli; sys.exit(cli.main())"]
+COMMAND = [sys.executable, "-c", "import sys, scrapy_sieve._cli as cli; sys.exit(cli.main())"]
 
 Start = Callable[[Path, str], "subprocess.Popen[bytes]"]
 """Starts a run in a folder, with the store `store`, that writes to the named file."""

@@ -21,13 +21,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve._relevance import Judge, Profile, Profiler
+from scrapy_sieve._relevance.cues import Prominence
+from scrapy_sieve._text.analysis import Analyser, Words
+from scrapy_sieve._text.roles import OBJECT, OTHER, PREDICATE, SUBJECT, tag_roles
 from scrapy_sieve.cleaning import Cleaner
-from scrapy_sieve.config.relevance import ROLES, UNNAMED
-from scrapy_sieve.config.topics import WordTables
-from scrapy_sieve.relevance import Judge, Profile, Profiler
-from scrapy_sieve.relevance.cues import Prominence
-from scrapy_sieve.text.analysis import Analyser, Words
-from scrapy_sieve.text.roles import OBJECT, OTHER, PREDICATE, SUBJECT, tag_roles
+from scrapy_sieve.config._relevance import ROLES, UNNAMED
+from scrapy_sieve.config._topics import WordTables
 
 from .common import print_table, rows, run
 

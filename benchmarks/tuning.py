@@ -13,11 +13,11 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.cli import main as command
-from scrapy_sieve.rejects import reject_line
-from scrapy_sieve.review.marks import choose, scored_marks
-from scrapy_sieve.review.rejections import Rejection, spread
-from scrapy_sieve.review.thresholds import Limits, Trial, flipping, judge_sample, thresholds
+from scrapy_sieve._cli import main as command
+from scrapy_sieve._rejects import reject_line
+from scrapy_sieve._review.marks import choose, scored_marks
+from scrapy_sieve._review.rejections import Rejection, spread
+from scrapy_sieve._review.thresholds import Limits, Trial, flipping, judge_sample, thresholds
 from tests.review.browser import launch, settled
 
 from .common import print_table, rows, run

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from scrapy_sieve import Config
-from scrapy_sieve.relevance.terms import TermFinder, term_ids
-from scrapy_sieve.relevance.vectors import DIMENSIONS, unit
-from scrapy_sieve.text.analysis import Analyser
+from scrapy_sieve._relevance.terms import TermFinder, term_ids
+from scrapy_sieve._relevance.vectors import DIMENSIONS, unit
+from scrapy_sieve._text.analysis import Analyser
 
 from .common import rows, run
 
@@ -29,7 +29,7 @@ _LEVELS = 21  # steps from 0 to 1, which makes about three bits a number
 
 
 def main(data: Path) -> None:
-    """Write scrapy_sieve/relevance/data/*-vectors.npz."""
+    """Write scrapy_sieve/_relevance/data/*-vectors.npz."""
     analyser = Analyser(Config())
     for language, shares in (("english", english_words()), ("chinese", chinese_words(data, analyser))):
         words = list(shares)
@@ -126,7 +126,7 @@ def write(language: str, shares: dict[str, float], encoded: Any, analyser: Analy
     vectors = unit(vectors @ axes[:, kept] / spreads[kept] ** 0.25)
     order = first.argsort()
     np.savez_compressed(
-        Path(__file__).parents[1] / "scrapy_sieve" / "relevance" / "data" / f"{language}-vectors.npz",
+        Path(__file__).parents[1] / "scrapy_sieve" / "_relevance" / "data" / f"{language}-vectors.npz",
         words=np.frombuffer(" ".join(words[n] for n in first[order]).encode(), np.uint8),
         vectors=np.rint(unit(vectors - weights @ vectors)[order] * _LEVELS).astype(np.int8),
     )

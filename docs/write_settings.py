@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_sieve import Config
-from scrapy_sieve.config.declare import accepted, scrapy_name
+from scrapy_sieve.config._declare import accepted, scrapy_name
 
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\

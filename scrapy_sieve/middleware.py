@@ -8,13 +8,13 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from .crawl.batcher import Batcher, BatchingPipeline
-from .crawl.extractor import Extractor
-from .crawl.focus import Focus
-from .crawl.internals import item_pipelines
-from .crawl.lookahead import FEW_ITEMS, Lookahead
-from .crawl.origin import OriginMiddleware, counted, current_origin
-from .crawl.project import crawl_config
+from ._crawl.batcher import Batcher, BatchingPipeline
+from ._crawl.extractor import Extractor
+from ._crawl.focus import Focus
+from ._crawl.internals import item_pipelines
+from ._crawl.lookahead import FEW_ITEMS, Lookahead
+from ._crawl.origin import OriginMiddleware, counted, current_origin
+from ._crawl.project import crawl_config
 from .errors import SettingError
 
 

@@ -10,16 +10,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.utils.asyncio import is_asyncio_available
 
+from ._crawl.batcher import Batcher, BatchingPipeline
+from ._crawl.internals import Feeds, item_pipelines
+from ._crawl.items import article_of, fields_of, with_fields
+from ._crawl.origin import Origin, OriginMiddleware, current_origin, take_origin
+from ._crawl.project import crawl_config
+from ._crawl.reporting import Reporter
+from ._stores import redact
 from .article import Article
-from .crawl.batcher import Batcher, BatchingPipeline
-from .crawl.internals import Feeds, item_pipelines
-from .crawl.items import article_of, fields_of, with_fields
-from .crawl.origin import Origin, OriginMiddleware, current_origin, take_origin
-from .crawl.project import crawl_config
-from .crawl.reporting import Reporter
 from .errors import SettingError, SieveError
 from .signals import article_judged
-from .stores import redact
 from .verdict import Verdict
 
 logger = logging.getLogger(__name__)

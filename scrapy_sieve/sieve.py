@@ -4,21 +4,21 @@ import time
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from . import streaming
+from . import _streaming as streaming
+from ._duplicates.check import Decision, DuplicateCheck, Terms, as_restored, is_protected
+from ._duplicates.detector import Batch
+from ._duplicates.match import Match, compare
+from ._duplicates.pages import restored_at
+from ._preparing import Prepared, Preparer
+from ._screening import Screener, Screening
+from ._stores import stories
+from ._stores.history import History
+from ._stores.records import Entry
+from ._stores.runs import ClaimWait
+from ._stores.session import Claims, Delivery, Session
 from .article import Article
 from .cleaning import Cleaned
 from .config import Config
-from .duplicates.check import Decision, DuplicateCheck, Terms, as_restored, is_protected
-from .duplicates.detector import Batch
-from .duplicates.match import Match, compare
-from .duplicates.pages import restored_at
-from .preparing import Prepared, Preparer
-from .screening import Screener, Screening
-from .stores import stories
-from .stores.history import History
-from .stores.records import Entry
-from .stores.runs import ClaimWait
-from .stores.session import Claims, Delivery, Session
 from .verdict import Reason, Verdict
 
 _REMEMBERED_RESPONSES = 20_000

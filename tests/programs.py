@@ -38,7 +38,7 @@ def running(code, *arguments, prefix=()):
 
 def stuck_writer(store):
     """A process of ours that stays in the middle of a write, as a suspended crawl does."""
-    code = "import sys; from scrapy_sieve.stores import open_store"
+    code = "import sys; from scrapy_sieve._stores import open_store"
     return running(f"{code}; open_store(sys.argv[1]).write(lambda _: print(flush=True) or input())", store)
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from scrapy_sieve.addresses import page_address, page_family, site_of
+from scrapy_sieve._addresses import page_address, page_family, site_of
 
 PAGE = "https://wire.example/news/1.html"
 

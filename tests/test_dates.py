@@ -3,7 +3,7 @@ from datetime import date, datetime
 
 import pytest
 
-from scrapy_sieve.dates import parse_time, timestamp
+from scrapy_sieve._dates import parse_time, timestamp
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from scrapy import Field, Item
 
 from scrapy_sieve import Reason, Verdict
-from scrapy_sieve.rejects import RejectsFile, reject_line
+from scrapy_sieve._rejects import RejectsFile, reject_line
 
 
 def saved(item):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve import Article, Config, Reason, Sieve, streaming
-from scrapy_sieve.duplicates import match, verify
-from scrapy_sieve.duplicates.detector import Detector
-from scrapy_sieve.screening import Screener, Screening
-from scrapy_sieve.stores import history
+from scrapy_sieve import Article, Config, Reason, Sieve
+from scrapy_sieve import _streaming as streaming
+from scrapy_sieve._duplicates import match, verify
+from scrapy_sieve._duplicates.detector import Detector
+from scrapy_sieve._screening import Screener, Screening
+from scrapy_sieve._stores import history
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH, stream, unrelated
 
 SUMMARY = (

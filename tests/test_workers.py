@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve import Article, Config, streaming, workers
-from scrapy_sieve.workers import WorkerDiedError, Workers, worker_count
+from scrapy_sieve import Article, Config
+from scrapy_sieve import _streaming as streaming
+from scrapy_sieve import _workers as workers
+from scrapy_sieve._workers import WorkerDiedError, Workers, worker_count
 from tests.programs import isolated, running, until
 
 
@@ -51,7 +53,7 @@ def test_worker_leaves_ctrl_c_to_its_parent(crew):
 
 def test_busy_worker_dies_with_its_parent():
     parent = (
-        "import os, time; from scrapy_sieve.workers import Workers; crew = Workers(1)\n"
+        "import os, time; from scrapy_sieve._workers import Workers; crew = Workers(1)\n"
         "pid = crew.submit(os.getpid).result(); crew.submit(time.sleep, 600); print(pid, flush=True); input()"
     )
     with running(parent) as process:
@@ -77,7 +79,7 @@ def test_count_follows_the_cores_unless_it_is_set(monkeypatch, cores, alone, hel
 
 def test_quota_of_one_core_starts_no_worker():
     quota = "mount -t tmpfs none /sys/fs/cgroup && echo 100000 100000 >/sys/fs/cgroup/cpu.max"
-    code = "from scrapy_sieve.workers import worker_count; print(worker_count(None, most=8))"
+    code = "from scrapy_sieve._workers import worker_count; print(worker_count(None, most=8))"
     command = [*isolated("--mount"), "sh", "-c", f'{quota} && exec "$@"', "sh", sys.executable, "-c", code]
     assert subprocess.run(command, capture_output=True, text=True).stdout == "0\n"
 

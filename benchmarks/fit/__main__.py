@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scrapy_sieve.duplicates.verify.decision import objection, scorer_for
-from scrapy_sieve.duplicates.verify.model import MODEL_FILE, Model
+from scrapy_sieve._duplicates.verify.decision import objection, scorer_for
+from scrapy_sieve._duplicates.verify.model import MODEL_FILE, Model
 
 from ..common import print_table, run
 from . import scorers, sentences

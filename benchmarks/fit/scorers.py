@@ -9,10 +9,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from scrapy_sieve.duplicates.verify import Evidence
-from scrapy_sieve.duplicates.verify.decision import objection
-from scrapy_sieve.duplicates.verify.measures import UNKNOWN
-from scrapy_sieve.duplicates.verify.model import damped
+from scrapy_sieve._duplicates.verify import Evidence
+from scrapy_sieve._duplicates.verify.decision import objection
+from scrapy_sieve._duplicates.verify.measures import UNKNOWN
+from scrapy_sieve._duplicates.verify.model import damped
 
 from .pairs import Pair
 from .streams import FOLDS

@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse
 from sklearn.linear_model import LogisticRegression
 
-from scrapy_sieve.duplicates.verify import Document, Evidence
-from scrapy_sieve.duplicates.verify.model import FRESH, SLOT_BITS, STORY, TURN, slots
-from scrapy_sieve.duplicates.verify.passage import Passage, passages
-from scrapy_sieve.text.arrays import Flags
+from scrapy_sieve._duplicates.verify import Document, Evidence
+from scrapy_sieve._duplicates.verify.model import FRESH, SLOT_BITS, STORY, TURN, slots
+from scrapy_sieve._duplicates.verify.passage import Passage, passages
+from scrapy_sieve._text.arrays import Flags
 
 from .pairs import Pair
 from .streams import ANALYSER, FOLDS, LABELS, Stream, sentences_of, table, written

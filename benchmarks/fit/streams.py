@@ -14,11 +14,11 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from scrapy_sieve import Config
-from scrapy_sieve.addresses import site_of
+from scrapy_sieve._addresses import site_of
+from scrapy_sieve._dates import parse_time, timestamp
+from scrapy_sieve._duplicates.verify import Document, Outline
+from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.cleaning import Cleaner
-from scrapy_sieve.dates import parse_time, timestamp
-from scrapy_sieve.duplicates.verify import Document, Outline
-from scrapy_sieve.text.analysis import Analyser
 
 from ..common import COPIES, is_set_aside, period, rows
 

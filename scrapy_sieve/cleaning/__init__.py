@@ -1,7 +1,7 @@
 """Cuts furniture and control characters from a text, and counts its sensitive words."""
 
-from .cleaner import Cleaned, Cleaner
-from .furniture import is_brief
-from .markup import View
+from ._cleaner import Cleaned, Cleaner
+from ._furniture import is_brief
+from ._markup import View
 
 __all__ = ["Cleaned", "Cleaner", "View", "is_brief"]

@@ -6,13 +6,9 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..errors import SettingError
-from .cleaning import CleaningSettings
-from .crawl import CrawlSettings
-from .declare import PREFIX, checked, scrapy_name
-from .duplicates import DuplicateSettings
-from .general import GeneralSettings
-from .relevance import RelevanceSettings
-from .words import WordSettings
+from ._declare import PREFIX, checked, scrapy_name
+from ._relevance import RelevanceSettings
+from ._settings import CleaningSettings, CrawlSettings, DuplicateSettings, GeneralSettings, WordSettings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from scrapy_sieve import cleaning
-from scrapy_sieve.cleaning.sensitive import SensitiveWords
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve.cleaning._sensitive import SensitiveWords
 from scrapy_sieve.config import Config
 from scrapy_sieve.errors import SettingError
-from scrapy_sieve.text.analysis import Analyser
 
 FILLER = " calm" * 99
 

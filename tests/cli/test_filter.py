@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from scrapy_sieve import streaming
-from scrapy_sieve.cli import main
+from scrapy_sieve import _streaming as streaming
+from scrapy_sieve._cli import main
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream, unrelated
 
 ROWS = [
@@ -71,7 +71,7 @@ def test_each_input_format_gives_the_same_rows(name, content):
 
 
 def test_standard_input_and_output_with_counts_by_reason():
-    code = "from scrapy_sieve.cli import main; main()"
+    code = "from scrapy_sieve._cli import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", code, "filter", "-", "-o", "-"],
         input=lines(ROWS),

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from scrapy_sieve.cli import main
+from scrapy_sieve._cli import main
 from tests.relevance.subjects import corpus
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scrapy_sieve import Config, InputError
-from scrapy_sieve.cli.reading import read_rows
+from scrapy_sieve._cli.reading import read_rows
 from tests.articles import FIRE_EN, PLANT_ZH
 
 ROWS = [

@@ -6,8 +6,8 @@ import pytest
 import redis
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.cli import main
-from scrapy_sieve.stores import open_store
+from scrapy_sieve._cli import main
+from scrapy_sieve._stores import open_store
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
 
 

@@ -42,7 +42,7 @@ def children(monkeypatch):
     class Recorded(subprocess.Popen):
         def __init__(self, command, **options):
             super().__init__(command, **options)
-            if "scrapy_sieve.workers" in str(command):
+            if "scrapy_sieve._workers" in str(command):
                 started.append(self)
 
     monkeypatch.setattr(subprocess, "Popen", Recorded)

@@ -11,7 +11,7 @@ from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import delivered
 from scrapy_sieve import Sieve
-from scrapy_sieve.crawl import batcher
+from scrapy_sieve._crawl import batcher
 from scrapy_sieve.signals import article_judged
 
 

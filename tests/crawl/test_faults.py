@@ -13,10 +13,12 @@ from scrapy import Request, signals
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import delivered
-from scrapy_sieve import Reason, Sieve, locks, workers
-from scrapy_sieve.crawl import remote
+from scrapy_sieve import Reason, Sieve
+from scrapy_sieve import _locks as locks
+from scrapy_sieve import _workers as workers
+from scrapy_sieve._crawl import remote
+from scrapy_sieve._stores import open_store
 from scrapy_sieve.signals import article_judged
-from scrapy_sieve.stores import open_store
 from tests.programs import running, stuck_stranger, stuck_writer
 
 
@@ -125,7 +127,7 @@ async def test_articles_pass_while_redis_is_suspended(during_crawl, impatient, s
         assert await desk.reason(1) is Reason.REPOST
 
     monkeypatch.setattr(locks, "PATIENCE_SECONDS", 1.0)
-    monkeypatch.setattr("scrapy_sieve.stores.redis.LOCK_SECONDS", 0.5)
+    monkeypatch.setattr("scrapy_sieve._stores.redis.LOCK_SECONDS", 0.5)
     run = await during_crawl(steps, SIEVE_STORE=server.url)
     assert "sieve/worker_failures" not in run.stats
 

@@ -11,7 +11,7 @@ from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import QUIET, delivered
 from scrapy_sieve import SievePipeline
-from scrapy_sieve.crawl import internals
+from scrapy_sieve._crawl import internals
 
 
 @in_reactor

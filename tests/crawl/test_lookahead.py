@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from scrapy_sieve import Sieve
-from scrapy_sieve.crawl import lookahead
+from scrapy_sieve._crawl import lookahead
 from scrapy_sieve.signals import article_judged
 
 ONE_BY_ONE = {"CONCURRENT_ITEMS": 1, "SIEVE_CLAIM_WAIT": 600}

@@ -6,7 +6,7 @@ from scrapy.http import HtmlResponse
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import Redirect, page
-from scrapy_sieve.crawl.origin import _canonical_link
+from scrapy_sieve._crawl.origin import _canonical_link
 
 
 @pytest.mark.parametrize(

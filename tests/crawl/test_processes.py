@@ -13,7 +13,7 @@ from redis import Redis
 
 from benchmarks.kills import Outcome, kill_crawls, kill_filters
 from benchmarks.loopback import crawl, delivered, start_crawl
-from scrapy_sieve.stores import open_store
+from scrapy_sieve._stores import open_store
 from tests.programs import isolated, running, stuck_stranger, until
 
 
@@ -149,7 +149,7 @@ def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, stor
     read_only = after_mounting("mount --bind store store && mount -o remount,bind,ro store")
     log = subprocess.run([*read_only, *script(SIEVE_STORE="store")], capture_output=True, text=True).stderr
     assert "read-only" in log.splitlines()[0] and "SIEVE_DRY_RUN" in log
-    assert "scrapy_sieve/stores" not in log  # the message, and not the way to it
+    assert "scrapy_sieve/_stores" not in log  # the message, and not the way to it
     assert_checks_quietly([*read_only, *script(SIEVE_STORE="store", SIEVE_DRY_RUN=True)], story)
 
 
@@ -157,7 +157,7 @@ def test_containers_whose_workers_get_one_process_id_share_a_store(script, story
     container = isolated("--pid", "--fork", "--kill-child", "--mount-proc")
     # Among them, these processes have every id that the crawl's first worker could get.
     crowd = (
-        "import os, sys; from scrapy_sieve.stores import open_store\n"
+        "import os, sys; from scrapy_sieve._stores import open_store\n"
         "while os.getpid() < 6 and not os.fork(): pass\n"
         "store = open_store('store'); os.getpid() == 6 and print(flush=True); os.read(0, 1)"
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scrapy_sieve import Config, SettingError
-from scrapy_sieve.crawl.project import project_config, rejects_path
+from scrapy_sieve._crawl.project import project_config, rejects_path
 
 SETTINGS = """
 ADDONS = {"scrapy_sieve.Addon": 100}

@@ -5,8 +5,9 @@ import random
 import pytest
 import redis
 
-from scrapy_sieve import Article, Config, Sieve, streaming
-from scrapy_sieve.cli import main
+from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve import _streaming as streaming
+from scrapy_sieve._cli import main
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, stream, unrelated
 
 PAGE = "https://www.herald.example/news/fire"

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve.relevance import Judge
-from scrapy_sieve.text.analysis import Analyser
+from scrapy_sieve._relevance import Judge
+from scrapy_sieve._text.analysis import Analyser
 
 
 @pytest.fixture(scope="session")

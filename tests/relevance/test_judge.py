@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from scrapy_sieve import Config, Reason, Sieve
-from scrapy_sieve.relevance import Judge, judge, learner
+from scrapy_sieve._relevance import Judge, judge, learner
 from tests.relevance.subjects import article, corpus
 
 SEEDS = {"english": "coach,referee", "chinese": "教练,裁判"}

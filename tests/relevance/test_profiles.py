@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import SettingError
-from scrapy_sieve.relevance import learner
-from scrapy_sieve.relevance.terms import TERM
-from scrapy_sieve.text.cache import digest
+from scrapy_sieve._relevance import learner
+from scrapy_sieve._relevance.terms import TERM
+from scrapy_sieve._text.cache import digest
 from tests.relevance.subjects import corpus
 
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from scrapy_sieve.cli import main
+from scrapy_sieve._cli import main
 from tests.review.browser import in_browser, launch
 
 

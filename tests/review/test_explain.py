@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.cli import main
-from scrapy_sieve.review.explanation import explain
+from scrapy_sieve._cli import main
+from scrapy_sieve._review.explanation import explain
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, stream
 from tests.review.samples import (
     FERRY_NEWS,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve.cli import main
+from scrapy_sieve._cli import main
 from tests.articles import FERRY_EN
 from tests.review.samples import FERRY_STORY, NEWS, read_lines, write_articles, write_lines
 

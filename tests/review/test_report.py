@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_sieve.cli.reading import read_rejects
-from scrapy_sieve.review.rejections import Rejection, spread
+from scrapy_sieve._cli.reading import read_rejects
+from scrapy_sieve._review.rejections import Rejection, spread
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
 from tests.review.browser import in_browser, settled
 from tests.review.samples import FERRY_NEWS, FERRY_STORY, NEWS, read_lines, write_articles, write_lines

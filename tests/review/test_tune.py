@@ -207,7 +207,7 @@ def test_commands_use_the_settings_store_and_rejects_of_the_spider(command):
     write_project({"SIEVE_REPOST_STRICTNESS": 0.33})
 
     def in_project(*arguments):
-        program = [sys.executable, "-c", "from scrapy_sieve.cli import main; main()"]
+        program = [sys.executable, "-c", "from scrapy_sieve._cli import main; main()"]
         done = subprocess.run([*program, *arguments, "--spider", "news"], capture_output=True, text=True)
         return done.stdout + done.stderr
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from scrapy_sieve.stores import open_store, trie
-from scrapy_sieve.stores.base import MOST_HOLDERS
+from scrapy_sieve._stores import open_store, trie
+from scrapy_sieve._stores.base import MOST_HOLDERS
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ import pytest
 import redis
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.cli import main
-from scrapy_sieve.stores import history, migration
+from scrapy_sieve._cli import main
+from scrapy_sieve._stores import history, migration
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH
 
 SAVED = Path(__file__).with_name("saved")

@@ -7,8 +7,8 @@ import pytest
 import redis
 
 from scrapy_sieve import Article, Config, SettingError, Sieve, StoreError
-from scrapy_sieve.stores import environment, redact
-from scrapy_sieve.stores.base import FORMAT
+from scrapy_sieve._stores import environment, redact
+from scrapy_sieve._stores.base import FORMAT
 from tests.articles import unrelated
 
 

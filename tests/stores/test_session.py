@@ -11,8 +11,8 @@ import lmdb
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.stores import history, runs, session
-from scrapy_sieve.stores.environment import Environment
+from scrapy_sieve._stores import history, runs, session
+from scrapy_sieve._stores.environment import Environment
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 
 FIRST, COPY = Article(FIRE_EN, "first"), Article(FIRE_EN, "copy")
@@ -102,7 +102,7 @@ def test_the_claims_of_a_silent_run_lapse(sieves, monkeypatch):
 
 def test_four_processes_keep_each_story_once_through_map_growth(store):
     code = """
-from scrapy_sieve.stores import environment
+from scrapy_sieve._stores import environment
 environment.FIRST_MAP_SIZE = 1 << 16
 texts = unrelated(300)
 with Sieve(Config(store=sys.argv[1])) as sieve:

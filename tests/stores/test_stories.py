@@ -5,7 +5,7 @@ import time
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.cli import main
+from scrapy_sieve._cli import main
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH
 
 ARREST = "On Monday detectives arrested a former employee, who is accused of starting the blaze."

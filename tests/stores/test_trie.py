@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scrapy_sieve.stores import open_store
+from scrapy_sieve._stores import open_store
 
 STEP = 9000  # entries, which is enough for a node to have pages of its own
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import Config, SettingError
-from scrapy_sieve.text import analysis, cache
-from scrapy_sieve.text.analysis import Analyser
-from scrapy_sieve.text.folding import fold
-from scrapy_sieve.text.lexicon import TAGS
+from scrapy_sieve._text import analysis, cache
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve._text.folding import fold
+from scrapy_sieve._text.lexicon import TAGS
 from tests.articles import FERRY_EN, MUSEUM_ZH, PLANT_ZH
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve._text.phrases import PhraseFinder
 from scrapy_sieve.config import Config
-from scrapy_sieve.text.analysis import Analyser
-from scrapy_sieve.text.phrases import PhraseFinder
 
 
 def found(phrases, texts, **options):

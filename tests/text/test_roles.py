@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve.config.relevance import ROLES
-from scrapy_sieve.text.analysis import Analyser
-from scrapy_sieve.text.roles import tag_roles
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve._text.roles import tag_roles
+from scrapy_sieve.config._relevance import ROLES
 
 
 def key_words(text):

@@ -2,13 +2,14 @@
 
 import hashlib
 
-from scrapy_sieve import Config, text
-from scrapy_sieve.duplicates import index
-from scrapy_sieve.duplicates.index.fingerprints import Fingerprinter
-from scrapy_sieve.text import analysis, cache, folding, lexicon
-from scrapy_sieve.text.analysis import Analyser
-from scrapy_sieve.text.cache import digest
-from scrapy_sieve.text.wordlists import packaged_lines
+from scrapy_sieve import Config
+from scrapy_sieve import _text as text
+from scrapy_sieve._duplicates import index
+from scrapy_sieve._duplicates.index.fingerprints import Fingerprinter
+from scrapy_sieve._text import analysis, cache, folding, lexicon
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve._text.cache import digest
+from scrapy_sieve._text.wordlists import packaged_lines
 
 SHORT = [
     "青禾能源７月１２日宣佈，位於臺灣的儲能電站已投入運行，總投資1,240万元，T恤和GPT-4与此无关。",

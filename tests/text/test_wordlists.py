@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from scrapy_sieve.text.wordlists import packaged_pattern, read_words
+from scrapy_sieve._text.wordlists import packaged_pattern, read_words
 
 LINES = [r"\bcat", r"\bat|og", r"\b(?:do|c)[|(]?g\b", r"\bd\|o", "to+", r"\b(a(t|c))o", r"\b[]|]a"]
 LINES += ["港口|码?t", "[港码]+o|(?:口|码头)*d", "(?:口|码头)c|[^港]头"]

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve.duplicates.index.fingerprints import Fingerprinter, Keys
-from scrapy_sieve.duplicates.index.nomination import KeyGroups, Nominator
-from scrapy_sieve.duplicates.index.sketch import exact_figures
-from scrapy_sieve.stores.base import MOST_HOLDERS
-from scrapy_sieve.text.analysis import Analyser
-from scrapy_sieve.text.folding import fold_all
+from scrapy_sieve._duplicates.index.fingerprints import Fingerprinter, Keys
+from scrapy_sieve._duplicates.index.nomination import KeyGroups, Nominator
+from scrapy_sieve._duplicates.index.sketch import exact_figures
+from scrapy_sieve._stores.base import MOST_HOLDERS
+from scrapy_sieve._text.analysis import Analyser
+from scrapy_sieve._text.folding import fold_all
 from tests.articles import FERRY_EN, MUSEUM_ZH, PLANT_ZH
 
 FIRST_ID = 100

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrapy_sieve import Article, Config, Sieve, Verdict
-from scrapy_sieve.duplicates.match import Match
-from scrapy_sieve.duplicates.verify import VERSION, summary_objection
+from scrapy_sieve._duplicates.match import Match
+from scrapy_sieve._duplicates.verify import VERSION, summary_objection
 from tests.duplicates.verify.corpus import COPIES, NEWS
 
 EXPECTED = Path(__file__).with_name("expected.tsv")

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from scrapy_sieve.duplicates.verify.figures import agrees, figures, sign_of, units_of, value
+from scrapy_sieve._duplicates.verify.figures import agrees, figures, sign_of, units_of, value
 
 
 def only_figure(text):

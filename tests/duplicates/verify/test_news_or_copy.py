@@ -3,9 +3,10 @@
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve.duplicates.verify import summary_objection
-from tests.articles import MATCH_ZH, PLANT_ZH, unrelated
+from scrapy_sieve._duplicates.verify import summary_objection
+from tests.articles import FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 from tests.duplicates.verify.corpus import (
+    ABOUT,
     BODIES_EN,
     BODIES_ZH,
     CHANGED,
@@ -140,6 +141,21 @@ def test_a_footer_that_recurs_in_the_store_is_not_news():
     assert verdict.keep and match.evidence.likelihood < 0.5
     others = [text + footer for text in unrelated(8)[1::2]]
     assert not last_of([MATCH_ZH, *others, MATCH_ZH + footer])[0].keep
+
+
+def test_a_footer_that_recurs_in_the_store_is_no_evidence_of_copying():
+    others = [text + ABOUT * 2 for text in unrelated(8)[::2]]
+    old, new = "Freight rates stay frozen through winter.", "Pets may travel free on island routes."
+    verdict, matches = last_of([*others, old + ABOUT * 2, new + ABOUT * 2])
+    assert verdict.keep and matches
+    assert all(match.evidence.containment < 0.3 for match in matches)
+
+
+@pytest.mark.parametrize("note", ["corrected the day", "fixes a name", "removes a reference to the mayor"])
+def test_a_note_that_the_story_was_put_right_is_news(note):
+    verdict, (match,) = last_of([FIRE_EN, f"{FIRE_EN} (This story {note})"])
+    assert verdict.keep
+    assert summary_objection(match.evidence) == "it says that it is a correction"
 
 
 def test_a_long_article_does_not_swallow_a_short_text_that_uses_its_words():

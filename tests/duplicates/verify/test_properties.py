@@ -7,8 +7,8 @@ from itertools import pairwise, product
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve.duplicates import verify
-from scrapy_sieve.text.analysis import Analyser
+from scrapy_sieve._duplicates import verify
+from scrapy_sieve._text.analysis import Analyser
 from tests.articles import unrelated
 from tests.duplicates.verify.corpus import STORIES, TURNS, both
 from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN

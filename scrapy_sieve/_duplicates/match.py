@@ -1,0 +1,301 @@
+"""Takes each article of a batch from index keys, through the two stages and the verifier, to its matches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from .._stores.base import Postings
+from .._stores.history import History
+from .._stores.records import STORY_KEY, Entry
+from .._text.arrays import Codes, Flags, Positions
+from ..config import Config
+from ..verdict import Reason
+from .detector import Batch, Detector
+from .index.fingerprints import PRINT
+from .index.nomination import Nominator
+from .index.simhash import BITS, distances
+from .index.stages import Candidate, candidates, stage1_distances
+from .verify import Document, Evidence, Passage, repost_score, summary_score
+
+SCORE_NAMES = ("repost", "summary", "overlap", "stage1_distance", "stage2_distance")
+_LONGEST_EXCERPT = 0.6  # as a share of its source's length
+_MOST_VERIFIED = 2  # candidates an article
+_MARGIN = 0.35  # in likeness
+_BOILERPLATE_HOLDERS = 3
+_LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants and versions are worth a look
+_SAME_VARIANT = 0.8
+_FORMAT_1_NOTICE = 299  # bytes
+_NO_PRINT = bytes(PRINT.itemsize)
+_CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A new text beside an earlier one, with all that the four thresholds are compared with.
+
+    A score is zero if its stage cannot drop the pair.
+    """
+
+    stage1_distance: int
+    stage2_distance: int
+    repost: float
+    summary: float
+    length_ratio: float = 1.0
+    url: str | None = None
+    """Of the earlier article, whose entry is `id`."""
+    for_stage1: bool = True
+    """Whether the index hands the pair to that stage."""
+    for_stage2: bool = True
+    id: int = -1
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, candidate: Candidate, url: str | None, pair: Evidence, config: Config | None) -> "Match":
+        """With a config, only the scores that would drop the new text under it are measured in full."""
+        repost = summary = 0.0
+        if candidate.for_stage1:
+            repost = repost_score(pair, config.repost_strictness if config else 0)
+        if candidate.for_stage2 and not (config and repost):
+            summary = summary_score(pair, config.summary_strictness if config else 0)
+        measures = candidate.stage1_distance, candidate.stage2_distance, repost, summary, pair.length_ratio
+        return cls(*measures, url, candidate.for_stage1, candidate.for_stage2, candidate.id, pair)
+
+    def stage(self, config: Config) -> str | None:
+        """The stage that finds the new text a copy."""
+        if self.stage1_distance <= config.stage1_distance and 0 < self.repost >= config.repost_strictness:
+            return "stage1"
+        if self.stage2_distance <= config.stage2_distance and 0 < self.summary >= config.summary_strictness:
+            return "stage2"
+        return None
+
+    def reason(self, config: Config) -> Reason | None:
+        if (stage := self.stage(config)) != "stage1":
+            return Reason.SUMMARY if stage else None
+        return Reason.EXCERPT if self.length_ratio < _LONGEST_EXCERPT else Reason.REPOST
+
+    def scores(self, config: Config) -> dict[str, float]:
+        """As a verdict shows them, with the limits of the stage that decides."""
+        shown: dict[str, float] = {
+            "stage1_distance": self.stage1_distance,
+            "stage2_distance": self.stage2_distance,
+        }
+        if self.evidence:
+            shown["overlap"] = round(self.evidence.overlap, 3)
+        if self.stage(config) == "stage2":
+            limits = {
+                "stage2_distance_limit": config.stage2_distance,
+                "summary_limit": config.summary_strictness,
+            }
+            return {"summary": self.summary, **shown, **limits}
+        limits = {"stage1_distance_limit": config.stage1_distance, "repost_limit": config.repost_strictness}
+        return {"repost": self.repost, **shown, **limits}
+
+
+class Matcher:
+    """Lasts for one transaction, in which article n of the batch has id `first_id + n`.
+
+    It nominates for the whole batch at once, as if all those that are `expected` will be indexed.
+    `withdraw` corrects that, so that each article gets the matches it would get in a batch of its own.
+    """
+
+    def __init__(
+        self,
+        detector: Detector,
+        history: History,
+        batch: Batch,
+        entries: Sequence[Entry],
+        expected: Flags,
+        *,
+        thorough: bool,
+    ) -> None:
+        self._detector, self._history, self._batch, self._entries = detector, history, batch, entries
+        self._config = config = detector.config
+        self.first_id = history.next_id
+        self._gates = replace(config, stage1_distance=BITS, stage2_distance=BITS) if thorough else config
+        self._shortcuts = None if thorough else config
+        self._indexed, self._any_withdrawn = expected, False
+        self._undecided: set[int] | None = None
+        self._passages: dict[int, Passage] = {}
+        postings = history.postings(detector.index)
+        self._nominator = Nominator(
+            batch.fingerprints.keys, batch.key_groups, postings, self.first_id, expected
+        )
+        self._found = self._nominate(range(len(entries)))
+        if self._found:
+            self._read_ahead()
+
+    def withdraw(self, id_: int) -> None:
+        if id_ >= self.first_id and self._indexed[id_ - self.first_id]:
+            self._any_withdrawn, self._indexed[id_ - self.first_id] = True, False
+
+    def reread(self, id_: int) -> None:
+        """Note that an entry has gained a headline or a time."""
+        self._passages.pop(id_, None)
+
+    def candidates(self, number: int) -> list[Candidate]:
+        """The indexed articles that pass a stage, most alike first."""
+        if self._any_withdrawn:
+            if self._undecided is None:
+                self._undecided = self._nominator.undecided()
+            if number in self._undecided and self._nominator.is_freed(number, self._indexed):
+                self._found[number] = self._nominate(range(number, number + 1)).get(number, [])
+        if not (found := self._found.get(number)):
+            return []
+        entries = self._history.entries([candidate.id for candidate in found])
+        return [each for each in found if each.id in entries and entries[each.id].indexed]
+
+    def matches(self, number: int, rivals: Sequence[Candidate]) -> Iterator[Match]:
+        """With the best of the rivals, and with the texts that stand behind those."""
+        for candidate in self._contenders(number, rivals):
+            yield (match := self.match(number, candidate))
+            if candidate.for_stage1 and not match.stage(self._config):
+                yield from self._further_matches(number, candidate, match)
+
+    def match(self, number: int, candidate: Candidate) -> Match:
+        pair = self.evidence(number, candidate.id)
+        return Match.of(candidate, self._entry(candidate.id).url, pair, self._shortcuts)
+
+    def evidence(self, number: int, id_: int) -> Evidence:
+        recurring = partial(self._nominator.recurring_clauses, number, self._indexed, _BOILERPLATE_HOLDERS)
+        new, old = self.passages([self.first_id + number, id_])
+        if new.document.title and not self._entry(id_).digest:
+            # Format 1 stored a short notice under its title, where a changed name would not show.
+            title, _, text = old.document.text.partition("\n")
+            if 0 < len(text.encode(errors="replace")) <= _FORMAT_1_NOTICE and title not in new.document.text:
+                (old,) = self._detector.verifier.read([old.document._replace(text=text, title=title)])
+        return self._detector.verifier.compare(new, old, recurring)
+
+    def passages(self, ids: Sequence[int]) -> list[Passage]:
+        if unread := [id_ for id_ in dict.fromkeys(ids) if id_ not in self._passages]:
+            self._history.texts([id_ for id_ in unread if id_ < self.first_id])
+            documents = [document(self.text(id_), self._entry(id_)) for id_ in unread]
+            outlines = [
+                self._batch.outline_of(id_ - self.first_id) if id_ >= self.first_id else None
+                for id_ in unread
+            ]
+            self._passages.update(zip(unread, self._detector.verifier.read(documents, outlines), strict=True))
+        return [self._passages[id_] for id_ in ids]
+
+    def text(self, id_: int) -> str:
+        if id_ >= self.first_id:
+            return self._batch.texts[id_ - self.first_id]
+        return self._history.texts([id_]).get(id_, "")
+
+    def _entry(self, id_: int) -> Entry:
+        """An article of the batch has no entry in the history until it is judged."""
+        return self._history.entry(id_) or (
+            self._entries[id_ - self.first_id] if id_ >= self.first_id else Entry()
+        )
+
+    def _contenders(self, number: int, rivals: Sequence[Candidate]) -> list[Candidate]:
+        """What is news beside the closest article is rarely a copy of a much less close one."""
+        close = [rival for rival in rivals if rival.likeness >= rivals[0].likeness - _MARGIN]
+        # The index knows no headlines, and notices may differ in nothing else.
+        if len(close) > _MOST_VERIFIED and (title := self._entries[number].title):
+            close.sort(key=lambda rival: self._entry(rival.id).title != title)
+        return close[:_MOST_VERIFIED]
+
+    def _further_matches(self, number: int, candidate: Candidate, match: Match) -> Iterator[Match]:
+        """With the closest other version of the candidate's page, and with the edited reposts dropped for it.
+
+        A repost of one of those may be far from the article that the index found, yet is no more news.
+        """
+        history, original, pair = self._history, self._history.entry(candidate.id), match.evidence
+        if not (original and original.linked and pair and pair.overlap > _LEAST_KINSHIP):
+            return
+        versions = [
+            id_
+            for id_, entry in history.find([original.page] if original.page else []).items()
+            if entry.keep and entry.story == original.story and original.page != self._entries[number].page
+        ]
+        closest = self._closest(number, versions) if len(versions) > 1 else None
+        if closest is not None and closest != candidate.id:
+            yield self.match(number, candidate._replace(id=closest))
+        if not pair.adds_must_keep_word:
+            for id_, variant in history.entries(original.variants).items():
+                if variant.rules == self._detector.rules:
+                    pair = self.evidence(number, id_)
+                    if min(pair.overlap, pair.length_ratio) >= _SAME_VARIANT:
+                        yield Match.of(
+                            candidate._replace(for_stage2=False), original.url, pair, self._shortcuts
+                        )
+
+    def _closest(self, number: int, ids: Sequence[int]) -> int | None:
+        """The text that has the most of this one's clauses, and of those the latest."""
+        own = clauses_of(self._batch.texts[number])
+        texts = self._history.texts(ids)
+        return min(
+            texts,
+            key=lambda id_: (len(own - clauses_of(texts[id_])), -id_),
+            default=None,
+        )
+
+    def _read_ahead(self) -> None:
+        """Read in one go what most verdicts will need."""
+        stored = [each.id for found in self._found.values() for each in found if each.id < self.first_id]
+        entries = self._history.entries(stored)
+        likely = [
+            each.id for number, found in self._found.items() for each in self._contenders(number, found)
+        ]
+        self._history.read_keys(
+            key
+            for id_ in likely
+            if id_ in entries
+            for key in (f"{STORY_KEY}{entries[id_].story}", entries[id_].page)
+            if key
+        )
+        self.passages([*(self.first_id + number for number in self._found), *likely])
+
+    def _nominate(self, numbers: range) -> dict[int, list[Candidate]]:
+        nominees = self._nominator.nominees(numbers, self._indexed)
+        return candidates(nominees, self._batch.fingerprints, self._prints, self._gates)
+
+    def _prints(self, ids: list[int]) -> list[bytes]:
+        first_id, own = self.first_id, self._batch.fingerprints.packed_prints
+        stored = self._history.prints(self._detector.index, [id_ for id_ in ids if id_ < first_id])
+        return [stored.get(id_, _NO_PRINT) if id_ < first_id else own[id_ - first_id] for id_ in ids]
+
+
+def clauses_of(text: str) -> set[str]:
+    """As they are written, which is enough to tell how two versions of a page differ."""
+    return set(map(str.strip, _CLAUSE_END.split(text)))
+
+
+def document(text: str, entry: Entry) -> Document:
+    return Document(text, entry.title or "", entry.published_seconds, entry.site)
+
+
+def compare(detector: Detector, batch: Batch, entries: Sequence[Entry]) -> Match | None:
+    """The match of a batch's second text with its first, whether or not the index would find it."""
+    prints = batch.fingerprints
+    simhashes, lengths = np.ascontiguousarray(prints.prints["simhash"]), prints.prints["length"]
+    if not lengths.all():
+        return None
+    first = stage1_distances(distances(simhashes[1:], simhashes[:1]), lengths[1:] / lengths[:1])
+    second = distances(prints.keyword_simhashes[1:], simhashes[:1])
+    old, new = detector.verifier.read(list(map(document, batch.texts, entries)))
+    pair = detector.verifier.compare(new, old)
+    match = Match.of(Candidate(-1, int(first[0]), int(second[0]), True, True), entries[0].url, pair, None)
+
+    both = np.ones(2, bool)
+    nominees = Nominator(prints.keys, batch.key_groups, cast(Postings, _EmptyIndex()), 0, both).nominees(
+        range(2), both
+    )
+    gates = replace(detector.config, stage1_distance=BITS, stage2_distance=BITS)
+    found = candidates(nominees, prints, lambda ids: [prints.packed_prints[id_] for id_ in ids], gates).get(
+        1, []
+    )
+    return replace(
+        match,
+        for_stage1=any(each.for_stage1 for each in found),
+        for_stage2=any(each.for_stage2 for each in found),
+    )
+
+
+class _EmptyIndex:
+    def look_up(self, keys: Codes) -> tuple[Positions, Positions]:
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)

@@ -1,0 +1,76 @@
+"""The exact checks for what a text adds: a turn of events, another subject, or any word of a flash."""
+
+import numpy as np
+
+from ..._text.folding import DIGIT
+from ..index.fingerprints import LONGEST_SUMMARY
+from .changed_words import is_misspelling
+from .comparison import Comparison
+from .headlines import new_claim
+from .passage import Passage, Span
+
+_SHORT_FLASH, _FLASH, _NOTICE = 44, 80, 120  # in size
+_FLASH_WEIGHT = 5  # in rare words, however much boilerplate comes with them
+_FLASH_NOVELTY, _ONE_RUN = 0.06, 0.7
+_LONGEST_RESPELLING = 6  # in size
+_RARE_NAME = 100  # in weight
+
+
+def inserted_claim(pair: Comparison) -> str | None:
+    """A denial, an arrest or the like in an inserted part of the story, of which the old text has nothing."""
+    new, bounds = pair.new, pair.new.sentences.data
+    counts = np.logical_or.reduceat(pair.inserted, new.sentences[:-1]) & new.full_stops.take(
+        new.sentences[1:]
+    )
+    for number in (counts & (pair.sentences.own_story > 0.5)).nonzero()[0].tolist():
+        text = new.spelling(bounds[number], bounds[number + 1])
+        if claim := new_claim(text, [pair.old]):
+            return claim
+    return None
+
+
+def new_subject(pair: Comparison) -> str | None:
+    """A rare name that opens the new text where another opened the old. Chinese tags are too rough for it."""
+
+    def own_names(side: Passage, other: Passage) -> list[str]:
+        lead = slice(0, side.sentences[1])
+        is_name = side.capitals[lead] & (side.unit_weights[lead] >= _RARE_NAME) & (side.breaks[lead] == 0)
+        names = (side.spelling(unit, unit + 1) for unit in is_name.nonzero()[0].tolist())
+        return [name for name in names if len(name) > 4 and name[:4] not in other.text]
+
+    came = own_names(pair.new, pair.old)
+    return came[0] if came and own_names(pair.old, pair.new) else None
+
+
+def flash_news(pair: Comparison) -> str | None:
+    """In a sentence or two, every word counts."""
+    is_short, size = pair.length_ratio <= LONGEST_SUMMARY, pair.story_size
+    # A preview has all the words of the flash that follows it: "may appeal", then "appealed".
+    if is_short and (
+        size < _SHORT_FLASH or (size < _FLASH and np.count_nonzero(pair.sentences.story > 0.5) < 2)
+    ):
+        longest_run = max((end - start for start, end, _ in pair.blocks), default=0)
+        if longest_run < _ONE_RUN * min(pair.new.length, size):
+            return "it is a flash that is no plain excerpt"
+    longest = _SHORT_FLASH if pair.is_reworded else _FLASH if is_short else _NOTICE
+    if size >= longest and pair.story_weight >= _FLASH_WEIGHT:
+        return None
+    each = pair.sentences
+    in_story = ((each.story > 0.5) | (each.uncopied < 0.5)).repeat(np.diff(pair.new.sentences))
+    # What an exact check has let pass, such as a respelt unit or a slip, is no word of its own.
+    for start, end, old_start, old_end, _ in pair.edits:
+        if _is_respelling(Span(pair.new, start, end), Span(pair.old, old_start, old_end)):
+            in_story[max(0, start - pair.new.is_mostly_glyphs) : end] = False
+    weights = pair.weights * pair.new.words_in(in_story)
+    return (
+        "it is a flash with words of its own"
+        if weights @ pair.novel > _FLASH_NOVELTY * weights.sum()
+        else None
+    )
+
+
+def _is_respelling(new: Span, old: Span) -> bool:
+    if not (0 < new.size() <= _LONGEST_RESPELLING and old.end - old.start <= _LONGEST_RESPELLING):
+        return False
+    is_figure = DIGIT in old.passage.kinds[max(0, old.start - 2) : old.end].tolist()
+    return is_figure or (old.start < old.end and is_misspelling(new, old))

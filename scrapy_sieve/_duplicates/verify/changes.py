@@ -1,0 +1,124 @@
+"""The exact checks: facts of the old text that the new one states otherwise. No score overrules them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._text.folding import DIGIT
+from ..._text.wordlists import packaged_pattern
+from .changed_figures import Swap
+from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated, trades_places
+from .comparison import Comparison
+from .passage import Span
+
+FIGURE = "a figure"
+_CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
+_SMALL_PRINT_REACH = 8  # units
+_SURELY_FURNITURE, _ENOUGH_TO_TELL = 0.15, 6  # the likelihood of story, and the size of words it rests on
+_FEW_REWORDINGS, _MANY_REWORDINGS = 2, 6
+_NEAR_COPY = 0.85
+_SHORTENED = 0.75
+_LONGEST_TWIN = 200  # units
+
+
+class Change(NamedTuple):
+    """A fact of the old text, and what the new text has in its place."""
+
+    kind: str
+    old: str
+    new: str
+
+
+def changes(pair: Comparison) -> Iterator[tuple[Change, int]]:
+    """Each with the number of its sentence in the new text."""
+    for kind, (new, old) in _swaps(pair):
+        if not _is_furniture(pair, new, old):
+            yield Change(kind, old.spelling(), new.spelling()), new.sentence()
+    # A shorter text may reverse the outcome in a sentence of its own, where no edit shows it.
+    if pair.length_ratio < _SHORTENED and (
+        outcomes := contradiction(pair.new, pair.old) or negated(pair.new, pair.old)
+    ):
+        yield Change(OUTCOME, *outcomes), 0
+
+
+def _swaps(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    yield from ((FIGURE, swap) for swap in pair.figures.swapped(pair.edits, pair.copied))
+    yield from _in_twin_sentences(pair)
+    yield from _in_edits(pair)
+    if pair.length_ratio < _SHORTENED:
+        yield from ((FIGURE, swap) for swap in pair.figures.in_other_units())
+
+
+def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    edits = [
+        (Swap(Span(pair.new, start, end), Span(pair.old, old_start, old_end)), enclosed)
+        for start, end, old_start, old_end, enclosed in pair.edits
+    ]
+    # Furniture must not count among the rewordings. Other edits are looked at only if they change a fact.
+    edits = [(swap, enclosed) for swap, enclosed in edits if not (enclosed and _is_furniture(pair, *swap))]
+    uses = Counter((new.spelling(), old.spelling()) for (new, old), enclosed in edits if enclosed)
+    for swap, enclosed in edits:
+        ours, theirs = swap.new.spelling(), swap.old.spelling()
+        kind = classify(*swap, enclosed=enclosed, is_rare=len(uses) <= _FEW_REWORDINGS)
+        # A word that is the only one changed was changed for its meaning.
+        is_lone = len(uses) <= 1 + (uses[ours, theirs] > 1)
+        if (
+            kind == OUTCOME
+            # An editor who rewords much also spells foreign names his own way.
+            or (kind == NAME and (len(uses) <= _MANY_REWORDINGS or ours.isascii() or uses[ours, theirs] > 1))
+            or (kind == ROLE and (is_lone or (theirs, ours) in uses))
+            or (kind == WORD and is_lone and pair.containment >= _NEAR_COPY)
+        ):
+            yield kind, swap
+
+
+def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
+    """Sentences or table rows with the very words of an old one, but other figures or another order.
+
+    Alignment alone misses these, since the changed part often stands elsewhere in the old text.
+    """
+    ours, theirs = pair.new.signatures(), pair.old.signatures()
+    whole = {exact for _, exact in theirs}
+    twins = {words: number for number, (words, _) in enumerate(theirs)}
+    starts, old_starts = pair.new.sentences.data, pair.old.sentences.data
+    for number, (words, exact) in enumerate(ours):
+        if exact not in whole and (twin := twins.get(words)) is not None:
+            new = Span(pair.new, starts[number], starts[number + 1])
+            old = Span(pair.old, old_starts[twin], old_starts[twin + 1])
+            if (words or new.end - new.start > 1) and new.end - new.start <= _LONGEST_TWIN:
+                swap = Swap(*new.differing_from(old))
+                if trades_places(*swap):
+                    yield ROLE, swap
+                elif _words(new) == _words(old) and pair.figures.differ(new, old):
+                    yield FIGURE, swap
+
+
+def _words(span: Span) -> list[int]:
+    return [unit for n, unit in enumerate(span.units(), span.start) if span.passage.kinds[n] != DIGIT]
+
+
+def _is_furniture(pair: Comparison, new: Span, old: Span) -> bool:
+    number, each = new.sentence(), pair.sentences
+    if each.story[number] < _SURELY_FURNITURE and each.size[number] < pair.new.size / 2:
+        start, end = pair.new.sentences[number : number + 2]
+        if each.size[number] - 2 * np.count_nonzero(pair.new.kinds[start:end] == DIGIT) >= _ENOUGH_TO_TELL:
+            return True
+    return _is_small_print(new) or _is_small_print(old)
+
+
+def _is_small_print(span: Span) -> bool:
+    passage, wide = span.passage, span.widened(_SMALL_PRINT_REACH)
+    if wide.start == wide.end:
+        return False
+    low, high = passage.starts.data[wide.start], passage.ends.data[wide.end - 1] + 1
+    at = passage.starts.data[min(span.start, passage.length - 1)]
+    text = passage.text + "\n" if high > len(passage.text) else passage.text
+    for edge in _CLAUSE_EDGE.finditer(text, low, high):
+        if edge.start() >= at:
+            high = edge.end()
+            break
+        low = edge.end()
+    return bool(packaged_pattern(__file__, "small-print.txt").search(text, low, high))

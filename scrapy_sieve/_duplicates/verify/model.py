@@ -1,0 +1,92 @@
+"""The learnt part: weights that tell what a sentence is, and scorers that weigh a pair's measures.
+
+`python -m benchmarks.fit` writes the file. It holds numbers under hashes, and no text.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._text.arrays import Positions, mix, steps
+from ..._text.folding import DIGIT
+from .passage import Passage
+
+MODEL_FILE = Path(__file__).with_name("data") / "model.npz"
+SLOT_BITS = 17
+STORY, TURN, FRESH = range(3)
+"""The rows of the weights: story against furniture, a turn of events against rewording and background,
+and words that bring news against words that only paraphrase."""
+_FIRST_GLYPH = 0x3040
+
+
+def slots(passage: Passage) -> Positions:
+    """Four slots for each unit: its own, its pair's, the following mark's, and its own by the sentence's end.
+
+    The same words are news before a full stop, and a headline or a link without one.
+    """
+    keys = np.empty((4, passage.length), np.uint64)
+    # Only the shape of a figure says what kind of sentence it stands in.
+    keys[0] = np.where(
+        passage.kinds == DIGIT, (passage.ends - passage.starts).astype(np.uint64), passage.stems
+    )
+    followers = passage.followers()
+    keys[2] = followers * (followers < _FIRST_GLYPH) + 64
+    keys[1] = mix(keys[0])
+    keys[1, :-1] += keys[0, 1:] * (passage.breaks[1:-1] == 0)
+    sentences = passage.sentences
+    keys[3] = keys[0] + passage.full_stops.take(sentences[1:]).repeat(steps(sentences)) + np.uint64(1 << 40)
+    return (mix(keys) >> np.uint64(64 - SLOT_BITS)).view(np.intp)
+
+
+class Scorer:
+    """The mean of boosted trees and a small net. The trees find sharp borders, and the net is steadier
+    on unusual pairs. The trees are complete and of one depth, a row each, so that all are walked at once.
+    """
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._measures, self._limits = arrays["measures"].astype(np.intp).ravel(), arrays["limits"].ravel()
+        count, width = arrays["leaves"].shape
+        self._leaves, self._depth = arrays["leaves"].ravel(), width.bit_length() - 1
+        self._roots = np.arange(count) * width
+        self._inputs, self._outputs = arrays["inputs"].astype(float), arrays["outputs"].astype(float)
+        self._offsets = arrays["offsets"].tolist()
+
+    def logit(self, measures: NDArray[np.float32]) -> float:
+        above = measures.take(self._measures) > self._limits
+        nodes = np.ones(len(self._roots), np.intp)  # node n has the children 2n and 2n + 1
+        for _ in range(self._depth):
+            nodes += nodes + above.take(self._roots + nodes)
+        by_trees = self._leaves.take(self._roots + nodes - (1 << self._depth)).sum(dtype=float)
+        hidden = np.maximum(0, damped(measures) @ self._inputs[:-1] + self._inputs[-1])
+        return float(by_trees + hidden @ self._outputs[:-1] + self._outputs[-1]) / 2
+
+    def score(self, measures: NDArray[np.float32], *, is_chinese: bool) -> float:
+        """From 0 to 1. Each language's offset puts its default operating point at 0.5."""
+        return 0.5 + math.tanh((self.logit(measures) + self._offsets[is_chinese]) / 2) / 2
+
+
+def damped(measures: NDArray[np.float32]) -> NDArray[np.float64]:
+    values: NDArray[np.float64] = np.copysign(np.log1p(np.abs(measures), dtype=float), measures)
+    return values
+
+
+class Model:
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.weights: NDArray[np.int8] = arrays["weights"]
+        self.scales, self.biases, self.full_stops = arrays["terms"].astype(float)
+        self.scorers = {
+            name: Scorer({key.removeprefix(f"{name}_"): array for key, array in arrays.items()})
+            for name in ("repost", "summary")
+            if f"{name}_offsets" in arrays
+        }
+
+
+@cache
+def shipped_model() -> Model:
+    with np.load(MODEL_FILE) as arrays:
+        return Model(dict(arrays))

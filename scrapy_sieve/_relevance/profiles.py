@@ -1,0 +1,219 @@
+"""Reduces each article to what relevance needs of it. Nothing here depends on other articles."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .._text.analysis import Analyser, Words
+from .._text.arrays import Codes
+from .._text.lexicon import tag_mask
+from ..config import Config
+from ..config._topics import Topic
+from .cues import CueFinder, Prominence, Use, density
+from .languages import languages
+from .terms import TERM, TITLE_COUNT, ClauseBatch, TermBatch, TermFinder, Terms, term_ids, word_ids
+from .vectors import Floats, WordRows, meaning, unit
+
+_LISTS = ("names", "seed_words", "related_words", "unrelated_words")
+_HINT_WEIGHT = 2.5  # a word that the user added to set a topic right outweighs a seed
+_SAMPLE_WEIGHT = 40.0
+_CHANCE_OVERLAP = 0.04  # what texts on different subjects have in common
+_CHANCE_LIKENESS, _LIKENESS_WEIGHT = 0.15, 8.0
+_HALF_SURE_DENSITY = 2.0
+_SURE_USES = 4
+_OTHER_MEANING = -1.0  # one unrelated word reaches this, unless the article is very long
+_SMALL_LETTERS = -6.0
+_PROPER = tag_mask(["nr", "nt", "nz"])
+
+
+@dataclass(slots=True)
+class Cues:
+    """What an article has of the words and samples that the user gave for one topic."""
+
+    seeds: dict[str, float] = field(default_factory=dict)
+    """The density of each seed found."""
+    hints: dict[str, float] = field(default_factory=dict)
+    """The same for related and unrelated words and samples. Those against the topic are negative."""
+    pull: float = 0.0
+    """How surely seeds and hints alone put the article on the topic (1) or off it (-1)."""
+    insists: bool = False
+    """Whether a seed is in the title, or seeds stand four times in the text."""
+    names: tuple[str, ...] = ()
+    prominence: Prominence | None = None
+    doubt: float = 0.0
+    """Log-odds, at most 0, from signs of a name's other meaning that are too weak to drop the article."""
+
+    def weigh(self) -> None:
+        """Set the pull, once seeds and hints are in."""
+        total = (sum(self.seeds.values()) + sum(self.hints.values())) / _HALF_SURE_DENSITY
+        self.pull = total * abs(total) / (1 + total * total)
+
+    @property
+    def is_other_meaning(self) -> bool:
+        """Whether the user's unrelated words or samples show it."""
+        # Seeds beside names stand for the right meaning. Alone, they may be what has two.
+        support = _HINT_WEIGHT * sum(self.seeds.values()) if self.names else 0
+        return sum(self.hints.values()) + support <= _OTHER_MEANING
+
+
+class Profile(NamedTuple):
+    language: str
+    size: int
+    cues: dict[str, Cues]
+    """By name, for the topics of which it has any."""
+    terms: bytes = b""
+    """An array of `terms.TERM`. Empty if no topic is learnt."""
+    spellings: str = ""
+
+
+class Seeds(NamedTuple):
+    """What a topic's own words tell in one language, before any article is read."""
+
+    direction: Floats
+    """The meaning of what the user said for the topic, less that of what they said against it."""
+    speak_it: bool
+    is_one_name: bool
+
+
+def is_learnt(topic: Topic) -> bool:
+    """Whether the topic has word tables. One of names and hints alone needs none."""
+    return bool(topic.seed_words or topic.tables or not topic.names)
+
+
+class Profiler:
+    def __init__(self, config: Config, analyser: Analyser) -> None:
+        self._topics, self._analyser = config.all_topics, analyser
+        self._cues = [
+            (name, kind, cue)
+            for name, topic in self._topics.items()
+            for kind in _LISTS
+            for cue in getattr(topic, kind)
+        ]
+        is_name = [kind == "names" for _, kind, _ in self._cues]
+        self._cue_finder = CueFinder([cue for *_, cue in self._cues], is_name, analyser)
+        self._term_finder = TermFinder(config)
+        self._learns = any(map(is_learnt, self._topics.values()))
+        self._sampled = [n for n, t in self._topics.items() if t.related_samples or t.unrelated_samples]
+        self._samples = WordRows.of([self._sample_weights(self._topics[name]) for name in self._sampled])
+        self._ambiguous = {
+            name: term_ids(topic.names, analyser)
+            for name, topic in self._topics.items()
+            if topic.names and (topic.unrelated_words or topic.unrelated_samples)
+        }
+        self.seeds = cache(self._seeds)
+
+    def profiles(self, words: Words, titles: Words | None = None) -> list[Profile]:
+        batch = self._term_finder.clauses(words, titles)
+        sizes, uses = batch.sizes(), self._cue_finder.find(batch.words)
+        by_topic: defaultdict[tuple[int, str], list[Use]] = defaultdict(list)
+        for use in uses:
+            by_topic[use.text % batch.count, self._cues[use.cue][0]].append(use)
+        cues: list[dict[str, Cues]] = [{} for _ in sizes]
+        for (article, name), own in by_topic.items():
+            cues[article][name] = self._cues_of(own, batch, sizes[article])
+        if not (
+            self._learns or any(name in self._ambiguous or name in self._sampled for _, name in by_topic)
+        ):
+            return [Profile("", *parts) for parts in zip(sizes, cues, strict=True)]
+
+        seeds = [use.word for use in uses if self._cues[use.cue][1] in ("seed_words", "related_words")]
+        found = self._term_finder.find(batch, seeds)
+        terms = [found.terms[start:end] for start, end in pairwise(found.bounds.tolist())]
+        spoken = languages(batch.words, batch.count)
+        if self._sampled or self._ambiguous:
+            for parts in zip(cues, terms, spoken, strict=True):
+                self._compare(*parts)
+        if not self._learns:
+            return [Profile("", *parts) for parts in zip(sizes, cues, strict=True)]
+        return list(map(Profile, spoken, sizes, cues, (each.tobytes() for each in terms), found.spellings))
+
+    def _cues_of(self, uses: list[Use], batch: ClauseBatch, size: int) -> Cues:
+        cues, counts = Cues(), defaultdict[int, int](int)
+        mentions: dict[int, Use] = {}  # by start, since 比亚迪 and 比亚迪汽车 are one mention
+        seed_uses = 0
+        for use in uses:
+            kind, in_title = self._cues[use.cue][1], use.text >= batch.count
+            counts[use.cue] += TITLE_COUNT if in_title else 1
+            if kind == "names":
+                mentions[use.start] = use
+            elif kind == "seed_words":
+                seed_uses += _SURE_USES if in_title else 1
+        cues.insists = seed_uses >= _SURE_USES
+        for number, count in sorted(counts.items()):
+            _, kind, cue = self._cues[number]
+            if kind == "names":
+                cues.names += (cue,)
+            elif kind == "seed_words":
+                cues.seeds[cue] = density(count, size)
+            else:
+                cues.hints[cue] = (1 if kind == "related_words" else -1) * _HINT_WEIGHT * density(count, size)
+        cues.weigh()
+        if mentions:
+            capitals = batch.words.folded.capitals
+            # "Shell" is the company, and "shell" seldom.
+            proper = [
+                u for u in mentions.values() if capitals[u.start] or not self._cues[u.cue][2][0].isupper()
+            ]
+            cues.prominence = Prominence.of(proper or list(mentions.values()), batch, size)
+            cues.doubt = 0 if proper else _SMALL_LETTERS
+        return cues
+
+    def _compare(self, cues: dict[str, Cues], terms: Terms, language: str) -> None:
+        """Add how far the article resembles each topic's samples, and the other meaning of its names."""
+        values, rows = self._samples.look_up(terms)
+        for name, overlap in zip(self._sampled, (values @ rows).tolist(), strict=True):
+            if beyond := _beyond(overlap, _CHANCE_OVERLAP):
+                cues.setdefault(name, Cues()).hints["(samples)"] = _SAMPLE_WEIGHT * beyond
+                cues[name].weigh()
+        for name, own in cues.items():
+            if own.names and name in self._ambiguous:
+                context = meaning(terms[~np.isin(terms["id"], self._ambiguous[name])], language)
+                likeness = _beyond(float(context @ self.seeds(name, language).direction), _CHANCE_LIKENESS)
+                own.doubt += _LIKENESS_WEIGHT * min(likeness, 0)
+
+    def _seeds(self, name: str, language: str) -> Seeds:
+        topic = self._topics[name]
+        texts = topic.seed_words + topic.related_words + topic.related_samples
+        words = self._analyser.words(texts)
+        is_proper = words.folded.capitals[:1].any() or not words.known.all() or _PROPER[words.tags].any()
+        is_one_name = len(texts) == len(topic.seed_words) == 1 and bool(is_proper)
+        return Seeds(self._direction(topic, language), language in languages(words, len(texts)), is_one_name)
+
+    def _direction(self, topic: Topic, language: str) -> Floats:
+        names = term_ids(topic.names, self._analyser)
+
+        def side(listed: tuple[str, ...], samples: tuple[str, ...]) -> Floats:
+            words = self._analyser.words(listed)
+            whole = np.zeros(len(words.stems), TERM)
+            whole["id"], whole["value"] = word_ids(words.stems), words.weights > 0
+            parts = [whole, self._terms_of(samples).terms]
+            return unit(
+                np.sum([meaning(part[~np.isin(part["id"], names)], language) for part in parts], axis=0)
+            )
+
+        wanted = side(topic.seed_words + topic.related_words, topic.related_samples)
+        return unit(wanted - side(topic.unrelated_words, topic.unrelated_samples) * np.float32(0.7))
+
+    def _sample_weights(self, topic: Topic) -> tuple[Codes, Floats]:
+        """By word, the centre of the related samples less that of the unrelated ones."""
+        # A seed or a name with two meanings is in the samples of both.
+        shared = term_ids(topic.seed_words + topic.names, self._analyser)
+        sides = [self._terms_of(texts).terms for texts in (topic.related_samples, topic.unrelated_samples)]
+        sides = [side[~np.isin(side["id"], shared)] for side in sides]
+        ids = np.unique(np.concatenate([side["id"] for side in sides]))
+        related, unrelated = (
+            unit(np.bincount(ids.searchsorted(side["id"]), side["value"], len(ids)).astype(np.float32))
+            for side in sides
+        )
+        return ids, related - unrelated
+
+    def _terms_of(self, texts: tuple[str, ...]) -> TermBatch:
+        return self._term_finder.find(self._term_finder.clauses(self._analyser.words(texts)))
+
+
+def _beyond(value: float, chance: float) -> float:
+    return value - max(-chance, min(chance, value))

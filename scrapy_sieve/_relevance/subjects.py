@@ -1,0 +1,149 @@
+"""Guesses which examples are on each topic, by grouping them by subject and counting seeds in each group.
+
+Nearly half of the articles on a topic have no seed word, and some on other topics have one. How dense
+the seeds are in an article's whole group is a much surer sign. The groups serve every topic alike.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._text.arrays import Flags
+from .profiles import Seeds
+from .sample import TermGrid
+from .vectors import Floats, unit
+
+_AXES = 48
+# One grouping for each number of groups, on so many axes. Their results are averaged.
+_GROUPINGS = {6: 24, 8: 32, 10: 40, 12: 48, 14: 24, 16: 32, 20: 40, 24: 48, 32: 40, 48: 48}
+_EXAMPLES_A_GROUP = 12
+_ROUNDS = 16
+_SHARPNESS = 20  # how firmly an example joins the group that it is closest to
+_MEANING_WEIGHT = 0.6
+_ROWS_AT_ONCE = 256
+
+# The figures below were tuned on corpora from 2% to 100% on topic.
+_AGAINST = 3  # how many examples with seeds one with unrelated words cancels
+_LIKENESS_IN_MERIT = 4.5
+_TOPIC_DENSITY = 0.28  # of seeds in the best group of a usual topic
+_LEAST_STANDING, _STANDING_BY_BREADTH = 0.22, 1.5
+_BY_STANDING, _BY_LIKENESS, _BY_PULL, _BY_SHARE = 12, 9, 4.5, 4.5  # log-odds
+_USUAL_LIKENESS, _USUAL_SHARE = 0.17, 0.15
+_RARE_SHARE, _RARE_NAME_SHARE = 0.02, 0.3  # of examples with a seed
+_RARE_PENALTY, _RARE_BY_PULL = 9, 30
+_WIDE_SHARE, _WIDE_DENSITY, _WIDE_BY_LIKENESS = 0.15, 0.036, 7.7
+
+
+class Guess(NamedTuple):
+    """A column or a value for each topic."""
+
+    odds: Floats
+    """For each example, the log-odds that it is on the topic."""
+    everywhere: Flags
+    """Whether most examples are, so that nothing shows what another topic looks like."""
+    rarity: Floats
+    """From 0 to 1: how far the seeds are so rare that they mark the topic's articles by themselves."""
+
+
+def guess_topics(
+    grid: TermGrid, meanings: Floats, weights: Floats, pulls: Floats, seeds: list[Seeds], passes: int
+) -> Guess:
+    """`pulls` has a column a topic. More `passes` leave less to the chance of where the groups start."""
+    likeness = meanings @ np.column_stack([each.direction for each in seeds])
+    density, standing = _company(_groupings(grid, meanings, passes), weights, pulls, likeness)
+
+    def share(flags: Floats | Flags) -> Floats:
+        # Until there are examples, a topic is taken for a tenth of the crawl.
+        shares: Floats = (weights @ flags + 1) / (len(weights) + 10)
+        return shares
+
+    def lowest_quarter(values: Floats) -> Floats:
+        order, topics = values.argsort(axis=0), np.arange(values.shape[1])
+        places = (weights[order].cumsum(axis=0) < len(weights) / 4).sum(axis=0)
+        quartiles: Floats = values[order[places, topics], topics]
+        return quartiles
+
+    seeded = share(pulls > 0)
+    rare_shares = np.array(
+        [_RARE_NAME_SHARE if each.is_one_name else _RARE_SHARE for each in seeds], np.float32
+    )
+    rarity = 1 / (1 + (seeded / rare_shares) ** 4)
+    # Broad seeds turn up even in the lowest groups, so more of them is asked for.
+    least = _LEAST_STANDING + _STANDING_BY_BREADTH * lowest_quarter(standing)
+    odds = _BY_STANDING * np.log((standing + 0.01) / least) - _RARE_PENALTY * rarity
+    odds += _BY_LIKENESS * (likeness - _USUAL_LIKENESS) * likeness.any(axis=0)
+    odds += (_BY_PULL + _RARE_BY_PULL * rarity) * np.sqrt(np.maximum(pulls, 0))
+    # The smaller a topic, the more of what resembles it belongs to its neighbours.
+    odds += _BY_SHARE * np.minimum(np.log(share(chances(odds)) / _USUAL_SHARE), 0)
+    # A crawl is on the topic throughout if even its lowest quarter has seeds, or means much what they do.
+    reach = (lowest_quarter(density) + 0.01) * np.exp(_WIDE_BY_LIKENESS * lowest_quarter(likeness))
+    return Guess(odds, (reach > _WIDE_DENSITY) & (seeded > _WIDE_SHARE), rarity)
+
+
+def _company(
+    groupings: list[Floats], weights: Floats, pulls: Floats, likeness: Floats
+) -> tuple[Floats, Floats]:
+    """For each example and topic: how dense the seeds are in its groups, and how they stand to the best."""
+    signs = np.where(pulls < 0, np.float32(-_AGAINST), pulls)
+    usual = np.average(signs, axis=0, weights=weights)
+    density, standing = np.zeros_like(pulls), np.zeros_like(pulls)
+    for members in groupings:
+        shares = (members * weights[:, None]).T
+        # An example's worth of the average keeps a tiny group from standing out by chance.
+        sizes = shares.sum(axis=1, keepdims=True) + 1
+        densities, alike = np.maximum(shares @ signs + usual, 0) / sizes, shares @ likeness / sizes
+        merits = densities * np.exp(_LIKENESS_IN_MERIT * (alike - alike.max(axis=0)))
+        density += members @ (densities / len(groupings))
+        # Where no group is dense in seeds, the best one is not the topic either.
+        standing += members @ (merits / np.maximum(merits.max(axis=0), _TOPIC_DENSITY) / len(groupings))
+    return density, standing
+
+
+def chances(odds: Floats) -> Floats:
+    shares: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
+    return shares
+
+
+def _groupings(grid: TermGrid, meanings: Floats, passes: int) -> list[Floats]:
+    """For each grouping, how far each example belongs to each group."""
+    count = len(meanings)
+    places = _main_axes(grid, max(1, min(_AXES, count // 4, len(grid.ids))))
+    # Few examples share too few words to be placed by them alone.
+    trust = np.float32(min(1, (count / 200) ** 0.5))
+    known = unit(meanings - meanings.mean(axis=0)) * np.float32(_MEANING_WEIGHT)
+    groupings, chance = [], np.random.RandomState(0)
+    for run, (groups, axes) in enumerate(_GROUPINGS.items()):
+        own = unit(places[:, :axes])
+        points = unit(np.hstack([unit(own - own.mean(axis=0)) * trust, known]))
+        groups = min(groups, max(3 + run * 2 // 3, count // _EXAMPLES_A_GROUP))
+        groupings += [_group(points, points[chance.permutation(count)[:groups]]) for _ in range(passes)]
+    return groupings
+
+
+def _main_axes(grid: TermGrid, count: int) -> Floats:
+    """Each example's place on the axes along which their words differ most: latent semantic analysis."""
+    values = unit(grid.values**0.7 * np.log1p(len(grid.values) / np.maximum(grid.by_word(), 1))[grid.words])
+
+    def to_words(by_example: Floats) -> Floats:
+        return np.column_stack([grid.by_word(values * column[:, None]) for column in by_example.T])
+
+    def to_examples(by_word: Floats) -> Floats:
+        parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(values), _ROWS_AT_ONCE)]
+        return np.vstack([(values[rows, None] @ by_word[grid.words[rows]])[:, 0] for rows in parts])
+
+    places = to_examples(np.random.default_rng(0).standard_normal((len(grid.ids), count + 8), np.float32))
+    for _ in range(3):
+        basis = np.linalg.qr(places).Q
+        places = to_examples(to_words(basis))
+    spreads, turn = np.linalg.eigh(basis.T @ places)
+    axes: Floats = (places @ turn / np.sqrt(np.maximum(spreads, 1e-6)))[:, ::-1][:, :count]
+    return axes
+
+
+def _group(points: Floats, centres: Floats) -> Floats:
+    """Soft spherical k-means."""
+    for _ in range(_ROUNDS):
+        members: Floats = np.exp(points @ (centres.T * _SHARPNESS))
+        members /= members.sum(axis=1, keepdims=True)
+        centres = unit(members.T @ points)
+    return members

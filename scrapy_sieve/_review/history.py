@@ -1,0 +1,81 @@
+"""Looking into a store's history without changing it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+from .._stores import open_store, redact, store_exists, stories
+from .._stores.base import Store
+from .._stores.history import DEFAULT_NAMESPACE, namespaces
+from .._stores.records import Entry
+from ..article import Article
+from ..config import Config
+from ..errors import SettingError, StoreError
+
+
+@dataclass(frozen=True)
+class Archive:
+    """An open store, and the namespaces in which to look."""
+
+    store: Store
+    namespaces: Sequence[str]
+
+    def records(self, url: str) -> dict[str, list[Entry]]:
+        """The decisions on a page, in each namespace that has any."""
+        found = {name: stories.page_record(self.store, name, url) for name in self.namespaces}
+        return {name: entries for name, entries in found.items() if entries}
+
+    def stories(self, url_or_id: str) -> dict[str, list[Entry]]:
+        """The story in each namespace that has it, the fullest first."""
+        found = [(name, stories.story(self.store, name, url_or_id)) for name in self.namespaces]
+        return {name: entries for name, entries in sorted(found, key=lambda pair: -len(pair[1])) if entries}
+
+    def article(self, url: str) -> Article | None:
+        """The latest kept version of a page."""
+        for name, entries in self.records(url).items():
+            if text := stories.stored_text(self.store, name, url):
+                entry = next((each for each in reversed(entries) if each.keep and each.story), entries[-1])
+                return Article(text, entry.url, entry.title, date=entry.published)
+        return None
+
+    def restore(self, urls: Iterable[str]) -> dict[str, int]:
+        """Restore each page wherever it was dropped, or else everywhere. Counts them by namespace."""
+        chosen: dict[str, list[str]] = {}
+        for url in urls:
+            dropping = [name for name, each in self.records(url).items() if not all(e.keep for e in each)]
+            for name in dropping or self.namespaces or [DEFAULT_NAMESPACE]:
+                chosen.setdefault(name, []).append(url)
+        for name, pages in chosen.items():
+            stories.restore(self.store, name, pages)
+        return {name: len(pages) for name, pages in chosen.items()}
+
+
+@contextmanager
+def open_archive(config: Config, *, writable: bool = False) -> Iterator[Archive]:
+    """The config's namespace or, if it names none, all of them.
+
+    An empty history knows nothing, so a mistyped store or namespace is an error.
+    """
+    if config.store is None:
+        raise SettingError("name a store with --store, or run the command in a Scrapy project")
+    if not store_exists(config.store):
+        raise StoreError(f"there is no store at {redact(config.store)}")
+    with closing(open_store(config.store, dry_run=config.dry_run or not writable)) as store:
+        known = namespaces(store)
+        if config.namespace and config.namespace not in known:
+            advice = f"it has: {', '.join(known)}. Choose with --spider NAME or -s SIEVE_NAMESPACE=NAME"
+            raise StoreError(
+                f"the store at {redact(config.store)} has no namespace {config.namespace!r}; "
+                + (advice if known else "it is empty")
+            )
+        yield Archive(store, [config.namespace] if config.namespace else known)
+
+
+def with_history(config: Config) -> Config:
+    """Settings under which a sieve judges against the store and leaves it as it was."""
+    with open_archive(replace(config, namespace=config.namespace or DEFAULT_NAMESPACE)):
+        return replace(config, dry_run=True)
+
+
+def without_history(config: Config) -> Config:
+    return replace(config, store=None, dry_run=False, max_age_days=None)

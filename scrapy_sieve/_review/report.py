@@ -1,0 +1,205 @@
+"""Packs rejections into one page.
+
+Everything crawled travels as gzipped base64, which no browser can take for markup. The texts come in
+chunks that the page unpacks only when it shows or searches them, so it opens quickly however many there are.
+"""
+
+import base64
+import gzip
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from string import Template
+from typing import IO, Any, NamedTuple
+
+from .._addresses import page_address, site_of
+from .._dates import parse_time, timestamp
+from .._rejects import json_line
+from .._stores.records import COPIES, Entry
+from .._text.folding import fold_all
+from .history import Archive
+from .rejections import TOPIC_SCORE, Rejection, spread
+from .terminal import shown_role, shown_time
+
+LONGEST_TEXT = 100_000  # characters shown
+_LONGEST_LINE = 300  # characters shown of a title, a credit or an added sentence
+_MOST_ADDED = 5  # sentences shown of a follow-up
+_CHUNK = 100_000  # characters
+_DATA = Path(__file__).with_name("data")
+_SCRIPTS = ("archive", "elements", "differences", "search", "marks", "charts", "cards", "stories", "report")
+
+
+class _Member(NamedTuple):
+    """One line of a story's timeline."""
+
+    role: str
+    url: str | None
+    title: str | None
+    published: str | None
+    source: str | None
+    added: Sequence[str] = ()
+
+
+def write_report(
+    rejections: Sequence[Rejection], names: Sequence[str], file: IO[bytes], archive: Archive | None = None
+) -> None:
+    """`names` are those of the files read. Only an archive knows of follow-ups, since they were kept."""
+    # Copies of one story pack well side by side.
+    ordered = sorted(rejections, key=lambda each: each.story or "")
+    chunks = list(_chunks(ordered))
+    timelines, numbers = _timelines(ordered, archive)
+    rows: list[dict[str, Any]] = [
+        _row(each) | {"story": numbers.get(each.id), "chunk": number, "place": place}
+        for number, chunk in enumerate(chunks)
+        for place, each in enumerate(chunk)
+    ]
+    for turn, place in enumerate(spread(ordered)):
+        rows[place]["turn"] = turn
+    index = {"files": list(names), "rows": rows, "simplified": _simplified()}
+
+    script = "\n".join((_DATA / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    style = (_DATA / "report.css").read_text("utf-8")
+    page = Template((_DATA / "report.html").read_text("utf-8")).substitute(
+        script=script, script_hash=_hash(script), style=style, style_hash=_hash(style), index=_packed(index)
+    )
+    file.write(page.encode())
+    # The chunks of the first screen go first, so that it need not wait for the rest.
+    closest = sorted(rows, key=lambda row: (row["margin"], row["turn"]))
+    for number in dict.fromkeys(row["chunk"] for row in closest):
+        file.write(_block(f"chunk{number}", _texts(chunks[number])))
+    file.write(_block("stories", {"timelines": timelines}))
+
+
+def _chunks(rejections: Sequence[Rejection]) -> Iterator[list[Rejection]]:
+    chunk: list[Rejection] = []
+    size = 0
+    for each in rejections:
+        chunk.append(each)
+        size += len(each.text) + len(each.matched_text or "")
+        if size >= _CHUNK:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _row(rejection: Rejection) -> dict[str, Any]:
+    """What the page needs to count, filter and sort."""
+    own = {f"{TOPIC_SCORE}{topic}{end}" for topic in rejection.topics for end in ("", "_limit")}
+    return {
+        "id": rejection.id,
+        "keep": rejection.keep,
+        "reason": rejection.reason,
+        "url": rejection.url,
+        "site": site_of(rejection.url),
+        "matchedUrl": rejection.matched_url,
+        "spider": rejection.spider,
+        "time": _seconds(rejection.time, 0),
+        "topics": rejection.topics,
+        "scores": {n: x for n, x in rejection.scores.items() if n in own or not n.startswith(TOPIC_SCORE)},
+        "margin": rejection.margin(),
+    }
+
+
+def _texts(chunk: Sequence[Rejection]) -> dict[str, Any]:
+    texts: dict[str, int] = {}
+
+    def number(text: str | None) -> int | None:
+        if text and len(text) > LONGEST_TEXT:
+            text = f"{text[:LONGEST_TEXT]}\n[{len(text) - LONGEST_TEXT:,} more characters are not shown]"
+        return None if text is None else texts.setdefault(text, len(texts))
+
+    bodies = [
+        {
+            "text": number(each.text),
+            "title": _line(each.title),
+            "published": shown_time(each.published),
+            "credit": _line(each.source),
+            "source": number(each.matched_text),
+            "matchedTitle": _line(each.matched_title),
+            "matchedPublished": shown_time(each.matched_published),
+            "matchedCredit": _line(each.matched_source),
+            "isWhole": max(len(each.text), len(each.matched_text or "")) <= LONGEST_TEXT,
+            "time": shown_time(each.time),
+            "words": each.words,
+            "cut": each.cut,
+        }
+        for each in chunk
+    ]
+    return {"texts": list(texts), "bodies": bodies}
+
+
+def _timelines(
+    rejections: Sequence[Rejection], archive: Archive | None
+) -> tuple[list[list[dict[str, Any]]], dict[str, int]]:
+    """The members of each story, earliest first, and the number of each copy's story by the copy's id."""
+    copies: dict[str, list[Rejection]] = defaultdict(list)
+    for each in rejections:
+        if each.story and not each.keep and each.reason in COPIES:
+            copies[each.story].append(each)
+    # A follow-up has an id of its own, yet it and what it follows make one story.
+    joined: dict[frozenset[str | None], tuple[list[Entry], list[Rejection]]] = {}
+    for story, dropped in copies.items():
+        entries = next(iter(archive.stories(story).values()), []) if archive else []
+        ids = frozenset([story, *(entry.story for entry in entries)])
+        joined.setdefault(ids, (entries, []))[1].extend(dropped)
+    numbers = {each.id: number for number, (_, dropped) in enumerate(joined.values()) for each in dropped}
+    return [_timeline(*story) for story in joined.values()], numbers
+
+
+def _timeline(entries: Sequence[Entry], copies: Sequence[Rejection]) -> list[dict[str, Any]]:
+    members = [_Member(e.role, e.url, e.title, e.published, e.source, e.added) for e in entries]
+    listed = {page_address(entry.url) for entry in entries if entry.url}
+    for c in copies:
+        for member, text in (
+            (_Member("article", c.matched_url, c.matched_title, c.matched_published, c.matched_source), ""),
+            (_Member(c.reason, c.url, c.title, c.published, c.source), c.id),
+        ):
+            if (page := page_address(member.url) if member.url else text) not in listed:
+                listed.add(page)
+                members.append(member)
+    return [
+        {
+            "role": shown_role(member.role),
+            "url": member.url,
+            "site": site_of(member.url),
+            "title": _line(member.title),
+            "published": shown_time(member.published),
+            "credit": _line(member.source),
+            "added": [_line(sentence) for sentence in member.added[:_MOST_ADDED]],
+        }
+        for member in sorted(members, key=lambda member: _seconds(member.published, math.inf))
+    ]
+
+
+def _seconds(time: str | None, unknown: float) -> float:
+    parsed = parse_time(time)
+    return timestamp(parsed) if parsed else unknown
+
+
+def _line(text: str | None) -> str | None:
+    return f"{text[:_LONGEST_LINE]}…" if text and len(text) > _LONGEST_LINE else text
+
+
+def _simplified() -> dict[str, str]:
+    """The page must not mark as a difference what the sieve takes for the same character."""
+    glyphs = [chr(code) for code in range(0x4E00, 0xA000)]
+    return {
+        glyph: simple
+        for glyph, simple in zip(glyphs, fold_all(glyphs).texts(), strict=True)
+        if glyph != simple
+    }
+
+
+def _block(name: str, data: dict[str, Any]) -> bytes:
+    return f'<script type="text/plain" id="{name}">{_packed(data)}</script>\n'.encode()
+
+
+def _packed(data: dict[str, Any]) -> str:
+    return base64.b64encode(gzip.compress(json_line(data), 3, mtime=0)).decode()
+
+
+def _hash(source: str) -> str:
+    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()

@@ -1,0 +1,235 @@
+"""Finds when a page was published, among the many dates that it shows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time, timedelta, timezone
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from lxml import etree
+
+from .._dates import find_time, parse_time
+from ._layout import FULL_STOPS, HEADINGS, Layout, Line, page_pattern
+from ._metadata import Declared
+
+_URL_DAY = re.compile(
+    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)"
+    r"|/(20\d\d)/(\d\d?|[a-z]{3})/(\d\d?)/"
+)
+_SCRIPT_TIME = re.compile(
+    r"(?:(?:[pP]ub(?:lish(?:ed)?|lication)?|[cC]reated?|post|release)_?(?:[tT]ime|[dD]ate|[aA]t)"
+    r"|[pP]ublished|ctime|var ct)"
+    r"""\\?["']?\s{0,3}[:=]\s{0,3}(?:\\?["']([^"'\\\n]{8,40})|(\d{10,13}))"""
+)
+_URL_MONTH = re.compile(r"/(20\d\d)[-/]?([01]\d)/")
+_RELATIVE = re.compile(r"\d ?(?:秒|分钟|小时|天)前|[今昨前]天 ?\d\d?:|^刚刚$|(?i:\b(?:ago|yesterday)\b)")
+# 04-17 and 4月17日 lack their year, and 03/05/2024 could be two days.
+_PART_OF_A_DAY = re.compile(r"(?<![\d.:])(\d\d?)[-/月](\d\d?)(?![\d.])")
+_GOES_ON = re.compile(r"^\W{0,2}(?:[至到起前止，]|to\b|until\b)|^ ?[-–—~] ?\d+[年月日/]|^,\S")
+_CREDIT = re.compile(r"[来來]源|作者|编辑|浏览|阅读|点击|\b[Bb]y [A-Z]")
+_VENUE = re.compile(r"\W{0,2}\w{0,4}地\s?点|(?i:venue|where|location|place):")
+_MASTHEAD_NAME = re.compile(
+    r"^nav|\btop(?:-?bar)?\b|masthead|today|clock|(?:site|page)-?(?:head|foot)|copyright"
+)
+_WEEKDAY = re.compile(r"星期|农历|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day)")
+_MINUTES = re.compile(r"(?<![\d:])\d\d?:\d\d ?[apAP]")  # a masthead's clock shows seconds, or nothing
+_MOST_LINES = 2000
+_LONGEST_SOURCE = 500_000  # characters
+_CHINESE = re.compile(r"[一-鿿]")
+_CHINA = timezone(timedelta(hours=8))
+# Sizes in UTF-8 bytes.
+_LONGEST_STAMP = 250
+_LONGEST_NAME = 20
+
+
+class Place(NamedTuple):
+    """The lines around an article, in which its date may stand."""
+
+    above: list[Line]
+    """Over the headline, nearest first."""
+    between: list[Line]
+    """From the headline to the first lines of the text."""
+    below: list[Line]
+    """The last lines of the text and the first after it."""
+
+
+class _Stamp(NamedTuple):
+    time: datetime
+    kind: str | None
+    """What its label says: `published` or `changed`."""
+    is_byline: bool
+    """Whether the line holds only the date and credits."""
+    line: Line
+
+
+def place_of(lines: list[Line], headline: Line | None, text: list[Line]) -> Place:
+    start = text[0].number if text else headline.number + 8 if headline else 0
+    end = text[-1].number + 1 if text else start
+    top = headline.number if headline and headline.number < end else max(0, start - 6)
+    first = next((line.number for line in text[:8] if line.text.endswith(FULL_STOPS)), start + 2)
+    between = lines[top : max(top, first) + 1]
+    if len(between) > 24:
+        between = between[:14] + between[-10:]
+    between = [line for line in between if not (headline and line.text == headline.text)]
+    return Place(lines[max(0, top - 4) : top][::-1], between, lines[max(start, end - 3) : end + 8])
+
+
+def _heads_teaser(line: Line) -> bool:
+    return line.is_link and line.box.tag in HEADINGS and line.size > _LONGEST_NAME
+
+
+def is_dated(place: Place) -> bool:
+    """A date under the linked headline of another story is that story's."""
+    return any(_stamps(list(takewhile(lambda line: not _heads_teaser(line), place.between))))
+
+
+def date_lines(lines: list[Line]) -> set[int]:
+    """The numbers of the lines that only say when, and by whom, the page was published."""
+    return {
+        stamp.line.number
+        for stamp in _stamps(lines)
+        if stamp.is_byline and not stamp.line.text.endswith(FULL_STOPS)
+    }
+
+
+def published(
+    root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
+) -> tuple[str | None, str | None]:
+    """The day as YYYY-MM-DD, and the time in ISO 8601 if the page gives the time of day."""
+    times = filter(None, _candidates(root, layout, place, declared, url))
+    first = next(times, None)
+    if first is None:
+        return _second_opinion(root, layout, place, declared), None
+    exact: datetime | None = first
+    if first.time() == time():
+        exact = next(
+            (other for other in islice(times, 6) if other.date() == first.date() and other.time() != time()),
+            None,
+        )
+    return first.date().isoformat(), exact.isoformat() if exact else None
+
+
+def _candidates(
+    root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
+) -> Iterator[datetime | None]:
+    """The surest first. Later ones cost more, and are sought only on need."""
+    between = list(_stamps(place.between))
+    labelled = list(_times(between, "published"))
+    for stated in filter(None, map(parse_time, declared.published[:10])):
+        # Some sites declare the day on which they last built the page.
+        if not labelled or abs(labelled[0].date() - stated.date()).days <= 1:
+            yield stated
+    yield from labelled
+    above, below = list(_stamps(place.above)), list(_stamps(place.below))
+    bylines = [stamp.time for stamp in between if stamp.is_byline and stamp.kind != "changed"]
+    # If these differ, the later is that of an announced event or of a comment.
+    yield from sorted([*bylines[:1], *islice(_times(above + below, "published"), 1)], key=datetime.date)
+    yield from _marked_times(layout, place.between)
+    yield from _times(between, None)
+    yield from map(_day_in_url, (url, declared.canonical, declared.shared_url))
+    yield from _marked_times(layout, [line for line in place.above if not _is_masthead(line)])
+    scripts = "\n".join(script.text or "" for script in root.iter("script"))
+    yield from _completed(
+        place.between, "\n".join([*declared.other_dates, scripts, *root.xpath("//img/@src")])
+    )
+    if month := _URL_MONTH.search(url[:2000]):
+        yield from _completed(place.between, " ".join(f"{month[1]}-{month[2]}-{day}" for day in range(1, 32)))
+    chinese = any(
+        _CHINESE.search(text) for text in (*declared.titles, *(line.text for line in place.between))
+    )
+    scripted = list(_script_times(scripts, chinese))
+    if len({when.date() for when in scripted}) == 1:  # several days are those of several stories
+        yield from scripted
+    # Above a menu, or above "3 hours ago", a date is not the article's.
+    if not any(_RELATIVE.search(line.text) for line in place.between if not line.text.endswith(FULL_STOPS)):
+        own = {
+            line.number
+            for line in takewhile(lambda line: line.box.tag != "nav", place.above)
+            if not _is_masthead(line)
+        }
+        yield from _times((stamp for stamp in above if stamp.line.number in own), None)
+    yield from _times(between + above + below, "changed")
+    yield from _times((stamp for stamp in below if not _is_masthead(stamp.line)), None)
+    yield from _marked_times(layout, place.below)
+    yield from map(parse_time, declared.other_dates[:10])
+    yield from scripted
+    yield from _times(islice(_stamps(layout.lines[:_MOST_LINES]), 20), "published")
+
+
+def _second_opinion(root: etree._Element, layout: Layout, place: Place, declared: Declared) -> str | None:
+    """htmldate knows the markup of many more sites, but also takes dates that we have seen and refused."""
+    from htmldate import find_date
+    from lxml import html
+
+    source = etree.tostring(root, method="html", encoding="unicode")[:_LONGEST_SOURCE]
+    # It must be given a tree: it would download a string that looks like a URL.
+    day = parse_time(find_date(html.document_fromstring(source), extensive_search=False, original_date=True))
+    if day is None:
+        return None
+    either_way = (
+        rf"(?<![\d/])(?:0?{day.day}[-/]0?{day.month}|0?{day.month}[-/]0?{day.day})[-/](?:\d\d)?{day:%y}"
+    )
+    if day.day <= 12 and re.search(either_way, source):
+        return None
+    lines = layout.lines[:_MOST_LINES]
+    texts = (*declared.titles, *(line.text for line in lines if line.size <= _LONGEST_STAMP))
+    is_shown = any(found[0].date() == day.date() for found in map(find_time, texts) if found)
+    stamps = _stamps(lines[: place.below[-1].number + 1] if place.below else lines)
+    in_byline = (stamp.time.date() for stamp in stamps if stamp.is_byline and not _is_masthead(stamp.line))
+    return day.date().isoformat() if not is_shown or day.date() in in_byline else None
+
+
+def _times(stamps: Iterable[_Stamp], kind: str | None) -> Iterator[datetime]:
+    return (stamp.time for stamp in stamps if stamp.kind == kind)
+
+
+def _stamps(lines: list[Line]) -> Iterator[_Stamp]:
+    """The dates that stand outside sentences, links to other stories, and the fields of a notice."""
+    texts = ["", *(line.text if line.size <= _LONGEST_STAMP else "" for line in lines), ""]
+    for line, previous, text, following in zip(lines, texts, texts[1:], texts[2:], strict=False):
+        if not (text and (found := find_time(text))):
+            continue
+        when, before, after = found
+        label = page_pattern("date-labels").match((before or previous[: 20 * (len(previous) < 20)])[-40:])
+        kind, rest = label.lastgroup if label else None, len((before + after).encode())
+        timed, credited = when.time() != time(), _CREDIT.search(text) is not None
+        in_prose = _GOES_ON.search(after) or (text.endswith(FULL_STOPS) and rest > 20)
+        is_event = kind == "other" or (not credited and any(map(_VENUE.match, (previous, following))))
+        if kind == "published" or not (is_event or in_prose or (line.is_link and rest > 30 and not timed)):
+            yield _Stamp(when, kind, bool(kind) or credited or (timed and rest < 4), line)
+
+
+def _is_masthead(line: Line) -> bool:
+    """A date at the very top or foot of a page is the day on which the page was fetched."""
+    if any(_MASTHEAD_NAME.search(f"{box.tag} {box.names.words}") for box in islice(line.box.outwards(), 3)):
+        return True
+    return _WEEKDAY.search(line.text) is not None and not _MINUTES.search(line.text)
+
+
+def _marked_times(layout: Layout, lines: list[Line]) -> Iterator[datetime | None]:
+    numbers = {line.number for line in lines}
+    return (parse_time(value) for number, value in layout.times if number in numbers)
+
+
+def _day_in_url(url: str) -> datetime | None:
+    found = _URL_DAY.search(url[:2000])
+    parts = list(filter(None, found.groups())) if found else [""] * 3
+    return parse_time(" ".join(parts) if parts[1].isalpha() else "-".join(parts))
+
+
+def _script_times(scripts: str, chinese: bool) -> Iterator[datetime]:
+    for found in islice(_SCRIPT_TIME.finditer(scripts), 10):
+        if stamp := parse_time(found[1] or found[2]):
+            # Unix seconds have no zone, and the day is the one that the page's readers see.
+            yield stamp.astimezone(_CHINA) if chinese and stamp.tzinfo else stamp
+
+
+def _completed(lines: list[Line], source: str) -> Iterator[datetime | None]:
+    """A day that is shown in part, where the page's source has it in full."""
+    for line in lines:
+        in_prose = line.size > _LONGEST_STAMP / 2 or line.text.endswith(FULL_STOPS) or "，" in line.text
+        if not in_prose and (shown := _PART_OF_A_DAY.search(line.text)) and not find_time(line.text):
+            for month, day in (map(int, shown.groups()), map(int, shown.groups()[::-1])):
+                in_full = rf"(20\d\d)(?:[-/]0?{month}[-/]0?{day}(?!\d)|/?{month:02}{day:02})"
+                if found := re.search(in_full, source):
+                    yield parse_time(f"{found[1]}-{month}-{day}")
