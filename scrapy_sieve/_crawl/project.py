@@ -70,6 +70,8 @@ def _located(settings: BaseSettings, name: str, path: str | None) -> str | None:
 def _default_store() -> str:
     try:
         return os.path.abspath(data_path("sieve"))
+    except FileExistsError:  # Scrapy makes the folder without allowing for a crawl that starts beside it
+        return os.path.abspath(data_path("sieve"))
     except NotConfigured:
         # Settings without a scrapy.cfg, as under scrapyd, which runs all its projects in one folder.
         project = os.environ.get("SCRAPY_PROJECT")

@@ -37,12 +37,12 @@ def test_demo_keeps_the_news_and_shows_each_drop(example):
         "markets": {"bakery-shares", "funds"},
         "general": WIRE,
     }
-    for reason in ("repost", "excerpt", "off_topic", "too_short"):
+    for reason in ("repost", "excerpt", "summary", "off_topic", "too_short"):
         assert f"DROPPED {reason}" in shown
     assert "follows http://wire.example/ferry, and adds:" in shown
     assert re.search(r"profit doubles +\[.*millbrook", shown)
     story = shown.partition("earliest first\n")[2].partition("\n\n")[0]
-    assert [line.split()[1] for line in story.splitlines()] == ["article", "repost", "follow_up"]
+    assert [line.split()[1] for line in story.splitlines()] == ["article", "repost", *["follow_up"] * 2]
 
 
 @pytest.mark.parametrize("path", ["", "sitemap.xml"])

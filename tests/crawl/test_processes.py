@@ -101,7 +101,7 @@ process = CrawlerProcess({
 process.crawl(Bare)
 process.start()
 """
-IMPATIENT = "from scrapy_sieve import workers; workers.PATIENCE_SECONDS = 1"
+IMPATIENT = "from scrapy_sieve import _workers as workers; workers.PATIENCE_SECONDS = 1"
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from .comparison import Comparison
 from .headlines import new_claim
 from .passage import Passage, Span
 
-_SHORT_FLASH, _FLASH, _NOTICE = 44, 80, 120  # in size
+_FEW_WORDS, _SHORT_FLASH, _FLASH, _NOTICE = 30, 44, 80, 120  # in size
 _FLASH_WEIGHT = 5  # in rare words, however much boilerplate comes with them
 _FLASH_NOVELTY, _ONE_RUN = 0.06, 0.7
 _LONGEST_RESPELLING = 6  # in size
@@ -46,9 +46,8 @@ def flash_news(pair: Comparison) -> str | None:
     """In a sentence or two, every word counts."""
     is_short, size = pair.length_ratio <= LONGEST_SUMMARY, pair.story_size
     # A preview has all the words of the flash that follows it: "may appeal", then "appealed".
-    if is_short and (
-        size < _SHORT_FLASH or (size < _FLASH and np.count_nonzero(pair.sentences.story > 0.5) < 2)
-    ):
+    is_one_sentence = size < _FLASH and np.count_nonzero(pair.sentences.story > 0.5) < 2
+    if is_short and (is_one_sentence or size < _FEW_WORDS):
         longest_run = max((end - start for start, end, _ in pair.blocks), default=0)
         if longest_run < _ONE_RUN * min(pair.new.length, size):
             return "it is a flash that is no plain excerpt"
