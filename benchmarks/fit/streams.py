@@ -16,6 +16,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from scrapy_sieve import Config
 from scrapy_sieve._addresses import site_of
 from scrapy_sieve._dates import parse_time, timestamp
+from scrapy_sieve._duplicates.match import BOILERPLATE_HOLDERS
 from scrapy_sieve._duplicates.verify import Document, Outline
 from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.cleaning import Cleaner
@@ -27,7 +28,6 @@ FOLDS = 5
 LABELS = Path(__file__).with_name("labels")
 ANALYSER = Analyser(Config())
 _SENTENCE = re.compile(r".+?(?:[。！？]+[”」]?|[a-z0-9)]{2}\.[\"”]?(?= +[A-Z\"])|\n|$)", re.DOTALL)
-_BOILERPLATE_HOLDERS = 3
 _TOP_TERMS = 60
 
 
@@ -74,9 +74,7 @@ class Stream:
         self.recurring = []
         """For each row, the keys of its clauses that the store would by then take for boilerplate."""
         for keys, kept in zip(clauses, self._kept, strict=True):
-            self.recurring.append(
-                np.array([k for k in keys if holders[k] >= _BOILERPLATE_HOLDERS], np.uint32)
-            )
+            self.recurring.append(np.array([k for k in keys if holders[k] >= BOILERPLATE_HOLDERS], np.uint32))
             holders.update(keys if kept else ())
 
     def closest(self, asked: Sequence[tuple[Row, str]], count: int) -> list[list[Row]]:

@@ -25,7 +25,7 @@ SCORE_NAMES = ("repost", "summary", "overlap", "stage1_distance", "stage2_distan
 _LONGEST_EXCERPT = 0.6  # as a share of its source's length
 _MOST_VERIFIED = 2  # candidates an article
 _MARGIN = 0.35  # in likeness
-_BOILERPLATE_HOLDERS = 3
+BOILERPLATE_HOLDERS = 3
 _LEAST_KINSHIP = 0.4  # the overlap with a kept article at which its variants and versions are worth a look
 _SAME_VARIANT = 0.8
 _FORMAT_1_NOTICE = 299  # bytes
@@ -160,7 +160,7 @@ class Matcher:
         return Match.of(candidate, self._entry(candidate.id).url, pair, self._shortcuts)
 
     def evidence(self, number: int, id_: int) -> Evidence:
-        recurring = partial(self._nominator.recurring_clauses, number, self._indexed, _BOILERPLATE_HOLDERS)
+        recurring = partial(self._nominator.recurring_clauses, number, self._indexed, BOILERPLATE_HOLDERS)
         new, old = self.passages([self.first_id + number, id_])
         if new.document.title and not self._entry(id_).digest:
             # Format 1 stored a short notice under its title, where a changed name would not show.

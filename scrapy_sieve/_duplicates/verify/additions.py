@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..._text.arrays import steps
 from ..._text.folding import DIGIT
 from ..index.fingerprints import LONGEST_SUMMARY
 from .changed_words import is_misspelling
@@ -19,9 +20,7 @@ _RARE_NAME = 100  # in weight
 def inserted_claim(pair: Comparison) -> str | None:
     """A denial, an arrest or the like in an inserted part of the story, of which the old text has nothing."""
     new, bounds = pair.new, pair.new.sentences.data
-    counts = np.logical_or.reduceat(pair.inserted, new.sentences[:-1]) & new.full_stops.take(
-        new.sentences[1:]
-    )
+    counts = pair.has_insertion & new.stopped_sentences
     for number in (counts & (pair.sentences.own_story > 0.5)).nonzero()[0].tolist():
         text = new.spelling(bounds[number], bounds[number + 1])
         if claim := new_claim(text, [pair.old]):
@@ -55,7 +54,7 @@ def flash_news(pair: Comparison) -> str | None:
     if size >= longest and pair.story_weight >= _FLASH_WEIGHT:
         return None
     each = pair.sentences
-    in_story = ((each.story > 0.5) | (each.uncopied < 0.5)).repeat(np.diff(pair.new.sentences))
+    in_story = ((each.story > 0.5) | (each.uncopied < 0.5)).repeat(steps(pair.new.sentences))
     # What an exact check has let pass, such as a respelt unit or a slip, is no word of its own.
     for start, end, old_start, old_end, _ in pair.edits:
         if _is_respelling(Span(pair.new, start, end), Span(pair.old, old_start, old_end)):

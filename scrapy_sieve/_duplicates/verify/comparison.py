@@ -118,6 +118,11 @@ class Comparison:
         """The share of the new text that is copied."""
         return sum(block.end - block.start for block in self.blocks) / max(1, self.new.length)
 
+    @property
+    def old_overlap(self) -> float:
+        """What is copied, as a share of the old text."""
+        return self.overlap * self.new.length / max(1, self.old.length)
+
     @lazy
     def is_verbatim(self) -> bool:
         """Whether the new text is one unbroken piece of the old, with no word cut off its ends."""
@@ -200,7 +205,7 @@ class Comparison:
             mostly = 2 * steps(bounds_of(recurs)[sentences]) >= lengths
             own: Shares = weights * ~(recurs | (mostly.repeat(lengths) & new.words_in(self.copied)))
             # A story that many carried is all boilerplate, but an opening of its own is not that story.
-            has_own_opening = not self.copied[0] and new.full_stops[new.sentences[1]] and own @ ~self.found
+            has_own_opening = not self.copied[0] and new.stopped_sentences[0] and own @ ~self.found
             if own.sum() > _LEAST_OWN_SHARE * weights.sum() or own @ ~self.found >= 1 or has_own_opening:
                 return own
         return weights
@@ -253,7 +258,7 @@ class Comparison:
         bounds = new.sentences
         sums = np.add.reduceat(by_unit, bounds[:-1], axis=1)
         weight, copied_weight, novelty, names, _, _, _, fresh, own, weighty = sums
-        lengths, stops = steps(bounds), new.full_stops.take(bounds[1:])
+        lengths, stops = steps(bounds), new.stopped_sentences
         own_stops = stops & uncopied.take(bounds[1:] - 1)
         rows = [STORY, STORY, TURN]
         logits = sums[4:7] * model.scales[rows, None] / np.sqrt(np.maximum(1, (lengths, own, own)))
@@ -296,6 +301,12 @@ class Comparison:
                     marked[start - slip : start] = True
                 marked[start:end] = True
         return marked & ~self.asides
+
+    @lazy
+    def has_insertion(self) -> Flags:
+        """By sentence."""
+        marked: Flags = np.logical_or.reduceat(self.inserted, self.new.sentences[:-1])
+        return marked
 
     def _marked_furniture(self) -> Iterator[tuple[int, int]]:
         """Ranges of sentences. A credit that stands alone takes the sentence before it on its line."""

@@ -135,8 +135,7 @@ def _score(pair: Evidence, least: float) -> float:
 
 def is_follow_up(pair: Evidence) -> bool:
     """Whether a kept text goes on with the old one's story. Another instance of a template does not."""
-    old_share = pair.overlap * pair.new.length / max(1, pair.old.length)
-    if pair.overlap < _REPEATED_SHARE and old_share < _REPEATED_SHARE_OF_OLD:
+    if pair.overlap < _REPEATED_SHARE and pair.old_overlap < _REPEATED_SHARE_OF_OLD:
         return False
     if pair.containment * max(1, pair.length_ratio / 2) < _REPEATED_SHARE:
         return False

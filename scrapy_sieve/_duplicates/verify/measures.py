@@ -39,7 +39,7 @@ def _shared(pair: Comparison) -> dict[str, float]:
         "length_ratio": pair.length_ratio,
         "overlap": pair.overlap,
         "containment": pair.containment,
-        "old_overlap": pair.overlap * new.length / max(1, old.length),
+        "old_overlap": pair.old_overlap,
         "run_length": pair.overlap * new.size / max(1, len(pair.blocks)),
         "unit_coverage": share(weights @ pair.found_units, weights.sum()),
         "recall": share(recalled.sum(), old_weights.sum()),
@@ -57,7 +57,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
     turns, turn_gain = own * each.turn, gain * each.turn
     inline = each.story * ~is_own
     lead = int(((each.story > 0.5) & (each.size >= 2 * SHORTEST_SENTENCE)).argmax())
-    inserted = np.logical_or.reduceat(pair.inserted, new.sentences[:-1])
+    inserted = pair.has_insertion
     copied = (inline > 0.5).nonzero()[0].tolist() or [len(gain)]
     words = _terms(new, new).take(new.word_bounds[:-1][pair.novel], mode="clip").tolist()
     figures = _new_figures(pair)
@@ -65,7 +65,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
     credence = np.maximum(each.own_story, inline).take(places)
     return {
         "novelty": (novelty := gain.sum()),
-        "plain_novelty": each.novelty @ new.full_stops.take(new.sentences[1:]),
+        "plain_novelty": each.novelty @ new.stopped_sentences,
         "novel_share": share(novelty, pair.story_weight),
         "most_novelty": gain.max(),
         "unsupported": gain @ (novel_share > 0.35),
@@ -77,7 +77,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
         "turn_novelty": turn_gain.sum(),
         "most_turn_novelty": turn_gain.max(),
         "inserted_turn": (inserted * each.own_story * each.turn).max(),
-        "inserted_story": (inserted * own * new.full_stops.take(new.sentences[1:])).max(),
+        "inserted_story": (inserted * own * new.stopped_sentences).max(),
         "inline_turn": (inline * each.own_story * each.turn).max(),
         "fresh": each.fresh @ each.own_story / math.sqrt(1 + np.count_nonzero(pair.novel_units)),
         "names": each.names @ each.own_story,

@@ -38,8 +38,7 @@ def slots(passage: Passage) -> Positions:
     keys[2] = followers * (followers < _FIRST_GLYPH) + 64
     keys[1] = mix(keys[0])
     keys[1, :-1] += keys[0, 1:] * (passage.breaks[1:-1] == 0)
-    sentences = passage.sentences
-    keys[3] = keys[0] + passage.full_stops.take(sentences[1:]).repeat(steps(sentences)) + np.uint64(1 << 40)
+    keys[3] = keys[0] + passage.stopped_sentences.repeat(steps(passage.sentences)) + np.uint64(1 << 40)
     return (mix(keys) >> np.uint64(64 - SLOT_BITS)).view(np.intp)
 
 

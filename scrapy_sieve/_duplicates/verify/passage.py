@@ -158,6 +158,11 @@ class Passage:
         return (self.breaks >= SENTENCE_BREAK).nonzero()[0]
 
     @lazy
+    def stopped_sentences(self) -> Flags:
+        """By sentence: whether it ends in a full stop."""
+        return self.full_stops.take(self.sentences[1:])
+
+    @lazy
     def is_understood(self) -> bool:
         """Whether it is Chinese or English, which are the languages that the model has learnt."""
         known = np.count_nonzero(self._batch.units.known[self._own] | (self.kinds == DIGIT))
