@@ -100,7 +100,7 @@ def _common_length(new: Passage, start: int, old: Passage, place: int) -> int:
 
 def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:
     """The short changes beside shared blocks: between two of them, or between one and its clause's edge."""
-    totals, least_anchor = new.sizes.data, min(_LEAST_ANCHOR, new.size // 2)
+    totals, least_anchor = new.sizes, min(_LEAST_ANCHOR, new.size // 2)
     sizes = [totals[end] - totals[start] for start, end, _ in blocks]
     joined = set()
     for number, (start, end, shift) in enumerate(blocks):

@@ -109,13 +109,17 @@ class FigureChanges:
         if not (self._new.capitals.data[unit] and self._old.capitals.data[old_unit]):
             return None
         swap = Swap(Span(self._new, unit, unit + 1), Span(self._old, old_unit, old_unit + 1))
-        ours, theirs = (_GRADE.match(side.text, side.starts.data[at]) for side, at, _ in swap)
+        ours, theirs = (_GRADE.match(side.text, side.starts[at]) for side, at, _ in swap)
         return swap if ours and theirs and ours[0] != theirs[0] else None
 
     def _requalified(self, unit: int, old_unit: int) -> Swap | None:
+        text, old_text = self._new.text, self._old.text
+        if not (self._is_by_numeral(self._new, unit) and self._is_by_numeral(self._old, old_unit)):
+            return None
+        if _surroundings(self._new, unit) == _surroundings(self._old, old_unit):
+            return None
         ours = self._figure_at(self._new, unit)
         theirs = ours and self._figure_at(self._old, old_unit)
-        text, old_text = self._new.text, self._old.text
         if not (ours and theirs and value(ours.spelling)):
             return None
         # A bracket may cut a figure off from its scale: ($3.1) million.
@@ -145,11 +149,12 @@ class FigureChanges:
         is_other_dash = all(lead.endswith(tuple("-–—~")) for lead in leads)
         return not is_other_dash and len({_SIGN_WORD.sub("", lead)[-2:] for lead in leads}) == 1
 
+    def _is_by_numeral(self, passage: Passage, unit: int) -> bool:
+        return self._numerals[passage].any_in(unit - 2, unit + 1)
+
     def _figure_at(self, passage: Passage, unit: int) -> Figure | None:
         """The figure that covers a unit, or else ends just before it."""
-        if not self._numerals[passage].any_in(unit - 2, unit + 1):
-            return None
-        at, near = passage.starts.data[unit], self._figures_around(passage, unit, unit + 1)
+        at, near = passage.starts[unit], self._figures_around(passage, unit, unit + 1)
         return next((figure for figure in reversed(near) if figure.start <= at <= figure.end + 1), None)
 
     def _suspects(self, edits: list[Edit], copied: Flags) -> Iterator[Group]:
@@ -242,6 +247,13 @@ class FigureChanges:
             for end in islice(old.places_of_pair(new.pairs.data[group.end]), _MOST_RIVALS):
                 if numerals.any_in(end - 2, end):
                     yield from (other for other in self._groups(old, end - 1, end) if other.end == end)
+
+
+def _surroundings(passage: Passage, unit: int) -> str:
+    """All the text that can bear on the sign and the unit of a figure here."""
+    first, last = max(0, unit - _MARGIN), unit + _MARGIN
+    end = passage.starts[last] if last < passage.length else None
+    return passage.text[passage.ends[first - 1] if first else 0 : end]
 
 
 def _are_apart(units: set[int], old_units: set[int]) -> bool:

@@ -193,7 +193,7 @@ def _terms(span: Span) -> frozenset[str]:
     text = span.spelling()
     if text.isascii():
         return frozenset(_LATIN_WORD.findall(text))
-    first = int(span.passage.starts[span.start])
+    first = span.passage.starts[span.start]
     wide = span.passage.text[max(0, first - 1) : first + len(text) + 1]
     return frozenset(
         (*text, *(wide[at : at + length] for length in (2, 3) for at in range(len(wide) - length + 1)))
@@ -235,7 +235,7 @@ def _negations(passage: Passage, start: int, end: int) -> list[re.Match[str]]:
     """Those that some units have a part of."""
     if start == end:
         return []
-    low, high = passage.starts.data[start], passage.ends.data[end - 1]
+    low, high = passage.starts[start], passage.ends[end - 1]
     around = packaged_pattern(__file__, "negations.txt").finditer(passage.text, max(0, low - 12), high + 12)
     return [found for found in around if found.end() > low and found.start() < high]
 
@@ -254,7 +254,7 @@ def _abbreviates(short: str, long: str) -> bool:
 
 def _is_label(span: Span) -> bool:
     """A capital, a Roman numeral or a glyph in brackets, which tells one gate or part from the next."""
-    passage, at = span.passage, span.passage.starts.data[span.start]
+    passage, at = span.passage, span.passage.starts[span.start]
     if span.end - span.start > 1:
         return False
     if passage.glyphs[span.start]:
@@ -269,7 +269,7 @@ def _is_measure_swap(new: Span, old: Span) -> bool:
     """A glyph after a figure, 每 or 周 says what is counted, how often or on which day."""
     units, old_units = (UNITS.get(span.spelling(), set()) for span in (new, old))
     return units.isdisjoint(old_units) and all(
-        _MEASURE.match(passage.text, passage.starts.data[start]) for passage, start, _ in (new, old)
+        _MEASURE.match(passage.text, passage.starts[start]) for passage, start, _ in (new, old)
     )
 
 
@@ -310,7 +310,7 @@ def _spoils(slip: Span, right: Span) -> bool:
     if word.size() < 2 or NAME_TAGS[tags[number]] or any(NAME_TAGS[tags[n]] for n in beside):
         return False
     if (_NOUN_TAGS[tags[number]] and any(_NOUN_TAGS[tags[n]] for n in beside)) or _NAME_END.match(
-        passage.text, passage.ends.data[word.end - 1]
+        passage.text, passage.ends[word.end - 1]
     ):
         return False
     before, after = passage.spelling(word.start, right.start), passage.spelling(right.end, word.end)

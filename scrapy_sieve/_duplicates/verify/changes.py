@@ -113,8 +113,8 @@ def _is_small_print(span: Span) -> bool:
     passage, wide = span.passage, span.widened(_SMALL_PRINT_REACH)
     if wide.start == wide.end:
         return False
-    low, high = passage.starts.data[wide.start], passage.ends.data[wide.end - 1] + 1
-    at = passage.starts.data[min(span.start, passage.length - 1)]
+    low, high = passage.starts[wide.start], passage.ends[wide.end - 1] + 1
+    at = passage.starts[min(span.start, passage.length - 1)]
     text = passage.text + "\n" if high > len(passage.text) else passage.text
     for edge in _CLAUSE_EDGE.finditer(text, low, high):
         if edge.start() >= at:

@@ -159,10 +159,11 @@ class Comparison:
             pairs = bounds_of(members(new.pairs, self.old.pairs))
             found &= 2 * (pairs.take(firsts + inner, mode="clip") - pairs.take(firsts, mode="clip")) >= inner
         found |= new.outline.tags == TAG_NUMBER["m"]
-        bounds = new.word_bounds.data
+        text, starts, ends, bounds = new.text, new.starts, new.ends, new.word_bounds.data
         for number in (~found).nonzero()[0][:_MOST_LOOKED_UP].tolist():
-            word = new.spelling(bounds[number], bounds[number + 1])
-            found[number] = word in _HEDGES or any(other in self.old.text for other in SYNONYMS.get(word, ()))
+            word = text[starts[bounds[number]] : ends[bounds[number + 1] - 1]]
+            if word in _HEDGES or (word in SYNONYMS and any(map(self.old.text.__contains__, SYNONYMS[word]))):
+                found[number] = True
         return found
 
     @lazy
@@ -264,7 +265,7 @@ class Comparison:
         logits = sums[4:7] * model.scales[rows, None] / np.sqrt(np.maximum(1, (lengths, own, own)))
         logits += model.biases[rows, None] + model.full_stops[rows, None] * (stops, own_stops, own_stops)
         story, own_story, turn = 1 / (1 + np.exp(-logits.clip(-30, 30)))
-        size = steps(new.sizes.take(bounds)).astype(float)
+        size = steps(np.asarray(new.sizes).take(bounds)).astype(float)
         if not new.is_understood:
             story = np.where(stops | (size * own >= _LONGEST_LABEL * lengths) | (own < lengths / 2), 1.0, 0.1)
             own_story = np.where(own < lengths / 2, np.minimum(1, own / _LONGEST_LABEL), story)
@@ -315,7 +316,7 @@ class Comparison:
         for start, end in self.gaps:
             if end - start < SHORTEST_SENTENCE:
                 continue
-            for found in pattern.finditer(new.text, new.starts.data[start], new.ends.data[end - 1] + 1):
+            for found in pattern.finditer(new.text, new.starts[start], new.ends[end - 1] + 1):
                 number = Span(new, new.unit_at(found.start()), end).sentence()
                 first, last = bounds[number : number + 2]
                 is_alone = last - first <= _LONGEST_CREDIT and new.breaks[first] < PARAGRAPH_BREAK

@@ -95,7 +95,7 @@ class Numerals:
     """Which units of a passage are digits or words for numbers. Only there need a figure be looked for."""
 
     def __init__(self, passage: Passage, *, with_glyphs: bool) -> None:
-        self._text, self._starts, self._ends = passage.text, passage.starts.data, passage.ends.data
+        self._text, self._starts, self._ends = passage.text, passage.starts, passage.ends
         self._match = (_WITH_GLYPHS if with_glyphs else _WITH_WORDS).match
         listed, spellings = _numeral_hashes(with_glyphs), passage.spellings
         is_listed = listed.take(listed.searchsorted(spellings), mode="clip") == spellings

@@ -75,7 +75,7 @@ def _own_part(headline: Passage) -> Span:
 
 
 def _characters(span: Span) -> tuple[int, int]:
-    return span.passage.starts.data[span.start], span.passage.ends.data[span.end - 1]
+    return span.passage.starts[span.start], span.passage.ends[span.end - 1]
 
 
 def _is_mentioned(word: str, sides: list[Passage]) -> bool:
@@ -89,7 +89,7 @@ def _names(headline: Span, others: list[Passage], *, is_subject: bool) -> list[s
     is_title_case = np.count_nonzero(capitals) >= _TITLE_CASE * passage.length
     subject_end = passage.clause_end(headline.start + 1)
     has_label = (
-        passage.text.startswith(":", passage.ends.data[subject_end - 1]) and subject_end <= _LONGEST_SUBJECT
+        passage.text.startswith(":", passage.ends[subject_end - 1]) and subject_end <= _LONGEST_SUBJECT
     )
     names = []
     for number, word in headline.words():

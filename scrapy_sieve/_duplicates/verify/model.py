@@ -31,9 +31,7 @@ def slots(passage: Passage) -> Positions:
     """
     keys = np.empty((4, passage.length), np.uint64)
     # Only the shape of a figure says what kind of sentence it stands in.
-    keys[0] = np.where(
-        passage.kinds == DIGIT, (passage.ends - passage.starts).astype(np.uint64), passage.stems
-    )
+    keys[0] = np.where(passage.kinds == DIGIT, passage.lengths().view(np.uint64), passage.stems)
     followers = passage.followers()
     keys[2] = followers * (followers < _FIRST_GLYPH) + 64
     keys[1] = mix(keys[0])

@@ -1,6 +1,6 @@
 """One text in the form in which it is compared: a row of units, which are glyphs, words and figures.
 
-Single values are read through `array.data`, which is several times faster than numpy's indexing.
+Single values are read through memory views, which is several times faster than numpy's indexing.
 """
 
 import re
@@ -80,14 +80,14 @@ class _Batch:
         self.units, self.analyser, folded = units, analyser, units.folded
         self.bounds: list[int] = units.bounds.tolist()
         offsets = _offsets(units)
-        self.starts, self.ends = units.starts - offsets, units.ends - offsets
+        self.starts, self.ends = (units.starts - offsets).data, (units.ends - offsets).data
         self.kinds = folded.kinds.take(units.starts)
         self.glyphs = self.kinds == GLYPH
         self.capitals = folded.capitals.take(units.starts)
         self._find_breaks()
         self.break_marks = [(self.breaks >= strength).tobytes() for strength in range(PARAGRAPH_BREAK + 1)]
         # About as much is said in two glyphs as in one word.
-        self.sizes = bounds_of(2 - self.glyphs.view(np.uint8))
+        self.sizes = bounds_of(2 - self.glyphs.view(np.uint8)).data
         self.pairs = mix(units.stems[:-1]) + units.stems[1:]
 
     def _find_breaks(self) -> None:
@@ -142,7 +142,7 @@ class Passage:
         self.full_stops = batch.full_stops[start : end + 1]
         self.sizes = batch.sizes[start : end + 1]
         """A running total: units a to b have size `sizes[b] - sizes[a]`."""
-        self.size: int = self.sizes.data[-1] - self.sizes.data[0]
+        self.size = self.sizes[-1] - self.sizes[0]
         self.is_mostly_glyphs = 2 * self.size < 3 * self.length
 
     @lazy
@@ -178,6 +178,11 @@ class Passage:
         units = self._batch.units
         return units.folded.codes.take(units.ends[self._own])
 
+    def lengths(self) -> Positions:
+        """Of each unit, in characters."""
+        units = self._batch.units
+        return units.ends[self._own] - units.starts[self._own]
+
     def as_written(self, numbers: Sequence[int]) -> list[str]:
         """Some of the sentences, in the spelling of the article."""
         pieces = _UP_TO_STOP.findall(self.document.text) if numbers else []
@@ -197,7 +202,7 @@ class Passage:
 
     def spelling(self, start: int, end: int) -> str:
         """The folded text of some units."""
-        return self.text[self.starts.data[start] : self.ends.data[end - 1]] if start < end else ""
+        return self.text[self.starts[start] : self.ends[end - 1]] if start < end else ""
 
     def mentions(self, word: str) -> bool:
         """Whether the folded word stands anywhere in the text."""
@@ -214,7 +219,7 @@ class Passage:
         at = -1
         while (at := self.text.find(token, at + 1)) >= 0:
             first, last = self.unit_at(at), self.unit_at(at + len(token))
-            if first < last and self.starts.data[first] == at and self.ends.data[last - 1] == at + len(token):
+            if first < last and self.starts[first] == at and self.ends[last - 1] == at + len(token):
                 return True
         return False
 
@@ -225,7 +230,7 @@ class Passage:
 
     def unit_at(self, character: int) -> int:
         """The first unit at or after a character."""
-        return bisect_left(self.starts.data, character)
+        return bisect_left(self.starts, character)
 
     def clause_start(self, unit: int, strength: int = CLAUSE_BREAK) -> int:
         first = self._own.start
@@ -244,9 +249,12 @@ class Passage:
     @lazy
     def word_bounds(self) -> Positions:
         """Word n is made of units result[n] to result[n + 1]."""
-        bounds = np.empty(len(self.outline.starts) + 1, np.intp)
-        bounds[:-1], bounds[-1] = self.starts.searchsorted(self.outline.starts), self.length
-        return bounds
+        starts = self.outline.starts
+        if len(starts) == self.length:
+            return np.arange(self.length + 1)
+        opens = np.zeros(len(self.text) + 1, bool)
+        opens[starts.astype(np.intp)] = True
+        return np.append(opens.take(np.asarray(self.starts)), True).nonzero()[0]
 
     def words_in(self, units: Flags) -> Flags:
         return units.take(self.word_bounds[:-1], mode="clip")
@@ -277,12 +285,12 @@ class Span(NamedTuple):
     end: int
 
     def spelling(self) -> str:
-        return self.passage.spelling(self.start, self.end)
+        passage, start, end = self
+        return passage.spelling(start, end)
 
     def size(self) -> int:
-        sizes = self.passage.sizes.data
-        size: int = sizes[self.end] - sizes[self.start]
-        return size
+        passage, start, end = self
+        return passage.sizes[end] - passage.sizes[start]
 
     def sentence(self) -> int:
         """The number of the sentence in which it starts."""
