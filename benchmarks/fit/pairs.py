@@ -54,6 +54,7 @@ def all_pairs(data: Path, stream: Stream) -> list[Pair]:
     read = list(_read(data, stream))
     return [
         *read,
+        *_read_by_sentence(stream),
         *_by_overlap(stream),
         *_leads(stream, chance),
         *_digests(stream),
@@ -79,6 +80,16 @@ def _read(data: Path, stream: Stream) -> Iterator[Pair]:
             if line["type"] in ("update", "template") and pair.new.title != pair.olds[0].title:
                 opening = "".join(sentences_of(pair.new.text)[:2])
                 yield pair._replace(kind="lead of an update", new=pair.new._replace(text=opening), url="")
+
+
+def _read_by_sentence(stream: Stream) -> Iterator[Pair]:
+    """The pairs of the rows that the labelled sets leave open."""
+    for line in table(LABELS / "pairs.tsv"):
+        if line["stream"] == stream.name and line["label"] != "unsure":
+            row, old = (stream.rows[int(line[name])] for name in ("row", "earlier_row"))
+            if row.kind is None:
+                pair = _pair(stream, row, [old], f"open {line['label']}")
+                yield pair._replace(is_copy=line["label"] == "copy")
 
 
 def _by_overlap(stream: Stream) -> Iterator[Pair]:

@@ -25,11 +25,12 @@ _EITHER = {"glyphs", "size", "weight", "old_size", "length_ratio", "old_overlap"
 _EITHER |= {"lead_uncopied", "title_novelty", "same_site"}
 # Pairs that were made up, or labelled by overlap alone, count for less than those that were read.
 _WEIGHTS = {
-    **dict.fromkeys(("lead", "added turn", "spun", "trimmed"), 0.27),
+    **dict.fromkeys(("lead", "spun", "trimmed"), 0.27),
     **dict.fromkeys(("excerpt", "template", "same layout", "copy with a turn", "cut digest"), 0.3),
     **dict.fromkeys(("digest", "first digest", "repost"), 0.7),
     **dict.fromkeys(("rewritten-summary", "summary"), 1.5),
     "spliced turn": 0.15,
+    "added turn": 0.35,
     "added furniture": 0.45,
 }
 _PARAMETERS = {
@@ -52,10 +53,10 @@ _PARAMETERS = {
 
 def _weight(pair: Pair, evidence: Evidence) -> float:
     weight = _WEIGHTS.get(pair.kind, 1.0)
-    if pair.kind.startswith("near"):
+    if pair.kind.startswith(("near", "open")):
         # The model need not find the news that an exact check keeps, and the smaller streams count for more.
         weight *= (0.5 if not pair.is_copy and objection(evidence) else 1) * (
-            1 if pair.stream == "zh-crawl" else 3
+            1 if pair.stream.endswith("crawl") else 3
         )
     return weight
 

@@ -1,4 +1,4 @@
-"""Fits the weights that tell story from furniture, a turn from background, and news from paraphrase."""
+"""Fits the weights that tell story from furniture, a turn from background, and news from detail and paraphrase."""
 
 import random
 import re
@@ -11,15 +11,22 @@ import scipy.sparse
 from sklearn.linear_model import LogisticRegression
 
 from scrapy_sieve._duplicates.verify import Document, Evidence
-from scrapy_sieve._duplicates.verify.model import FRESH, SLOT_BITS, STORY, TURN, slots
+from scrapy_sieve._duplicates.verify.model import FRESH, NEWS, ROWS, SLOT_BITS, STORY, TURN, slots
 from scrapy_sieve._duplicates.verify.passage import Passage, passages
 from scrapy_sieve._text.arrays import Flags
 
 from .pairs import Pair
 from .streams import ANALYSER, FOLDS, LABELS, Stream, sentences_of, table, written
 
-_LOOSENESS = {STORY: 3.0, TURN: 1.0, FRESH: 0.5}
+_LOOSENESS = {STORY: 3.0, TURN: 1.0, NEWS: 0.6, FRESH: 0.5}
 _BODY_SENTENCES = 16_000  # of each stream
+_TAUGHT_BY_ADDED = {
+    "news": {NEWS: (True, 1), STORY: (True, 0.5)},
+    "detail": {NEWS: (False, 1)},
+    "background": {NEWS: (False, 1)},
+    "rewording": {NEWS: (False, 1)},
+    "furniture": {NEWS: (False, 1), STORY: (False, 1)},
+}
 
 
 class Sample(NamedTuple):
@@ -45,8 +52,8 @@ def _lone_sentences(streams: Sequence[Stream]) -> Iterator[tuple[str, int, dict[
     """Each text with its fold, and its label and weight for each row of the weights that it teaches."""
     chance, by_name = random.Random(0), {stream.name: stream for stream in streams}
     taught = {
-        "furniture": {STORY: (False, 2), TURN: (False, 0.3)},
-        "turn": {STORY: (True, 2), TURN: (True, 1)},
+        "furniture": {STORY: (False, 2), TURN: (False, 0.3), NEWS: (False, 0.1)},
+        "turn": {STORY: (True, 2), TURN: (True, 1), NEWS: (True, 0.1)},
         "story": {STORY: (True, 1.5)},
         "background": {STORY: (True, 0.5), TURN: (False, 1)},
     }
@@ -77,6 +84,25 @@ def _lone_sentences(streams: Sequence[Stream]) -> Iterator[tuple[str, int, dict[
                 yield headline + stop, row.fold, {STORY: (True, 0.3), TURN: (True, 0.03)}
 
 
+def _added_sentences(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -> Iterator[Sample]:
+    """The uncopied part of each sentence that was labelled beside the earlier article."""
+    by_name, labels = {stream.name: stream for stream in streams}, {}
+    for line in table(LABELS / "pairs.tsv"):
+        row = by_name[line["stream"]].rows[int(line["row"])]
+        for start, end, label in (cell.split(":") for cell in line["sentences"].split()):
+            labels.setdefault(row.url, {})[row.raw[int(start) : int(end)]] = label
+    for pair, evidence in pairs:
+        if pair.url in labels and pair.kind.startswith(("near", "open")):
+            new, every = evidence.new, slots(evidence.new)
+            spans = list(pairwise(new.sentences.tolist()))
+            for text, (start, end) in zip(new.as_written(range(len(spans))), spans, strict=True):
+                own = ~evidence.copied[start:end]
+                if (label := labels[pair.url].get(text)) and own.any():
+                    chosen, has_full_stop = every[:, start:end][:, own], bool(new.full_stops[end] and own[-1])
+                    for row, (sign, weight) in _TAUGHT_BY_ADDED[label].items():
+                        yield Sample(row, sign, weight, pair.fold, chosen, has_full_stop)
+
+
 def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -> list[Sample]:
     lone = list(_lone_sentences(streams))
     found = [
@@ -87,6 +113,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
         for span in _spans(passage)
         for row, (sign, weight) in taught.items()
     ]
+    found += _added_sentences(streams, pairs)
     for pair, evidence in pairs:
         if evidence.is_reworded and pair.kind not in ("cut digest", "trimmed"):
             novel = slots(evidence.new)[:, evidence.novel_units]
@@ -100,7 +127,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
                     False,
                 )
             )
-        elif pair.kind in ("near-news", "near-copy", "edited-repost", "repost", "update"):
+        elif pair.kind.startswith(("near", "open")) or pair.kind in ("edited-repost", "repost", "update"):
             # All that a copy adds is no news, but of what news adds only some is.
             added = list(_spans(evidence.new, ~evidence.copied))
             weight = 1.5 / max(3, len(added))
@@ -111,7 +138,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
 def fit(every: Sequence[Sample]) -> list[dict[str, np.ndarray]]:
     """The weights without each fold, and then with all."""
     fitted = [
-        {"weights": np.zeros((3, 1 << SLOT_BITS), np.int8), "terms": np.zeros((3, 3))}
+        {"weights": np.zeros((len(ROWS), 1 << SLOT_BITS), np.int8), "terms": np.zeros((3, len(ROWS)))}
         for _ in range(FOLDS + 1)
     ]
     for row, looseness in _LOOSENESS.items():

@@ -20,6 +20,7 @@ _SYMBOL = re.compile(
 _GRADE = re.compile(r"[a-d]{1,3}[-+]?(?![a-z0-9])")  # such as the credit rating AA-
 _OPPOSITES = ({"-", "+"}, {"<", ">"}, {"by", "to"})
 _SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
+_CONVERSION = re.compile(r"[0-9][^0-9(),。\n]{0,24}\([^0-9()]{0,10}$")
 _MARGIN = 7  # units, enough to hold the rest of a date
 _CONTEXT = 10  # in size, on each side
 _SAME_PLACE = 6  # the size of shared context that makes two figures rivals
@@ -57,7 +58,8 @@ class FigureChanges:
         """Figures that stand where one of another value, sign or unit stood."""
         enclosed = sorted(edit for edit in edits if edit.enclosed)
         for group in self._suspects(edits, copied):
-            if rival := self._replaced(group, enclosed) or self._rival(group):
+            rival = self._replaced(group, enclosed) or self._rival(group)
+            if rival and not self._is_other_conversion(group, rival):
                 yield Swap(Span(self._new, group.start, group.end), Span(self._old, rival.start, rival.end))
         yield from self.requalified(edits)
 
@@ -234,6 +236,13 @@ class FigureChanges:
         # A figure that the old text has elsewhere needs a closer fit.
         is_known = best and all(self.is_in_old(figure, self._new.text) for figure in group.figures)
         return None if is_known and best_fit < _SAME_PLACE_IF_KNOWN else best
+
+    def _is_other_conversion(self, group: Group, other: Group) -> bool:
+        """Each outlet adds an amount in its own readers' currency or unit, in brackets after the real one."""
+        sides = [(group.figures[0], self._new.text), (other.figures[0], self._old.text)]
+        return _are_apart(*(units_of(*side) for side in sides)) and all(
+            _CONVERSION.search(text, max(0, figure.start - 36), figure.start) for figure, text in sides
+        )
 
     def _groups_with_same_neighbours(self, group: Group) -> Iterator[Group]:
         new, old, numerals = self._new, self._old, self._numerals[self._old]

@@ -20,7 +20,11 @@ _MEASURE = re.compile("(?<=[0-9每周期])[^多余来时点号]")
 _CONJUNCTION = r"(?:[和与及或跟同暨]|以及|\b(?:and|or|vs?|with)\b)"
 _OPENS_LIST, _CLOSES_LIST = re.compile(_CONJUNCTION), re.compile(_CONJUNCTION + "$")
 _NAME_END = re.compile("[队市县区镇村省路街]|公司|集团|股份|科技|银行|先生|女士")
-_VARIANT = re.compile(r"\W|(?<=\w{3}o)u(?=r)|(?<=[a-z]{4})(?:([a-z])(?=\1)|s$)")  # spacing, harbour, Hoffmann
+_SPACING = re.compile(r"\W")
+# Harbour, haemorrhage, Hoffmann.
+_VARIANT = re.compile(r"(?<=\w{3}o)u(?=r)|\Ba(?=e[a-z]{3})|(?<=[a-z]{4})(?:([a-z])(?=\1)|s$)")
+_PRONOUNS = tuple("我他她该其")
+_IN_LATIN = re.compile(r"[^\W\da-z]{0,6}\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
 _NON_WORD_WEIGHT = RARE_WEIGHT * 3 // 4
 _ENDINGS = ("s", "es", "d", "ed", "ing")
 NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz", "eng"))
@@ -59,6 +63,7 @@ SYNONYMS = {
     for word, senses in _SYNONYMS.items()
 }
 _NAME_VARIANTS = _senses("name-variants.txt")
+_LONGEST_VARIANT = max(map(len, _NAME_VARIANTS))
 _DECISIVE = {word for word in _senses("outcomes.txt") if len(word) > (3 if word.isascii() else 1)}
 
 
@@ -93,13 +98,12 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
         return WORD
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or is_misspelling(new, old):
         return None
-    if _senses_of(terms, _NAME_VARIANTS) & _senses_of(old_terms, _NAME_VARIANTS):
-        return None
     is_synonym = bool(_senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS))
     # Capitals mark English names well enough to trust beside a synonym; Chinese tags do not.
     if (ours.isascii() or not is_synonym) and (change := _name_change(new, old, enclosed)):
-        return change
-    if is_synonym or not (is_small and is_rare) or _respells(ours, theirs):
+        is_pronoun = ours.startswith(_PRONOUNS) != theirs.startswith(_PRONOUNS)
+        return None if is_pronoun or _is_same_name(new, old) else change
+    if is_synonym or not (is_small and is_rare) or _respells(ours, theirs) or _is_same_name(new, old):
         return None
     if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
         return None
@@ -285,7 +289,9 @@ def _ends_name(span: Span) -> bool:
 
 def is_misspelling(new: Span, old: Span) -> bool:
     """One slip that turns a word into no word. In a name it makes another name: Iran, Iraq."""
-    ours, theirs = (_VARIANT.sub("", span.spelling()).replace("z", "s") for span in (new, old))
+    ours, theirs = (
+        _VARIANT.sub("", _SPACING.sub("", span.spelling())).replace("z", "s") for span in (new, old)
+    )
     if ours == theirs:
         return True
     if new.passage.glyphs[new.start]:
@@ -351,6 +357,27 @@ def _name_change(new: Span, old: Span, enclosed: bool) -> str | None:
 def _fill(names: list[str], span: Span) -> float:
     """How much of a span is names."""
     return sum(map(len, names)) / sum(map(str.isalnum, span.spelling()))
+
+
+def _is_same_name(new: Span, old: Span) -> bool:
+    """Regions spell a foreign name each their own way. A list tells, or the Latin spelling after both."""
+    if new.spelling().isascii() or max(new.size(), old.size()) > _LONGEST_VARIANT:
+        return False
+    if _listed_names(new) & _listed_names(old):
+        return True
+    ours, theirs = (_IN_LATIN.match(side.text, side.ends[end - 1]) for side, _, end in (new, old))
+    return bool(ours and theirs and ours[1] == theirs[1])
+
+
+def _listed_names(span: Span) -> set[tuple[int, int]]:
+    """The senses of the listed names that overlap a span."""
+    text, first, last = span.passage.text, span.passage.starts[span.start], span.passage.ends[span.end - 1]
+    around = (
+        text[start:end]
+        for start in range(max(0, first - _LONGEST_VARIANT), last)
+        for end in range(max(start, first) + 1, start + _LONGEST_VARIANT + 1)
+    )
+    return _senses_of(frozenset(around), _NAME_VARIANTS)
 
 
 def _is_alike(new: Span, old: Span) -> bool:

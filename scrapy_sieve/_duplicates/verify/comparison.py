@@ -22,7 +22,7 @@ from ..index.fingerprints import LONGEST_SUMMARY
 from .alignment import Block, Edit, align, edits
 from .changed_figures import FigureChanges
 from .changed_words import NAME_TAGS, SYNONYMS
-from .model import FRESH, STORY, TURN, Model, slots
+from .model import FRESH, NEWS, STORY, TURN, Model
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
 
 _ASIDE = re.compile(
@@ -37,6 +37,7 @@ _HEDGES = {"almost", "approximately", "nearly", "roughly", "将近", "大约", "
 _MOSTLY_COPIED = 0.55
 _MOST_LOOKED_UP = 40  # words; a text with more of its own is no mere rewording
 _LEAST_OWN_SHARE = 1 / 8
+_SENTENCE_ROWS = np.array([STORY, STORY, TURN, NEWS])  # for a whole sentence, and then for its uncopied part
 SHORTEST_SENTENCE = 5  # in size
 
 
@@ -57,6 +58,8 @@ class Sentences(NamedTuple):
     """The same for its uncopied part alone."""
     turn: Shares
     """How likely its uncopied part is to report a turn of events."""
+    news: Shares
+    """How likely its uncopied part is to say something that a reader would miss."""
     fresh: Shares
     """The summed evidence that its novel words are more than paraphrase."""
     names: Shares
@@ -240,8 +243,8 @@ class Comparison:
     @lazy
     def sentences(self) -> Sentences:
         new, model, uncopied = self.new, self.model, (~self.copied | self.inserted) & ~self.asides
-        learnt = model.weights.take(slots(new), axis=1).sum(axis=1)
-        by_unit = np.zeros((10, new.length + 1))
+        learnt = model.weigh(new)
+        by_unit = np.zeros((11, new.length + 1))
         by_unit[:4, new.word_bounds[:-1]] = (
             self.weights,
             self.weights * ~new.words_in(uncopied),
@@ -250,32 +253,31 @@ class Comparison:
         )
         by_unit[4:, :-1] = (
             learnt[STORY],
-            learnt[STORY] * uncopied,
-            learnt[TURN] * uncopied,
+            *(learnt[:FRESH] * uncopied),
             learnt[FRESH] * self.novel_units,
             uncopied,
             uncopied * (self.weights > 0).repeat(steps(new.word_bounds)),
         )
         bounds = new.sentences
         sums = np.add.reduceat(by_unit, bounds[:-1], axis=1)
-        weight, copied_weight, novelty, names, _, _, _, fresh, own, weighty = sums
+        weight, copied_weight, novelty, names, *_, fresh, own, weighty = sums
         lengths, stops = steps(bounds), new.stopped_sentences
         own_stops = stops & uncopied.take(bounds[1:] - 1)
-        rows = [STORY, STORY, TURN]
-        logits = sums[4:7] * model.scales[rows, None] / np.sqrt(np.maximum(1, (lengths, own, own)))
-        logits += model.biases[rows, None] + model.full_stops[rows, None] * (stops, own_stops, own_stops)
-        story, own_story, turn = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+        scales, biases, stop_weights = model.terms.take(_SENTENCE_ROWS, axis=1)[:, :, None]
+        logits = sums[4:8] * scales / np.sqrt(np.maximum(1, (lengths, own, own, own)))
+        logits += biases + stop_weights * (stops, own_stops, own_stops, own_stops)
+        story, own_story, turn, news = 0.5 + np.tanh(logits / 2) / 2
         size = steps(np.asarray(new.sizes).take(bounds)).astype(float)
         if not new.is_understood:
             story = np.where(stops | (size * own >= _LONGEST_LABEL * lengths) | (own < lengths / 2), 1.0, 0.1)
             own_story = np.where(own < lengths / 2, np.minimum(1, own / _LONGEST_LABEL), story)
-            turn, fresh = story.copy(), np.abs(fresh)
+            turn, news, fresh = story.copy(), story.copy(), np.abs(fresh)
         for first, last in self._marked_furniture():
             story[first:last] = own_story[first:last] = 0.05
         own_story *= (weighty > 0) * np.minimum(1, size * own / lengths / SHORTEST_SENTENCE)
-        fresh *= model.scales[FRESH]
+        fresh *= model.terms[0, FRESH]
         return Sentences(
-            size, weight, copied_weight, novelty, own / lengths, story, own_story, turn, fresh, names
+            size, weight, copied_weight, novelty, own / lengths, story, own_story, turn, news, fresh, names
         )
 
     @lazy

@@ -20,6 +20,7 @@ _TITLE_CASE = 0.6  # the share of capitalised words at which capitals mark no na
 _CLAIMS = [re.compile(line) for line in packaged_lines(__file__, "claims.txt")]
 _NOTICE = 120  # in size
 _SAME_BODY = 0.9
+_LEAST_EDITS = 2
 _LONGEST_SUBJECT = 10  # units before a colon
 
 
@@ -44,7 +45,9 @@ def headline_news(pair: Comparison) -> str | None:
     lost = (
         _names(_own_part(old), [*bodies, new], is_subject=True) if old and pair.overlap > _SAME_BODY else []
     )
-    if names := _names(own, [*known, pair.new], is_subject=bool(lost)):
+    # Whoever edits a Chinese text writes a headline too, in words that the tagger often takes for names.
+    is_edited = new.is_mostly_glyphs and sum(edit.enclosed for edit in pair.edits) >= _LEAST_EDITS
+    if (lost or not is_edited) and (names := _names(own, [*known, pair.new], is_subject=bool(lost))):
         return f"its headline has a new name: {names[0]}"
     return (claim := new_claim(own.spelling(), known)) and f"its headline makes a new claim: {claim}"
 

@@ -16,6 +16,7 @@ UNKNOWN = {"title_novelty": -1.0, "hours": 6.0, "own_byline": 0.0}
 _QUOTATION = re.compile(r'[“「][^”」]{10,300}|"(?=\w)[^"]{10,600}')
 _BYLINE = re.compile(r"reporting by \w+|writing by \w+")
 _OWN = 0.6  # the uncopied share at which a sentence is the new text's own
+LEAST_ADDED = 0.4  # the uncopied share at which a sentence may bring news
 _OPENING = 150  # in size
 _MOST_VALUED = 12  # figures; where more are new, a respelt one among them changes nothing
 
@@ -55,6 +56,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
     is_own = each.uncopied > _OWN
     own = each.own_story * is_own
     turns, turn_gain = own * each.turn, gain * each.turn
+    news = each.news * (each.uncopied >= LEAST_ADDED) * np.minimum(1, 2 * each.own_story)
     inline = each.story * ~is_own
     lead = int(((each.story > 0.5) & (each.size >= 2 * SHORTEST_SENTENCE)).argmax())
     inserted = pair.has_insertion
@@ -76,6 +78,11 @@ def _added(pair: Comparison) -> dict[str, Any]:
         "turns": turns.sum(),
         "turn_novelty": turn_gain.sum(),
         "most_turn_novelty": turn_gain.max(),
+        "surest_news": news.max(),
+        "news": news.sum(),
+        "sure_news": news @ news,
+        "news_novelty": news @ each.novelty,
+        "most_news_novelty": (news * each.novelty).max(),
         "inserted_turn": (inserted * each.own_story * each.turn).max(),
         "inserted_story": (inserted * own * new.stopped_sentences).max(),
         "inline_turn": (inline * each.own_story * each.turn).max(),

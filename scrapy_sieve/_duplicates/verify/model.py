@@ -18,9 +18,10 @@ from .passage import Passage
 
 MODEL_FILE = Path(__file__).with_name("data") / "model.npz"
 SLOT_BITS = 17
-STORY, TURN, FRESH = range(3)
+STORY, TURN, NEWS, FRESH = ROWS = range(4)
 """The rows of the weights: story against furniture, a turn of events against rewording and background,
-and words that bring news against words that only paraphrase."""
+a sentence that a reader would miss against any other that is added, and words that bring news against
+words that only paraphrase."""
 _FIRST_GLYPH = 0x3040
 
 
@@ -74,13 +75,19 @@ def damped(measures: NDArray[np.float32]) -> NDArray[np.float64]:
 
 class Model:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.weights: NDArray[np.int8] = arrays["weights"]
-        self.scales, self.biases, self.full_stops = arrays["terms"].astype(float)
+        self._weights: NDArray[np.int8] = arrays["weights"].T.copy()  # a slot's weights lie together
+        self.terms: NDArray[np.float64] = arrays["terms"].astype(float)
+        """For each row of the weights: their scale, a bias, and the weight of a full stop."""
         self.scorers = {
             name: Scorer({key.removeprefix(f"{name}_"): array for key, array in arrays.items()})
             for name in ("repost", "summary")
             if f"{name}_offsets" in arrays
         }
+
+    def weigh(self, passage: Passage) -> NDArray[np.int16]:
+        """Each row's weight for each unit."""
+        sums: NDArray[np.int16] = np.add.reduce(self._weights.take(slots(passage), axis=0), 0, np.int16)
+        return sums.T
 
 
 @cache
