@@ -14,7 +14,7 @@ from .pairs import all_pairs, weighed
 from .streams import STREAMS, Stream
 
 # The logits that score 0.5, for other languages and for Chinese. Cross-validation and the traps chose them.
-OPERATING_POINTS = {"repost": (0.75, 1.3), "summary": (0.4, 0.1)}
+OPERATING_POINTS = {"repost": (0.85, 1.3), "summary": (0.45, 0.4)}
 _SHOWN = ("near-news", "original", "added turn", "near-copy", "rewritten-summary", "added furniture")
 
 

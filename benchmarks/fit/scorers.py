@@ -18,7 +18,7 @@ from .pairs import Pair
 from .streams import FOLDS
 
 DEPTH, COUNT = 4, 200
-_NETS = 3
+_NETS = 6
 _SIGNS_OF_COPYING = {"overlap", "containment", "unit_coverage", "recall", "opening_recall", "lead_recall"}
 _SIGNS_OF_COPYING |= {"known_figures"}
 _EITHER = {"glyphs", "size", "weight", "old_size", "length_ratio", "old_overlap", "run_length"}

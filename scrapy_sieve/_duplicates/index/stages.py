@@ -21,13 +21,21 @@ LEAST_KNOWN_SHARE = 0.7  # below it the text is in a language whose keywords we 
 _LEAST_CLAUSE_SHARE = 0.15
 _LEAST_KEYWORD_PAIRS = 10
 _MOSTLY_COPIED = 0.45
-_MOST_MISSING_FOR_REPOST, _MOST_MISSING_FOR_SUMMARY = 0.2, 0.48  # of the top words, by weight
+_MOST_MISSING_FOR_REPOST = 0.2  # of the top words, by weight
 _MOST_MISSING_WORDS = 35
 _NOTABLE_FIGURE_SHARE = 0.3
-_MISSING_PER_FIGURE = 0.15
 _FIGURES_IN_A_FOOTER = 5
 _REWORDED_DISTANCE = 72
 _EXCERPT_STRETCH = 0.15
+# Rounded from a logistic model that tells a summary's source from the other nominees.
+_PER_MISSING, _PER_NEW_FIGURE, _PER_BIT, _PER_ROOT_OF_PAIRS, _PER_LOG_LENGTH = (
+    -2.4,
+    -0.25,
+    -1 / 350,
+    1 / 16,
+    0.45,
+)
+_LEAST_CLOSENESS = -1.7
 
 
 class Candidate(NamedTuple):
@@ -75,9 +83,10 @@ def candidates(
     _narrow_by_simhash(pairs, batch, prints, config)
     if not len(pairs.ids):
         return found
-    missing = _gate_by_sketch(pairs, batch, prints)
-    nearest = np.minimum(pairs.first, pairs.second)
-    likeness = 2 * pairs.copied - missing - nearest / 64 + np.sqrt(pairs.keyword_pairs) / 16
+    # A long article has many of a short one's words by chance.
+    likeness = _gate_by_sketch(pairs, batch, prints) + _PER_LOG_LENGTH * np.log(
+        np.minimum(1, pairs.length_ratios)
+    )
     order = np.lexsort((pairs.ids, -likeness))
     order = order[(pairs.for_stage1 | pairs.for_stage2)[order]]
     columns = (
@@ -121,7 +130,7 @@ def _narrow_by_simhash(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.vo
 
 
 def _gate_by_sketch(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.void]) -> Shares:
-    """Returns the share of each new text's top words that the old text lacks."""
+    """Returns how close each pair is, whatever its lengths."""
     _, missing = batch.word_probes.missing(pairs.numbers, prints["words"], pairs.rows)
     new_figures, new_share = batch.figure_probes.missing(pairs.numbers, prints["figures"], pairs.rows)
     new_figures *= new_share > _NOTABLE_FIGURE_SHARE
@@ -130,11 +139,17 @@ def _gate_by_sketch(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.void]
     allowed = np.maximum(pairs.copied / 2, may_be_reworded * _MOST_MISSING_FOR_REPOST)
     pairs.for_stage1 &= missing <= _MOST_MISSING_FOR_REPOST + allowed
     pairs.for_stage1 &= new_figures <= np.where(pairs.copied < _MOSTLY_COPIED, 2, _FIGURES_IN_A_FOOTER)
-    pairs.for_stage2 &= missing + _MISSING_PER_FIGURE * new_figures <= _MOST_MISSING_FOR_SUMMARY
+    closeness: Shares = (
+        2 * pairs.copied
+        + _PER_MISSING * missing
+        + _PER_NEW_FIGURE * new_figures
+        + _PER_BIT * (pairs.first + pairs.second)
+        + _PER_ROOT_OF_PAIRS * np.sqrt(pairs.keyword_pairs)
+    )
     # A summary has few words of its own. A text that copies clauses may still be a follow-up.
     is_brief = missing * batch.lengths.take(pairs.numbers) <= _MOST_MISSING_WORDS
-    pairs.for_stage2 &= (new_figures < 2) & (is_brief | (pairs.copied > 0))
-    return missing
+    pairs.for_stage2 &= (closeness > _LEAST_CLOSENESS) & (new_figures < 2) & (is_brief | (pairs.copied > 0))
+    return closeness
 
 
 def stage1_distances(bits: Positions, length_ratios: Shares) -> Positions:

@@ -58,8 +58,7 @@ class FigureChanges:
         """Figures that stand where one of another value, sign or unit stood."""
         enclosed = sorted(edit for edit in edits if edit.enclosed)
         for group in self._suspects(edits, copied):
-            rival = self._replaced(group, enclosed) or self._rival(group)
-            if rival and not self._is_other_conversion(group, rival):
+            if rival := self._replaced(group, enclosed) or self._rival(group):
                 yield Swap(Span(self._new, group.start, group.end), Span(self._old, rival.start, rival.end))
         yield from self.requalified(edits)
 
@@ -87,6 +86,16 @@ class FigureChanges:
         return len(ours) == len(theirs) and not all(
             agrees(a, self._new.text, b, self._old.text) for a, b in zip(ours, theirs, strict=True)
         )
+
+    def are_conversions(self, new: Span, old: Span) -> bool:
+        """Each outlet adds an amount in its own readers' currency or unit, in brackets after the real one."""
+        units = []
+        for passage, start, end in (new, old):
+            first = next(iter(self._numerals[passage].figures(start, min(passage.length, end + 2))), None)
+            if not (first and _CONVERSION.search(passage.text, max(0, first.start - 36), first.start)):
+                return False
+            units.append(units_of(first, passage.text))
+        return _are_apart(*units)
 
     def _beside_changes(self, edits: list[Edit]) -> Iterator[tuple[int, int]]:
         """Matching units of the two texts, where a figure may have gained another sign or unit."""
@@ -236,13 +245,6 @@ class FigureChanges:
         # A figure that the old text has elsewhere needs a closer fit.
         is_known = best and all(self.is_in_old(figure, self._new.text) for figure in group.figures)
         return None if is_known and best_fit < _SAME_PLACE_IF_KNOWN else best
-
-    def _is_other_conversion(self, group: Group, other: Group) -> bool:
-        """Each outlet adds an amount in its own readers' currency or unit, in brackets after the real one."""
-        sides = [(group.figures[0], self._new.text), (other.figures[0], self._old.text)]
-        return _are_apart(*(units_of(*side) for side in sides)) and all(
-            _CONVERSION.search(text, max(0, figure.start - 36), figure.start) for figure, text in sides
-        )
 
     def _groups_with_same_neighbours(self, group: Group) -> Iterator[Group]:
         new, old, numerals = self._new, self._old, self._numerals[self._old]

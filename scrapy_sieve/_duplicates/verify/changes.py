@@ -35,7 +35,7 @@ class Change(NamedTuple):
 def changes(pair: Comparison) -> Iterator[tuple[Change, int]]:
     """Each with the number of its sentence in the new text."""
     for kind, (new, old) in _swaps(pair):
-        if not _is_furniture(pair, new, old):
+        if not (_is_furniture(pair, new, old) or (kind == FIGURE and pair.figures.are_conversions(new, old))):
             yield Change(kind, old.spelling(), new.spelling()), new.sentence()
     # A shorter text may reverse the outcome in a sentence of its own, where no edit shows it.
     if pair.length_ratio < _SHORTENED and (

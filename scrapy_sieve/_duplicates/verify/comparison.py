@@ -16,12 +16,14 @@ from ..._text.arrays import (
     members,
     steps,
 )
+from ..._text.folding import DIGIT
 from ..._text.lexicon import RARE_WEIGHT, TAG_NUMBER
 from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
 from .alignment import Block, Edit, align, edits
 from .changed_figures import FigureChanges
 from .changed_words import NAME_TAGS, SYNONYMS
+from .figures import FIGURE_WORDS
 from .model import FRESH, NEWS, STORY, TURN, Model
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
 
@@ -33,7 +35,6 @@ _LONGEST_LABEL, _LONGEST_MARKED = 20, 70  # in size
 _SHORTEST_INSERTION, _LONGEST_CREDIT, _LONGEST_PHRASE = 3, 7, 14  # units
 _LINK = re.compile(r"\.com/\w|https?://")
 _LONGEST_POINTER = 40  # units
-_HEDGES = {"almost", "approximately", "nearly", "roughly", "将近", "大约", "左右", "超过"}  # part of a figure
 _MOSTLY_COPIED = 0.55
 _MOST_LOOKED_UP = 40  # words; a text with more of its own is no mere rewording
 _LEAST_OWN_SHARE = 1 / 8
@@ -165,7 +166,9 @@ class Comparison:
         text, starts, ends, bounds = new.text, new.starts, new.ends, new.word_bounds.data
         for number in (~found).nonzero()[0][:_MOST_LOOKED_UP].tolist():
             word = text[starts[bounds[number]] : ends[bounds[number + 1] - 1]]
-            if word in _HEDGES or (word in SYNONYMS and any(map(self.old.text.__contains__, SYNONYMS[word]))):
+            if word in FIGURE_WORDS or (
+                word in SYNONYMS and any(map(self.old.text.__contains__, SYNONYMS[word]))
+            ):
                 found[number] = True
         return found
 
@@ -289,12 +292,12 @@ class Comparison:
         edges = [Block(0, 0, 0), *anchors, Block(new.length, new.length, old.length - new.length)]
         for before, after in pairwise(edges if anchors else ()):
             start, end = before.end, after.start
+            replaced = range(start + before.shift, end + after.shift)
+            if end - start < _SHORTEST_INSERTION or abs(replaced.stop - replaced.start) > 1:
+                continue
             is_headline = not (start or new.full_stops[end])
-            if (
-                end - start >= _SHORTEST_INSERTION
-                and not is_headline
-                and abs(end + after.shift - start - before.shift) <= 1
-            ):
+            is_respelt_figure = any(old.kinds[unit] == DIGIT for unit in replaced)
+            if not (is_headline or is_respelt_figure):
                 # An added sentence that opens as the next one does seems to start in its middle.
                 slip = end - new.clause_start(end, SENTENCE_BREAK)
                 if (

@@ -62,6 +62,9 @@ UNITS = {
     word: {n for n, each in enumerate(_UNIT_LINES) if word in each} for word in set().union(*_UNIT_LINES)
 }
 """The units that each spelling may stand for."""
+FIGURE_WORDS = {"almost", "approximately", "nearly", "roughly", "将近", "大约", "左右", "超过"}
+"""Hedges, and words that a symbol may stand for. They are compared with their figure, and not as words."""
+FIGURE_WORDS |= {"minus", "percent", "pct", "零下", "百分之", "摄氏度"}
 _UNIT_AFTER = re.compile(rf"[多余]?[ -]?({_any_of(list(UNITS))})(?![a-z])")
 _CURRENCY = r"(?:(?<![a-z])(?:hk|[ac])\$|[$€£¥₩₽₹])"
 _UNIT_BEFORE = re.compile(rf"({_CURRENCY}|(?<![a-z])(?:usd|eur|gbp|rmb|hkd)) ?-?$")

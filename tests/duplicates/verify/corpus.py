@@ -212,6 +212,7 @@ CHANGED = {
         "澄川市人大常委会今天决定，任命{陆启明|陆启航}为市水务局局长，任期从即日算起。",
         "{恒岳建材|恒悦建材}因虚开发票被税务部门立案调查，公司称将积极配合。",
         "省气象台发布暴雨预警，预计{江西|山西}北部今夜将出现强降水，局地伴有雷暴大风。",
+        "这项研究由{霍尔登（Peter Holden）|梅瑟（Joan Mercer）}主持，历时三年才告完成。",
         "警方已将涉嫌纵火的{张某|刘某}抓获归案，案件正在进一步侦办之中。",
         "The board has named {Joan Mercer|John Mercer} as finance director with effect from the first of May.",
         "The shipping line will stop calling at ports in {Austria|Australia} from June, it told customers.",
@@ -238,6 +239,10 @@ CHANGED = {
         "The former treasurer has been {charged with|convicted of} stealing from the lifeboat charity.",
         "Tessler will cut prices {by|to} 20 cents a packet from next month, it told retailers.",
         "澄川银行宣布，将首套房贷款利率下调{了|至}3.1%，新的标准从下月起执行。",
+    ],
+    "figure in brackets": [
+        "这笔贷款的总额为{40|60}亿美元（{约31亿英镑|81亿新元}），将分三年发放给港务集团。",
+        "The firm employs 400 people ({120|180} of them in Fenwick) and has no plans to move, it said.",
     ],
     "date": [
         "栖霞区中小学的开学时间定在{9月1日|9月8日}，各校要提前做好校舍安全检查。",
@@ -294,6 +299,17 @@ RESPELT = {
     "same actors": [
         "{岚峰制药和禾木生物|禾木生物和岚峰制药}今天签署了合作协议，双方将共同建设一座中试车间。",
         "{Brantley and Corvin|Corvin and Brantley} have agreed to build a turbine factory together at Dunmore docks.",
+    ],
+    "same name": [
+        "代表团在{义大利|意大利}考察了两座港口，并与当地的航运企业举行了座谈。",
+        "美国众议院前议长{佩洛西|裴洛西}当天出席了仪式，并在会后接受了采访。",
+        "这项研究由{霍尔登|贺尔登}（Peter Holden）主持，历时三年才告完成。",
+        "这项研究由霍尔登（{Anne Hillier|AnneHillier}）主持，历时三年才告完成。",
+        "发言人在会上说：“{韩立群|我们}强调，各项工程都要按期完成。”",
+    ],
+    "other conversion": [
+        "这笔贷款的总额为40亿美元（{约31亿英镑|54亿新元}），将分三年发放给港务集团。",
+        "The loan comes to 400 million euros ({$430 million|£340 million}) and will be paid out over three years.",
     ],
     "typo": [
         "市政部门表示，将尽快{修复|修夏}被暴雨冲毁的路面，保障沿线居民正常出行。",
@@ -808,6 +824,10 @@ COPIES = {
     "other wording": replaced(OTHER_WORDINGS),
     "added prompt": added(lambda story: PROMPTS_ZH if is_chinese(story) else PROMPTS_EN),
     "reworded headline": titled(TITLE_COPIES),
+    "edited, under another headline": [
+        Pair(BRIDGE_ZH, edited(BRIDGE_ZH, "的", "之"), "云渡大桥今日通车", title)
+        for title in ("两岸暗涌多年 云渡大桥终获许可通行", "大桥通车 效益远大于预期")
+    ],
     "counter": [Pair(*both(text + counter)) for text, counter in COUNTERS],
     "summary": [
         Pair(STORIES[name], text, days=days) for name, text in SUMMARIES.items() for days in (None, 0.2)
