@@ -6,7 +6,9 @@ from datetime import time
 
 from ._addresses import page_address, site_of
 from ._dates import parse_time
+from ._duplicates.ahead import Findings, Question
 from ._duplicates.detector import Batch, Detector
+from ._duplicates.match import answer
 from ._screening import CAPTION, Scan, Scanner
 from ._stores.records import Entry, key_of, page_keys, storable
 from ._streaming import text_length
@@ -52,6 +54,9 @@ class Preparer:
         return Prepared(
             cleaned, self._scan(cleaned, titles, words), entries, self.detector.batch(texts, words)
         )
+
+    def answer(self, questions: Sequence[Question]) -> Findings:
+        return answer(self.detector, questions)
 
     def _clean(self, text: object) -> Cleaned | Reason:
         if isinstance(text, list | tuple) and all(isinstance(part, str) for part in text):

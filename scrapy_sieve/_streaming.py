@@ -23,7 +23,7 @@ _DONE_WHILE_WORKERS_START = 4  # batches
 _QUEUED_PER_WORKER = 3
 _MOST_WORKERS = 3  # more would only wait for the one process that judges
 
-_preparers: list[Callable[[list[Article]], object]] = []  # in a worker, its one
+_preparers: list[object] = []  # in a worker, its one
 
 
 def batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
@@ -49,16 +49,19 @@ def text_length(text: object) -> int:
 
 def prepared(
     batches: Iterable[list[Article]], prepare: Callable[[list[Article]], T], config: Config
-) -> Iterator[tuple[list[Article], T]]:
-    """Each batch with what `prepare` makes of it. A worker makes its own as `type(prepare)(config)`."""
+) -> Iterator[tuple[list[Article], T, "Crew | None"]]:
+    """Each batch with what `prepare` makes of it, and the workers if there are any.
+
+    A worker makes its own as `type(prepare)(config)`.
+    """
     batches = iter(batches)
     head = list(islice(batches, 0 if config.workers == 0 else _DONE_WHILE_WORKERS_START + 1))
     is_long = len(head) > _DONE_WHILE_WORKERS_START
     helpers = workers.worker_count(config.workers, most=_MOST_WORKERS, caller_helps=True) if is_long else 0
     if not helpers:
-        yield from ((batch, prepare(batch)) for batch in chain(head, batches))
+        yield from ((batch, prepare(batch), None) for batch in chain(head, batches))
         return
-    with closing(_Crew(helpers, type(prepare), config)) as crew:
+    with closing(Crew(helpers, type(prepare), config)) as crew:
         # With each batch stands a worker's job, or else the result if this process has it already.
         queue: deque[tuple[list[Article], Future[Path] | None, T | None]] = deque()
         queue.extend((batch, None, None) for batch in head[:-1])
@@ -73,20 +76,24 @@ def prepared(
                 queue.append((batch, None, prepare(batch)))  # better than waiting
             else:
                 batch, job, result = queue.popleft()
-                yield batch, (crew.receive(job) if job else result) or prepare(batch)
+                yield batch, (crew.receive(job) if job else result) or prepare(batch), crew
 
 
-class _Crew:
+class Crew:
     """Results come back in files: through a pipe, each 64 KB would interrupt the process that judges."""
 
     def __init__(self, helpers: int, kind: type, config: Config) -> None:
-        self._kind, self._config = kind, config
+        self.count, self._kind, self._config = helpers, kind, config
         self._folder = TemporaryDirectory(prefix="scrapy-sieve-", ignore_cleanup_errors=True)
         self._paths = (Path(self._folder.name, str(number)) for number in count())
         self._workers = workers.Workers(helpers)
 
     def send(self, batch: list[Article]) -> Future[Path]:
         return self._workers.submit(_prepare_into, next(self._paths), self._kind, self._config, batch)
+
+    def ask(self, questions: object) -> Future[Any]:
+        """What the `answer` method of a worker's preparer says, which is little enough for the pipe."""
+        return self._workers.submit(_answer, self._kind, self._config, questions)
 
     def receive(self, job: Future[Path]) -> Any:
         """None leaves the batch to this process, as when a worker has died or cannot be sent an article."""
@@ -105,7 +112,15 @@ class _Crew:
 
 
 def _prepare_into(path: Path, kind: type, config: Config, batch: list[Article]) -> Path:
+    path.write_bytes(pickle.dumps(_preparer(kind, config)(batch), pickle.HIGHEST_PROTOCOL))
+    return path
+
+
+def _answer(kind: type, config: Config, questions: object) -> object:
+    return _preparer(kind, config).answer(questions)
+
+
+def _preparer(kind: type, config: Config) -> Any:
     if not _preparers:
         _preparers.append(kind(config))
-    path.write_bytes(pickle.dumps(_preparers[0](batch), pickle.HIGHEST_PROTOCOL))
-    return path
+    return _preparers[0]

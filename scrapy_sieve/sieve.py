@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from . import _streaming as streaming
+from ._duplicates.ahead import Helpers
 from ._duplicates.check import Decision, DuplicateCheck, Terms, as_restored, is_protected
 from ._duplicates.detector import Batch
 from ._duplicates.match import Match, compare
@@ -61,8 +62,9 @@ class Sieve:
         With `once`, a page is kept at most once in this run, and an article without a URL is a page too.
         """
         delivery = Delivery.WHEN_DURABLE if provisional else Delivery.AT_ONCE
-        for batch, prepared in streaming.prepared(streaming.batches(articles), self._prepare, self.config):
-            yield from self._judge_patiently(batch, prepared, delivery, once=once)
+        batches = streaming.batches(articles)
+        for batch, prepared, crew in streaming.prepared(batches, self._prepare, self.config):
+            yield from self._judge_patiently(batch, prepared, delivery, once=once, helpers=crew)
 
     def claim(
         self,
@@ -119,7 +121,8 @@ class Sieve:
 
     def inspect(self, articles: Iterable[Article]) -> Iterator[tuple[Verdict, Sequence[Match]]]:
         """Like `check_many`, with the closest earlier articles, even those that the thresholds pass over."""
-        for batch, prepared in streaming.prepared(streaming.batches(articles), self._prepare, self.config):
+        batches = streaming.batches(articles)
+        for batch, prepared, _ in streaming.prepared(batches, self._prepare, self.config):
             verdicts, decisions = self._judge(
                 batch, prepared, Delivery.AT_ONCE, range(len(batch)), thorough=True
             )
@@ -148,9 +151,15 @@ class Sieve:
         self.close()
 
     def _judge_patiently(
-        self, articles: Sequence[Article], prepared: Prepared, delivery: Delivery, *, once: bool = False
+        self,
+        articles: Sequence[Article],
+        prepared: Prepared,
+        delivery: Delivery,
+        *,
+        once: bool = False,
+        helpers: Helpers | None = None,
     ) -> list[Verdict]:
-        verdicts, _ = self._judge(articles, prepared, delivery, once=once)
+        verdicts, _ = self._judge(articles, prepared, delivery, once=once, helpers=helpers)
         wait = None
         while waiting := [n for n, verdict in enumerate(verdicts) if verdict.reason is Reason.WAITING]:
             wait = wait or ClaimWait(self.config.claim_wait)
@@ -171,11 +180,13 @@ class Sieve:
         *,
         once: bool = False,
         thorough: bool = False,
+        helpers: Helpers | None = None,
     ) -> tuple[list[Verdict], list[Decision]]:
         screenings = self._screen(prepared.scans)
         entries = list(map(self._screened, prepared.entries, screenings))
         if prepared.batch:
-            terms = Terms([article.response for article in articles], self._siblings, overdue, once, thorough)
+            responses = [article.response for article in articles]
+            terms = Terms(responses, self._siblings, overdue, once, thorough, helpers)
             decisions = self._check_duplicates(prepared.batch, entries, terms, delivery)
         else:
             decisions = list(map(Decision, self._with_restores(entries)))

@@ -103,5 +103,5 @@ def test_stream_comes_out_whole_and_in_order_whatever_befalls_a_worker(monkeypat
     config = Config(workers=2, namespace=str(os.getpid()))
     batches = [[Article("x" * size, title=fault if size == 5 else None)] for size in range(1, 40)]
     results = list(streaming.prepared(batches, Measure(config), config))
-    assert [(batch, size) for batch, (size, _) in results] == list(zip(batches, range(1, 40), strict=True))
-    assert fault or len({pid for _, (_, pid) in results}) > 1
+    assert [(batch, size) for batch, (size, _), _ in results] == list(zip(batches, range(1, 40), strict=True))
+    assert fault or len({pid for _, (_, pid), _ in results}) > 1

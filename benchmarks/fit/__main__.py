@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scrapy_sieve._duplicates.verify.decision import objection, scorer_for
+from scrapy_sieve._duplicates.verify.decision import scorer_for
 from scrapy_sieve._duplicates.verify.model import MODEL_FILE, Model
 
 from ..common import print_table, run
@@ -43,7 +43,7 @@ def _use(by_fold, pairs) -> None:
 def report(streams, pairs) -> None:
     dropped, made = defaultdict(set), Counter((pair.stream, pair.kind) for pair, _ in pairs)
     for number, (pair, evidence) in enumerate(pairs):
-        if pair.kind in _SHOWN and evidence.likelihood >= 0.5 and not objection(evidence):
+        if pair.kind in _SHOWN and evidence.likelihood >= 0.5 and not evidence.objection:
             dropped[pair.stream, pair.kind].add(pair.url or number)
     lines = []
     for stream in streams:

@@ -10,7 +10,6 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from scrapy_sieve._duplicates.verify import Evidence
-from scrapy_sieve._duplicates.verify.decision import objection
 from scrapy_sieve._duplicates.verify.measures import UNKNOWN
 from scrapy_sieve._duplicates.verify.model import damped
 
@@ -55,7 +54,7 @@ def _weight(pair: Pair, evidence: Evidence) -> float:
     weight = _WEIGHTS.get(pair.kind, 1.0)
     if pair.kind.startswith(("near", "open")):
         # The model need not find the news that an exact check keeps, and the smaller streams count for more.
-        weight *= (0.5 if not pair.is_copy and objection(evidence) else 1) * (
+        weight *= (0.5 if not pair.is_copy and evidence.objection else 1) * (
             1 if pair.stream.endswith("crawl") else 3
         )
     return weight

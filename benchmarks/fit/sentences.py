@@ -1,4 +1,4 @@
-"""Fits the weights that tell story from furniture, a turn from background, and news from detail and paraphrase."""
+"""Fits the weights that tell story from furniture, a turn from background, and news from the rest."""
 
 import random
 import re

@@ -13,11 +13,11 @@ from .._stores.records import COPIES, STORY_KEY, Entry, key_of, storable
 from .._stores.session import Claims
 from ..config import Config
 from ..verdict import Reason
+from .ahead import Helpers
 from .detector import Batch, Detector
 from .index.stages import LEAST_KNOWN_SHARE, Candidate
-from .match import SCORE_NAMES, Match, Matcher
+from .match import SCORE_NAMES, Match, Matcher, first_followed
 from .pages import Kin, KnownPages, restored_at
-from .verify import is_follow_up
 
 _OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant of its original
 _MOST_VARIANTS = 3
@@ -37,6 +37,7 @@ class Terms(NamedTuple):
     """Whether a run delivers each page just once, and knows an article without a URL by its content."""
     thorough: bool = False
     """Whether to score, and report, the pairs that the thresholds pass over."""
+    helpers: Helpers | None = None
 
 
 class Decision(NamedTuple):
@@ -70,7 +71,9 @@ class DuplicateCheck:
         self._entries = entries
         self._added: list[int] = []
         expected = np.array([self._may_be_indexed(number) for number in range(len(entries))], bool)
-        self._matcher = Matcher(detector, history, batch, entries, expected, thorough=terms.thorough)
+        self._matcher = Matcher(
+            detector, history, batch, entries, expected, terms.helpers, thorough=terms.thorough
+        )
         self._ids = range(history.next_id, history.next_id + len(entries))
 
     def decide(self) -> list[Decision]:
@@ -132,10 +135,8 @@ class DuplicateCheck:
             return self._version(number, entry, kin.previous, kin.versions)
         if copied:
             return self._keep(number, self._join(entry, copied[0].id))
-        for match in matches:
-            if match.evidence and is_follow_up(match.evidence):
-                return self._follow_up(number, entry, match)
-        return self._keep(number, entry)
+        followed = first_followed(matches)
+        return self._follow_up(number, entry, followed) if followed else self._keep(number, entry)
 
     # Pages that were met before
 

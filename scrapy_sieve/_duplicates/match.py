@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -14,12 +15,13 @@ from .._stores.records import STORY_KEY, Entry
 from .._text.arrays import Codes, Flags, Positions
 from ..config import Config
 from ..verdict import Reason
+from .ahead import Findings, Helpers, Question, ReadingAhead
 from .detector import Batch, Detector
 from .index.fingerprints import PRINT
 from .index.nomination import Nominator
 from .index.simhash import BITS, distances
 from .index.stages import Candidate, candidates, stage1_distances
-from .verify import Document, Evidence, Passage, repost_score, summary_score
+from .verify import Document, Evidence, Outline, Passage, repost_score, summary_score
 
 SCORE_NAMES = ("repost", "summary", "overlap", "stage1_distance", "stage2_distance")
 _LONGEST_EXCERPT = 0.6  # as a share of its source's length
@@ -109,6 +111,7 @@ class Matcher:
         batch: Batch,
         entries: Sequence[Entry],
         expected: Flags,
+        helpers: Helpers | None,
         *,
         thorough: bool,
     ) -> None:
@@ -125,8 +128,9 @@ class Matcher:
             batch.fingerprints.keys, batch.key_groups, postings, self.first_id, expected
         )
         self._found = self._nominate(range(len(entries)))
+        self._ahead: ReadingAhead | None = None
         if self._found:
-            self._read_ahead()
+            self._read_ahead(helpers)
 
     def withdraw(self, id_: int) -> None:
         if id_ >= self.first_id and self._indexed[id_ - self.first_id]:
@@ -160,30 +164,39 @@ class Matcher:
         return Match.of(candidate, self._entry(candidate.id).url, pair, self._shortcuts)
 
     def evidence(self, number: int, id_: int) -> Evidence:
-        recurring = partial(self._nominator.recurring_clauses, number, self._indexed, BOILERPLATE_HOLDERS)
+        recurring = partial(self._recurring_clauses, number)
         new, old = self.passages([self.first_id + number, id_])
         if new.document.title and not self._entry(id_).digest:
             # Format 1 stored a short notice under its title, where a changed name would not show.
             title, _, text = old.document.text.partition("\n")
             if 0 < len(text.encode(errors="replace")) <= _FORMAT_1_NOTICE and title not in new.document.text:
                 (old,) = self._detector.verifier.read([old.document._replace(text=text, title=title)])
-        return self._detector.verifier.compare(new, old, recurring)
+        pair = self._detector.verifier.compare(new, old, recurring)
+        if self._ahead:
+            self._ahead.complete(pair, (self.first_id + number, id_), recurring)
+        return pair
 
     def passages(self, ids: Sequence[int]) -> list[Passage]:
         if unread := [id_ for id_ in dict.fromkeys(ids) if id_ not in self._passages]:
-            self._history.texts([id_ for id_ in unread if id_ < self.first_id])
-            documents = [document(self.text(id_), self._entry(id_)) for id_ in unread]
-            outlines = [
-                self._batch.outline_of(id_ - self.first_id) if id_ >= self.first_id else None
-                for id_ in unread
-            ]
-            self._passages.update(zip(unread, self._detector.verifier.read(documents, outlines), strict=True))
+            read = self._detector.verifier.read(*self._to_read(unread))
+            self._passages.update(zip(unread, read, strict=True))
         return [self._passages[id_] for id_ in ids]
 
     def text(self, id_: int) -> str:
         if id_ >= self.first_id:
             return self._batch.texts[id_ - self.first_id]
         return self._history.texts([id_]).get(id_, "")
+
+    def _to_read(self, ids: Sequence[int]) -> tuple[list[Document], list[Outline | None]]:
+        first_id = self.first_id
+        self._history.texts([id_ for id_ in ids if id_ < first_id])
+        return (
+            [document(self.text(id_), self._entry(id_)) for id_ in ids],
+            [self._batch.outline_of(id_ - first_id) if id_ >= first_id else None for id_ in ids],
+        )
+
+    def _recurring_clauses(self, number: int) -> Codes:
+        return self._nominator.recurring_clauses(number, self._indexed, BOILERPLATE_HOLDERS)
 
     def _entry(self, id_: int) -> Entry:
         """An article of the batch has no entry in the history until it is judged."""
@@ -234,13 +247,16 @@ class Matcher:
             default=None,
         )
 
-    def _read_ahead(self) -> None:
+    def _read_ahead(self, helpers: Helpers | None) -> None:
         """Read in one go what most verdicts will need."""
         stored = [each.id for found in self._found.values() for each in found if each.id < self.first_id]
         entries = self._history.entries(stored)
         likely = [
             each.id for number, found in self._found.items() for each in self._contenders(number, found)
         ]
+        if helpers:
+            self._history.texts([id_ for id_ in likely if id_ < self.first_id])
+            self._ahead = ReadingAhead(helpers, sorted(self._found), self._question)
         self._history.read_keys(
             key
             for id_ in likely
@@ -250,6 +266,11 @@ class Matcher:
         )
         self.passages([*(self.first_id + number for number in self._found), *likely])
 
+    def _question(self, number: int) -> Question:
+        contenders = self._contenders(number, self._found[number])
+        ids = [self.first_id + number, *(each.id for each in contenders)]
+        return Question(ids, *self._to_read(ids), self._recurring_clauses(number), contenders)
+
     def _nominate(self, numbers: range) -> dict[int, list[Candidate]]:
         nominees = self._nominator.nominees(numbers, self._indexed)
         return candidates(nominees, self._batch.fingerprints, self._prints, self._gates)
@@ -258,6 +279,33 @@ class Matcher:
         first_id, own = self.first_id, self._batch.fingerprints.packed_prints
         stored = self._history.prints(self._detector.index, [id_ for id_ in ids if id_ < first_id])
         return [stored.get(id_, _NO_PRINT) if id_ < first_id else own[id_ - first_id] for id_ in ids]
+
+
+def first_followed(matches: Sequence[Match]) -> Match | None:
+    return next((match for match in matches if match.evidence and match.evidence.is_follow_up), None)
+
+
+def answer(detector: Detector, questions: Sequence[Question]) -> Findings:
+    """Read each article's pairs as far as its verdict is likely to ask."""
+    verifier, config = detector.verifier, detector.config
+    findings: Findings = {}
+    documents = [each for question in questions for each in question.documents]
+    passages = iter(verifier.read(documents, [each for question in questions for each in question.outlines]))
+    for question in questions:
+        new, *olds = islice(passages, len(question.ids))
+        matches = []
+        for candidate, old in zip(question.candidates, olds, strict=True):
+            pair = verifier.compare(new, old, question.recurring_clauses.copy)
+            matches.append(Match.of(candidate, None, pair, config))
+            if matches[-1].stage(config):
+                break
+        else:
+            if (followed := first_followed(matches)) and followed.evidence:
+                _ = followed.evidence.added
+        findings |= {
+            (question.ids[0], each.id): each.evidence.findings() for each in matches if each.evidence
+        }
+    return findings
 
 
 def clauses_of(text: str) -> set[str]:

@@ -11,7 +11,6 @@ from .changes import Change
 from .decision import (
     VERSION,
     Evidence,
-    is_follow_up,
     repost_objection,
     repost_score,
     summary_objection,
@@ -28,7 +27,6 @@ __all__ = [
     "Outline",
     "Passage",
     "Verifier",
-    "is_follow_up",
     "repost_objection",
     "repost_score",
     "summary_objection",

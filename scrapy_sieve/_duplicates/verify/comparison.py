@@ -182,7 +182,7 @@ class Comparison:
         weights = self.new.outline.weights.astype(float)
         return share(weights @ self.found, weights.sum())
 
-    @property
+    @lazy
     def novelty(self) -> float:
         """The weight of the words that the old text lacks, counted in rare words."""
         return int(self.new.outline.weights[~self.found].sum()) / RARE_WEIGHT

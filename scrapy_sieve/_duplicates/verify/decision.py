@@ -4,6 +4,7 @@ The exact checks come first and cannot be overruled. The model weighs the rest.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,16 @@ _LEAST_OVERLAP, _LEAST_COVERAGE, _LEAST_CONTAINMENT = 0.45, 0.45, 0.3
 _MOST_NOVELTY = (10, 18)  # in rare words: in other languages, and in Chinese
 _LATEST_SUMMARY = 14 * 24  # hours
 _REPEATED_SHARE, _REPEATED_SHARE_OF_OLD, _MOST_CHANGES = 0.25, 0.5, 4
+_FINDINGS = {
+    "is_verbatim",
+    "overlap",
+    "coverage",
+    "novelty",
+    "likelihood",
+    "objection",
+    "is_follow_up",
+    "added",
+}
 
 
 class Evidence(Comparison):
@@ -47,7 +58,7 @@ class Evidence(Comparison):
     def changes(self) -> list[Change]:
         return [] if self.is_verbatim else list(dict.fromkeys(change for change, _ in self.each_change()))
 
-    @property
+    @lazy
     def added(self) -> list[str]:
         """The sentences that the new text adds or changes, as it writes them."""
         if self.is_verbatim:
@@ -65,6 +76,30 @@ class Evidence(Comparison):
         scorer = self.model.scorers[scorer_for(self)]
         values = np.array(list(self.measures.values()), np.float32)
         return min(0.999, round(scorer.score(values, is_chinese=self.new.is_mostly_glyphs), 3))
+
+    @lazy
+    def objection(self) -> str | None:
+        """What makes the new text news, whatever its score."""
+        return _objection(self)
+
+    @lazy
+    def is_follow_up(self) -> bool:
+        """Whether a kept text goes on with the old one's story. Another instance of a template does not."""
+        if self.overlap < _REPEATED_SHARE and self.old_overlap < _REPEATED_SHARE_OF_OLD:
+            return False
+        if self.containment * max(1, self.length_ratio / 2) < _REPEATED_SHARE:
+            return False
+        for count, (change, _) in enumerate(self.each_change()):
+            if count == _MOST_CHANGES or (change.kind == NAME and not self.own_sentences.any()):
+                return False
+        return True
+
+    def findings(self) -> dict[str, Any]:
+        """What is known so far of all that a verdict asks, as plain values."""
+        return {name: value for name, value in vars(self).items() if name in _FINDINGS}
+
+    def adopt(self, findings: dict[str, Any]) -> None:
+        vars(self).update(findings)
 
 
 def scorer_for(pair: Evidence) -> str:
@@ -94,11 +129,10 @@ def repost_objection(pair: Evidence) -> str | None:
 
 
 def summary_objection(pair: Evidence) -> str | None:
-    return objection(pair) if is_worth_weighing(pair) else "most of its words are its own"
+    return pair.objection if is_worth_weighing(pair) else "most of its words are its own"
 
 
-def objection(pair: Evidence) -> str | None:
-    """What makes the new text news, whatever its score."""
+def _objection(pair: Evidence) -> str | None:
     if pair.adds_must_keep_word:
         return "it adds a must-keep word or a watched name"
     if pair.is_verbatim:
@@ -130,16 +164,4 @@ def _score(pair: Evidence, least: float) -> float:
     if not pair.new.length or not (pair.is_verbatim or is_worth_weighing(pair)):
         return 0.0
     score = 1.0 if pair.is_verbatim else pair.likelihood
-    return score if score >= least and not objection(pair) else 0.0
-
-
-def is_follow_up(pair: Evidence) -> bool:
-    """Whether a kept text goes on with the old one's story. Another instance of a template does not."""
-    if pair.overlap < _REPEATED_SHARE and pair.old_overlap < _REPEATED_SHARE_OF_OLD:
-        return False
-    if pair.containment * max(1, pair.length_ratio / 2) < _REPEATED_SHARE:
-        return False
-    for count, (change, _) in enumerate(pair.each_change()):
-        if count == _MOST_CHANGES or (change.kind == NAME and not pair.own_sentences.any()):
-            return False
-    return True
+    return score if score >= least and not pair.objection else 0.0

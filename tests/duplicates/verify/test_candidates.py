@@ -5,6 +5,7 @@ import random
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
+from tests.articles import FERRY_EN, FIRE_EN
 from tests.duplicates.verify.corpus import STORIES, SUMMARIES, TURNS
 
 
@@ -38,6 +39,19 @@ def test_of_equal_candidates_the_earliest_comes_first():
     verdict, matches = inspected([story] * 3, protected_domains=["site1.example"])[-1]
     assert [match.url for match in matches] == ["https://site0.example/", "https://site1.example/"]
     assert verdict.matched_url == "https://site0.example/"
+
+
+@pytest.mark.parametrize("name", ["dam", "merger"])
+def test_a_summary_is_read_against_its_source_before_long_texts_that_have_its_words(name):
+    chance, words = random.Random(0), SUMMARIES[name].split()
+    others = [STORIES["merger" if name == "dam" else "dam"], FERRY_EN, FIRE_EN]
+    roundups = []
+    for _ in range(3):
+        mixed = words * 8 + " ".join(others).split() * 3
+        roundups.append(" ".join(chance.sample(mixed, len(mixed))) + ".")
+    results = inspected([*roundups, STORIES[name], SUMMARIES[name]])
+    assert [verdict.reason for verdict, _ in results] == ["new"] * 4 + ["summary"]
+    assert results[-1][0].matched_url == "https://site3.example/"
 
 
 def test_unrelated_articles_are_not_read():

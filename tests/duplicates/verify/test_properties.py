@@ -42,7 +42,7 @@ def assert_sound(pair):
     assert all(0 <= share <= 1 for share in (*scores, pair.overlap, pair.coverage))
     assert not (scores[0] and verify.repost_objection(pair))
     assert not (pair.changes and any(scores))
-    assert verify.is_follow_up(pair) in (True, False)
+    assert pair.is_follow_up in (True, False)
     assert set(pair.new_names) <= set(pair.new_words)
     assert all(sentence and sentence in pair.new.document.text for sentence in pair.added)
     assert all(first.end <= second.start for first, second in pairwise(pair.blocks))
