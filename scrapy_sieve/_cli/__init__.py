@@ -1,6 +1,7 @@
 """The `scrapy-sieve` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -9,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from .._workers import YOUNG_OBJECTS
 from ..errors import SieveError
 
 COMMANDS = {
@@ -24,7 +26,9 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is our own
+        arguments = sys.argv[1:]
+        gc.set_threshold(YOUNG_OBJECTS)
     # Our matrices are tiny; idle BLAS threads would only take time from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(
