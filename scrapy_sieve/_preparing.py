@@ -29,7 +29,7 @@ class Prepared:
     """The reason where an article cannot be checked."""
     scans: list[Scan]
     entries: list[Entry]
-    """As they would be stored if nothing were found against them."""
+    """As they would be stored if they were kept."""
     batch: Batch | None
     """None if the duplicate check is off."""
 

@@ -56,7 +56,7 @@ class Sieve:
     def check_many(
         self, articles: Iterable[Article], *, provisional: bool = False, once: bool = False
     ) -> Iterator[Verdict]:
-        """The verdicts that `check` would give, in order and several times faster.
+        """The verdicts that `check` would give, in order and faster.
 
         With `provisional`, the articles are forgotten again unless `settle(durable=True)` follows.
         With `once`, a page is kept at most once in this run, and an article without a URL is a page too.
@@ -110,7 +110,7 @@ class Sieve:
         return stories.page_record(self._session.store, self._session.namespace, url)
 
     def restore(self, urls: str | Iterable[str]) -> None:
-        """Keep these pages from now on, whatever is found against them."""
+        """Keep these pages from now on, even where they would be dropped."""
         stories.restore(
             self._session.store, self._session.namespace, [urls] if isinstance(urls, str) else urls
         )

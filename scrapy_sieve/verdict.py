@@ -38,7 +38,7 @@ class Verdict:
     keep: bool
     reason: Reason
     stage: str | None = None
-    """The step that found against the article: cleaning, relevance, stage1 or stage2."""
+    """The step that drops or marks the article: cleaning, relevance, stage1 or stage2."""
     url: str | None = None
     title: str | None = None
     text: str | list[str] | None = field(default=None, repr=False)
