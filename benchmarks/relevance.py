@@ -1,6 +1,6 @@
 """Measures relevance on the topic sets and the news streams, and the role tagger on the treebank.
 
-relevance-seeds.json has model-written seeds. Only those under "tuning" took part in tuning.
+relevance-seeds.json has model-written seeds. Only those under "tuning" and "checks" took part in tuning.
 relevance-mentions.tsv has model-labelled mentions of companies, by URL.
 """
 
@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,18 +49,20 @@ Seeds = dict[str, list[str]]
 
 def main(data: Path) -> None:
     """Relevance: F1 on the topic sets, companies, an ablation, roles and cost."""
-    for table in (_corpora, _mostly_on_topic, _companies, _mentions, _ablation, _roles, _cost):
+    for table in (_corpora, _mostly_on_topic, _subjects, _companies, _mentions, _ablation, _roles, _cost):
         table(data)
 
 
 def _corpora(data: Path) -> None:
-    unseen, fresh, tuned = SEEDS["unseen topics"], SEEDS["unseen seeds"], _seed_files(data)
+    aside, unseen, tuned = SEEDS["set aside"], SEEDS["unseen topics"], _seed_files(data)
     cases: list[tuple[str, dict[str, Seeds], Picker]] = [
+        ("set-aside seeds", aside, _shuffled()),
+        ("set-aside seeds, 5% on topic", aside, _with_share(0.05)),
+        ("set-aside seeds, 50% on topic", aside, _with_share(0.5)),
         ("unseen topics", unseen, _shuffled()),
         ("unseen topics, sorted by section", unseen, _by_section),
         ("unseen topics, 5% on topic", unseen, _with_share(0.05)),
         ("unseen topics, 50% on topic", unseen, _with_share(0.5)),
-        ("unseen seeds for the tuning topics", fresh, _shuffled()),
         ("seed files (tuned on)", tuned, _shuffled()),
         ("seed files (tuned on), 5% on topic", tuned, _with_share(0.05)),
     ]
@@ -77,20 +79,37 @@ def _corpora(data: Path) -> None:
 
 
 def _mostly_on_topic(data: Path) -> None:
-    def cell(share: float, learn: bool) -> str:
-        trials = [
-            trial
-            for name in SETS
-            for kind in ("unseen topics", "unseen seeds")
-            for trial in _trials(data, name, SEEDS[kind][name], _with_share(share), learn)
-        ]
+    def cell(kind: str, share: float, learn: bool) -> str:
+        trials = [t for n in SETS for t in _trials(data, n, SEEDS[kind][n], _with_share(share), learn)]
         recalls = [recall for _, recall in trials]
         return f"{mean(recalls):.1%} ({min(recalls):.1%})"
 
+    kinds = {"set aside": "set-aside seeds", "unseen topics": "unseen topics", "checks": "seeds tuned on"}
     print_table(
         ["On-topic articles kept: mean (worst)", "`learn`", "seeds only"],
-        ([f"{share:.0%} on topic", cell(share, True), cell(share, False)] for share in (0.9, 1.0)),
+        (
+            [f"{label}, {share:.0%} on topic", cell(kind, share, True), cell(kind, share, False)]
+            for kind, label in kinds.items()
+            for share in (0.7, 0.9, 1.0)
+        ),
     )
+
+
+def _subjects(data: Path) -> None:
+    """Narrow subjects in real streams. These have no labels, so what is kept is set against the seeds."""
+
+    def shares(stream: str, seeds: str) -> tuple[float, float]:
+        config = Config(seed_words=tuple(seeds.split(",")))
+        judge, texts = Judge(config, _analyser()), _texts(data, stream, config)
+        return mean(bool(t.profile.cues) for t in texts), mean(judge.judge(t.profile).keep for t in texts)
+
+    lines = []
+    for kind, streams in SEEDS["subjects"].items():
+        for stream, sets in streams.items():
+            seeded, kept = zip(*(shares(stream, seeds) for seeds in sets), strict=True)
+            wide = f"{sum(share > 0.5 for share in kept)} of {len(kept)}"
+            lines.append([f"{stream}, {kind}", f"{median(seeded):.1%}", f"{median(kept):.1%}", wide])
+    print_table(["Narrow subjects", "have a seed (median)", "kept (median)", "keep over half"], lines)
 
 
 def _companies(data: Path) -> None:

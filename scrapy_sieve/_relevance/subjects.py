@@ -31,7 +31,12 @@ _BY_STANDING, _BY_LIKENESS, _BY_PULL, _BY_SHARE = 12, 9, 4.5, 4.5  # log-odds
 _USUAL_LIKENESS, _USUAL_SHARE = 0.17, 0.15
 _RARE_SHARE, _RARE_NAME_SHARE = 0.02, 0.3  # of examples with a seed
 _RARE_PENALTY, _RARE_BY_PULL = 9, 30
+_BY_KINSHIP, _USUAL_KINSHIP = 20, 0.75  # log-odds, and a share of the closest group's
+_USUAL_PULL = 0.35  # of an example with a seed
+_FIELD_BREADTH, _FIELD_BY_KINSHIP = 0.24, 400
+_FIELD_KINSHIP, _COMMON_KINSHIP, _BY_COMMON_KINSHIP = 0.19, 0.1, 2
 _WIDE_SHARE, _WIDE_DENSITY, _WIDE_BY_LIKENESS = 0.15, 0.036, 7.7
+_WIDE_GUESS, _WIDE_BY_GUESS = 0.37, 3  # the share guessed to be on the topic
 
 
 class Guess(NamedTuple):
@@ -49,8 +54,11 @@ def guess_topics(
     grid: TermGrid, meanings: Floats, weights: Floats, pulls: Floats, seeds: list[Seeds], passes: int
 ) -> Guess:
     """`pulls` has a column a topic. More `passes` leave less to the chance of where the groups start."""
-    likeness = meanings @ np.column_stack([each.direction for each in seeds])
-    density, standing = _company(_groupings(grid, meanings, passes), weights, pulls, likeness)
+    directions = np.column_stack([each.direction for each in seeds])
+    likeness = meanings @ directions
+    density, standing, kinship = _company(
+        _groupings(grid, meanings, passes), meanings, weights, pulls, directions
+    )
 
     def share(flags: Floats | Flags) -> Floats:
         # Until there are examples, a topic is taken for a tenth of the crawl.
@@ -72,31 +80,48 @@ def guess_topics(
     least = _LEAST_STANDING + _STANDING_BY_BREADTH * lowest_quarter(standing)
     odds = _BY_STANDING * np.log((standing + 0.01) / least) - _RARE_PENALTY * rarity
     odds += _BY_LIKENESS * (likeness - _USUAL_LIKENESS) * likeness.any(axis=0)
+    odds += _BY_KINSHIP * (kinship - _USUAL_KINSHIP * kinship.max(axis=0))
     odds += (_BY_PULL + _RARE_BY_PULL * rarity) * np.sqrt(np.maximum(pulls, 0))
     # The smaller a topic, the more of what resembles it belongs to its neighbours.
     odds += _BY_SHARE * np.minimum(np.log(share(chances(odds)) / _USUAL_SHARE), 0)
+    # An article repeats the words that name its subject, but uses those of its field once or not at all.
+    # So seeds that are spread wide and thin stand for more than the groups in which they are densest.
+    thinness = _USUAL_PULL * (weights @ (pulls > 0) + 2) / (weights @ np.maximum(pulls, 0) + 2 * _USUAL_PULL)
+    is_field = (1 - rarity) / (1 + (_FIELD_BREADTH / (seeded * thinness**3)) ** 2.5)
+    # Kinship that the whole crawl has, as a financial wire does with "pension", marks out nothing.
+    akin = _FIELD_KINSHIP + _BY_COMMON_KINSHIP * np.maximum(lowest_quarter(kinship) - _COMMON_KINSHIP, 0)
+    odds += _FIELD_BY_KINSHIP * is_field * np.maximum(kinship - akin, 0)
+
     # A crawl is on the topic throughout if even its lowest quarter has seeds, or means much what they do.
-    reach = (lowest_quarter(density) + 0.01) * np.exp(_WIDE_BY_LIKENESS * lowest_quarter(likeness))
+    lead = share(chances(odds)) - _WIDE_GUESS
+    lead = np.where(directions.any(axis=0), lead, np.maximum(lead, 0))  # seeds of unknown meaning find less
+    reach = (lowest_quarter(density) + 0.01) * thinness**1.4
+    reach *= np.exp(_WIDE_BY_LIKENESS * lowest_quarter(likeness) + _WIDE_BY_GUESS * lead)
     return Guess(odds, (reach > _WIDE_DENSITY) & (seeded > _WIDE_SHARE), rarity)
 
 
 def _company(
-    groupings: list[Floats], weights: Floats, pulls: Floats, likeness: Floats
-) -> tuple[Floats, Floats]:
-    """For each example and topic: how dense the seeds are in its groups, and how they stand to the best."""
+    groupings: list[Floats], meanings: Floats, weights: Floats, pulls: Floats, directions: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Of each example's groups, for each topic: the density of seeds, their standing and their kinship.
+
+    Standing is against the best group. Kinship, how like the seeds a group is in meaning, is against none.
+    """
     signs = np.where(pulls < 0, np.float32(-_AGAINST), pulls)
     usual = np.average(signs, axis=0, weights=weights)
-    density, standing = np.zeros_like(pulls), np.zeros_like(pulls)
+    density, standing, kinship = (np.zeros_like(pulls) for _ in range(3))
     for members in groupings:
         shares = (members * weights[:, None]).T
         # An example's worth of the average keeps a tiny group from standing out by chance.
         sizes = shares.sum(axis=1, keepdims=True) + 1
-        densities, alike = np.maximum(shares @ signs + usual, 0) / sizes, shares @ likeness / sizes
+        densities, centres = np.maximum(shares @ signs + usual, 0) / sizes, shares @ meanings / sizes
+        alike = centres @ directions
         merits = densities * np.exp(_LIKENESS_IN_MERIT * (alike - alike.max(axis=0)))
         density += members @ (densities / len(groupings))
         # Where no group is dense in seeds, the best one is not the topic either.
         standing += members @ (merits / np.maximum(merits.max(axis=0), _TOPIC_DENSITY) / len(groupings))
-    return density, standing
+        kinship += members @ (unit(centres) @ directions / len(groupings))
+    return density, standing, kinship
 
 
 def chances(odds: Floats) -> Floats:
