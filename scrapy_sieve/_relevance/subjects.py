@@ -87,7 +87,7 @@ def guess_topics(
     # An article repeats the words that name its subject, but uses those of its field once or not at all.
     # So seeds that are spread wide and thin stand for more than the groups in which they are densest.
     thinness = _USUAL_PULL * (weights @ (pulls > 0) + 2) / (weights @ np.maximum(pulls, 0) + 2 * _USUAL_PULL)
-    is_field = (1 - rarity) / (1 + (_FIELD_BREADTH / (seeded * thinness**3)) ** 2.5)
+    is_field = (1 - rarity) / (1 + (_FIELD_BREADTH / (seeded * thinness**1.5)) ** 5)
     # Kinship that the whole crawl has, as a financial wire does with "pension", marks out nothing.
     akin = _FIELD_KINSHIP + _BY_COMMON_KINSHIP * np.maximum(lowest_quarter(kinship) - _COMMON_KINSHIP, 0)
     odds += _FIELD_BY_KINSHIP * is_field * np.maximum(kinship - akin, 0)
