@@ -4,13 +4,15 @@ Nearly half of the articles on a topic have no seed word, and some on other topi
 the seeds are in an article's whole group is a much surer sign. The groups serve every topic alike.
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from .._text.arrays import Flags
+from .._text.arrays import Flags, Positions, bounds_of
 from .profiles import Seeds
 from .sample import TermGrid
+from .terms import order_by
 from .vectors import Floats, unit
 
 _AXES = 48
@@ -20,7 +22,7 @@ _EXAMPLES_A_GROUP = 12
 _ROUNDS = 16
 _SHARPNESS = 20  # how firmly an example joins the group that it is closest to
 _MEANING_WEIGHT = 0.6
-_ROWS_AT_ONCE = 256
+_VECTORS_AT_ONCE = 2048  # so that they stay in the processor's cache
 
 # The figures below were tuned on corpora from 2% to 100% on topic.
 _AGAINST = 3  # how many examples with seeds one with unrelated words cancels
@@ -136,12 +138,14 @@ def _groupings(grid: TermGrid, meanings: Floats, passes: int) -> list[Floats]:
     # Few examples share too few words to be placed by them alone.
     trust = np.float32(min(1, (count / 200) ** 0.5))
     known = unit(meanings - meanings.mean(axis=0)) * np.float32(_MEANING_WEIGHT)
-    groupings, chance = [], np.random.RandomState(0)
+    chance, starts = np.random.RandomState(0), defaultdict[int, list[Positions]](list)
     for run, (groups, axes) in enumerate(_GROUPINGS.items()):
-        own = unit(places[:, :axes])
-        points = unit(np.hstack([unit(own - own.mean(axis=0)) * trust, known]))
         groups = min(groups, max(3 + run * 2 // 3, count // _EXAMPLES_A_GROUP))
-        groupings += [_group(points, points[chance.permutation(count)[:groups]]) for _ in range(passes)]
+        starts[axes] += [chance.permutation(count)[:groups] for _ in range(passes)]
+    groupings = []
+    for axes, firsts in starts.items():
+        own = unit(places[:, :axes])
+        groupings += _group(unit(np.hstack([unit(own - own.mean(axis=0)) * trust, known])), firsts)
     return groupings
 
 
@@ -149,12 +153,16 @@ def _main_axes(grid: TermGrid, count: int) -> Floats:
     """Each example's place on the axes along which their words differ most: latent semantic analysis."""
     values = unit(grid.values**0.7 * np.log1p(len(grid.values) / np.maximum(grid.by_word(), 1))[grid.words])
 
-    def to_words(by_example: Floats) -> Floats:
-        return np.column_stack([grid.by_word(values * column[:, None]) for column in by_example.T])
+    by_word = _by_word(grid.words, values)
 
-    def to_examples(by_word: Floats) -> Floats:
-        parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(values), _ROWS_AT_ONCE)]
-        return np.vstack([(values[rows, None] @ by_word[grid.words[rows]])[:, 0] for rows in parts])
+    def to_words(by_example: Floats) -> Floats:
+        sums = np.zeros((len(grid.ids), by_example.shape[1]), np.float32)
+        for words, examples, shares in by_word:
+            sums[words] = _weighted_sums(by_example, examples, shares)
+        return sums
+
+    def to_examples(of_words: Floats) -> Floats:
+        return _weighted_sums(of_words, grid.words, values)
 
     places = to_examples(np.random.default_rng(0).standard_normal((len(grid.ids), count + 8), np.float32))
     for _ in range(3):
@@ -165,10 +173,37 @@ def _main_axes(grid: TermGrid, count: int) -> Floats:
     return axes
 
 
-def _group(points: Floats, centres: Floats) -> Floats:
-    """Soft spherical k-means."""
+def _by_word(words: Positions, values: Floats) -> list[tuple[Positions, Positions, Floats]]:
+    """A grid turned round: blocks of words of like spread, with a row of examples and of values for each."""
+    terms = words.ravel().nonzero()[0]
+    terms = terms[order_by(words.take(terms))]
+    examples, values = terms // words.shape[1], values.take(terms)
+    spreads = np.bincount(words.take(terms))
+    firsts, widths = bounds_of(spreads), np.ceil(2 * np.log2(spreads + 1))
+    blocks = []
+    for width in np.unique(widths[spreads > 0]):
+        block = (widths == width).nonzero()[0]
+        columns = np.arange(spreads[block].max())
+        cells, filled = firsts[block, None] + columns, columns < spreads[block, None]
+        blocks.append((block, examples.take(cells, mode="clip"), values.take(cells, mode="clip") * filled))
+    return blocks
+
+
+def _weighted_sums(vectors: Floats, rows: Positions, weights: Floats) -> Floats:
+    """For each row of numbers of vectors, their sum under its row of weights."""
+    step = max(1, _VECTORS_AT_ONCE // rows.shape[1])
+    parts = [slice(start, start + step) for start in range(0, len(rows), step)]
+    return np.concatenate([weights[part, None] @ vectors.take(rows[part], axis=0) for part in parts])[:, 0]
+
+
+def _group(points: Floats, starts: list[Positions]) -> list[Floats]:
+    """Soft spherical k-means from each set of starting points. One product serves them all."""
+    centres, across = points[np.concatenate(starts)], np.ascontiguousarray(points.T) * _SHARPNESS
+    members = np.empty((len(centres), len(points)), np.float32)
+    groupings = np.split(members, bounds_of(list(map(len, starts)))[1:-1])
     for _ in range(_ROUNDS):
-        members: Floats = np.exp(points @ (centres.T * _SHARPNESS))
-        members /= members.sum(axis=1, keepdims=True)
-        centres = unit(members.T @ points)
-    return members
+        np.exp(np.matmul(centres, across, out=members), out=members)
+        for grouping in groupings:
+            grouping /= grouping.sum(axis=0)
+        centres = unit(members @ points)
+    return [grouping.T for grouping in groupings]

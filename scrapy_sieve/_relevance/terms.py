@@ -145,14 +145,14 @@ def _count(
     articles: Positions, ids: Codes, weights: Bytes, key: Flags, with_seed: Flags
 ) -> tuple[Terms, Positions]:
     """From one value for each use of a word: the terms in order of article, and the first use of each."""
-    order = _order_by(articles)
-    order = order[_order_by(ids[order])]
+    order = articles.argsort(kind="stable")  # a few sorted runs, which this only merges
+    order = order[order_by(ids[order])]
     runs = run_bounds(articles[order] << 32 | ids[order])
     first, counts = order[runs[:-1]], steps(runs)
     owner = articles[first]
     values = _BY_COUNT.take(counts - 1, mode="clip") * weights[first]
 
-    ranked = _order_by(owner << 13 | 8191 - values.astype(np.intp))
+    ranked = order_by(owner << 13 | 8191 - values.astype(np.intp))
     sizes = np.bincount(owner)
     chosen = ranked[ranges(bounds_of(sizes)[:-1], np.minimum(sizes, MOST_TERMS))]
     owner, values, first = owner[chosen], values[chosen], first[chosen]
@@ -168,7 +168,7 @@ def _count(
     return terms, first
 
 
-def _order_by(keys: NDArray[Any]) -> Positions:
+def order_by(keys: NDArray[Any]) -> Positions:
     """A stable argsort. Sorting many keys with their positions packed in is several times faster."""
     if len(keys) < 500 or keys.max() > _LOW_HALF:
         return keys.argsort(kind="stable")

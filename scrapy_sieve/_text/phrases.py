@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .analysis import Words, unit_borders
-from .arrays import Flags, Hashes, Positions, constant, ranges
+from .arrays import Flags, Hashes, Positions, SpanHasher, constant, ranges
 from .folding import LETTER, SPACE, Folded, fold_all
 
 _MOST_BITS = 24
 _INITIALS = 1 << 16  # rarer characters share a place with these
+_FEW_SPANS = 2000  # so few cost less to hash all at once than length by length
+_NOWHERE = np.zeros(0, np.intp)
 _BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
 
 
@@ -46,20 +48,20 @@ class PhraseFinder:
     """
 
     def __init__(self, phrases: Sequence[str], *, inside_chinese_words: bool = False) -> None:
-        folded = fold_all([" ".join(phrase.split()) for phrase in phrases])
+        self.folded = folded = fold_all([" ".join(phrase.split()) for phrase in phrases])
         starts, lengths = folded.bounds[:-1], np.diff(folded.bounds) - 1
-        hash_spans = folded.hash_spans
+        hash_spans = SpanHasher(folded.codes)
         hashes = hash_spans(starts, starts + lengths)
         self._numbers = hashes.argsort(kind="stable")
         self._hashes = hashes[self._numbers]
-        self._lengths: list[int] = sorted(set(lengths.tolist()) - {0})
+        self._lengths = np.unique(lengths[lengths > 0])
         # Tables of first characters, and of the phrases and their beginnings, rule out nearly every place.
         self._initials = np.zeros(_INITIALS, bool)
-        self._initials[folded.codes[starts[lengths > 0]] % _INITIALS] = True
+        self._initials[folded.codes[starts[lengths > 0]].astype(np.uint16)] = True
         bits = min(_MOST_BITS, max(16, (32 * len(phrases)).bit_length()))
         self._shift = constant(64 - bits)
         self._table = np.zeros(1 << bits, np.uint8)
-        for length in self._lengths:
+        for length in self._lengths.tolist():
             longer = starts[lengths > length]
             self._table[self._slots(hash_spans(longer, longer + length))] = _BEGINS_ONE
         self._table[self._slots(hashes)] |= _IS_ONE
@@ -78,20 +80,21 @@ class PhraseFinder:
     def _occurrences(self, folded: Folded) -> tuple[Positions, Positions, Positions]:
         starts = (unit_borders(folded) & (folded.kinds != SPACE)).nonzero()[0]
         starts = starts[self._initials.take(folded.codes[starts].astype(np.uint16)).nonzero()[0]]
-        found = [(starts[:0], starts[:0], starts[:0])]
-        for length in self._lengths:
-            starts = starts[: starts.searchsorted(len(folded.codes) - length)]
-            if not len(starts):
-                break
-            hashes = folded.hash_spans(starts, starts + length)
+        found, lengths, last = [(_NOWHERE, _NOWHERE, _NOWHERE)], self._lengths, len(folded.codes)
+        while len(starts) and len(lengths):
+            count = len(lengths) if len(starts) * len(lengths) <= _FEW_SPANS else 1
+            ends, lengths = (starts + lengths[:count, None]).ravel(), lengths[count:]
+            starts = np.concatenate([starts] * count) if count > 1 else starts
+            # A span cut short ends in the batch's last newline, which no phrase has.
+            hashes = folded.hash_spans(starts, np.minimum(ends, last))
             entries = self._table.take(self._slots(hashes))
-            if len(likely := (entries >= _IS_ONE).nonzero()[0]):
-                firsts = self._hashes.searchsorted(hashes[likely])
-                counts = self._hashes.searchsorted(hashes[likely], "right") - firsts
-                at = starts[likely].repeat(counts)
-                found.append((self._numbers[ranges(firsts, counts)], at, at + length))
+            if len(whole := (entries >= _IS_ONE).nonzero()[0]):
+                firsts = self._hashes.searchsorted(hashes[whole])
+                counts = self._hashes.searchsorted(hashes[whole], "right") - firsts
+                whole = whole.repeat(counts)
+                found.append((self._numbers[ranges(firsts, counts)], starts[whole], ends[whole]))
             starts = starts.take((entries & _BEGINS_ONE).view(bool).nonzero()[0])
-        phrases, starts, ends = map(np.concatenate, zip(*found, strict=True))
+        phrases, starts, ends = map(np.concatenate, zip(*found, strict=True)) if len(found) > 2 else found[-1]
         return phrases, starts, ends
 
     def _slots(self, hashes: Hashes) -> Positions:

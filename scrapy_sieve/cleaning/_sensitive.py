@@ -4,14 +4,15 @@ import math
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._text.analysis import Words
-from .._text.folding import GLYPH, SPACE, fold_all
+from .._text.arrays import Positions
+from .._text.folding import GLYPH, SPACE, Folded
 from .._text.phrases import Hits, PhraseFinder
 from .._text.wordlists import read_words
 from ..config import Config
@@ -19,6 +20,7 @@ from ..errors import SettingError
 
 _KEYS = ("words", "files", "weight", "max_share", "max_count")
 _LONGEST_MASKED = 24
+_PAIR_SLOTS = 1 << 22
 _SENTENCE_MARKS = ",;:!?。、\"'“”()《》「」【】\n"
 _JOINING_MARKS = "-–—./&"
 # How odd a mark is inside a word. One that joins English words is odd only after a Chinese character.
@@ -48,7 +50,7 @@ class SensitiveWords:
         sizes = [len(category.words) for category in self._categories]
         self._category_of = np.arange(len(sizes)).repeat(sizes)
         self._finder = PhraseFinder(self._listed)
-        self._masked = _MaskedFinder(self._listed)
+        self._masked = _MaskedFinder(self._finder.folded)
         allowed = list(config.sensitive_allowed)
         for path in config.sensitive_allowed_files:
             allowed += read_words(path, "SIEVE_SENSITIVE_ALLOWED_FILES")
@@ -111,18 +113,35 @@ class SensitiveWords:
 class _MaskedFinder:
     """Finds listed phrases that have marks between their characters, as in 免*费*领*取 and b.e.t."""
 
-    def __init__(self, phrases: Sequence[str]) -> None:
-        self._numbers: dict[str, list[int]] = defaultdict(list)
-        for number, phrase in enumerate(fold_all(phrases).texts()):
+    def __init__(self, phrases: Folded) -> None:
+        self._phrases = phrases
+        letters = phrases.codes[phrases.codes != ord(" ")].astype(np.intp)
+        # Tables of the phrases' letters, and of each two in a row, rule out nearly every mark.
+        self._letters, self._pairs = np.zeros(0x10000, bool), np.zeros(_PAIR_SLOTS, bool)
+        self._pairs[_pair_slot(letters[:-1], letters[1:])] = True
+        self._letters[np.minimum(letters[letters != ord("\n")], 0xFFFF)] = True
+
+    @cached_property
+    def _numbers(self) -> dict[str, list[int]]:
+        """By their letters. Many crawls never come to need them."""
+        numbers = defaultdict(list)
+        for number, phrase in enumerate(self._phrases.texts()):
             if len(letters := phrase.replace(" ", "")) <= _LONGEST_MASKED:
-                self._numbers[letters].append(number)
-        self._pairs = {first + second for letters in self._numbers for first, second in pairwise(letters)}
-        self._longest = max(map(len, self._numbers), default=0)
+                numbers[letters].append(number)
+        return numbers
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self._numbers), default=0)
 
     def find(self, words: Words) -> Iterator[tuple[int, int, int]]:
         """The number, start and end of each, found from the first mark in it."""
         text, codes, kinds = words.folded.text, words.folded.codes, words.folded.kinds
         marks = ((kinds != SPACE) & (kinds < GLYPH)).nonzero()[0]
+        before = marks - 1
+        before -= codes.take(before) == ord(" ")
+        if not len(marks := marks[self._letters.take(codes.take(before), mode="clip")]):
+            return
         signs = codes.take(marks)
         repeated = signs == codes.take(marks + 2, mode="clip")
         odd = _ODDNESS.take(signs, mode="clip") + (kinds.take(marks - 1) == GLYPH) > 1
@@ -131,7 +150,7 @@ class _MaskedFinder:
             following = _NEXT_LETTER.match(text, place)
             if (
                 following
-                and text[place - 1] + following[1] in self._pairs
+                and self._pairs[_pair_slot(ord(text[place - 1]), ord(following[1]))]
                 and not _ABBREVIATION.match(text, place - 1)
             ):
                 yield from self._around(words, place)
@@ -150,6 +169,10 @@ class _MaskedFinder:
                         yield from ((number, start, end) for number in self._numbers[head + letters])
             elif text[start] != " ":
                 break
+
+
+def _pair_slot(first: int | Positions, second: int | Positions) -> int | Positions:
+    return (first * 40_503 + second) % _PAIR_SLOTS
 
 
 def _is_masked(words: Words, start: int, end: int) -> bool:

@@ -40,3 +40,10 @@ def test_nothing_is_found_with_no_phrases_or_no_text(phrases, texts):
 
 def test_long_list_finds_what_a_short_one_does():
     assert found(["pier", *(f"word{n}x" for n in range(2000))], ["the pier"]) == [(0, 0, "pier")]
+
+
+def test_large_batch_finds_what_its_texts_do_alone():
+    phrases, text = ["port", "port of call", "port of call and more words than are left"], "A port of call"
+    alone = [(0, "port"), (1, "port of call")]
+    assert found(phrases, [text]) == [(0, *hit) for hit in alone]
+    assert found(phrases, [text] * 3000) == [(number, *hit) for number in range(3000) for hit in alone]
