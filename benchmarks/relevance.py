@@ -1,6 +1,6 @@
 """Measures relevance on the topic sets and the news streams, and the role tagger on the treebank.
 
-relevance-seeds.json has model-written seeds. Only those under "tuning" and "checks" took part in tuning.
+relevance-seeds.json has model-written seeds. Those under "set aside" and "companies" took no part in tuning.
 relevance-mentions.tsv has model-labelled mentions of companies, by URL.
 """
 
@@ -54,15 +54,15 @@ def main(data: Path) -> None:
 
 
 def _corpora(data: Path) -> None:
-    aside, unseen, tuned = SEEDS["set aside"], SEEDS["unseen topics"], _seed_files(data)
+    aside, other, tuned = SEEDS["set aside"], SEEDS["other topics"], _seed_files(data)
     cases: list[tuple[str, dict[str, Seeds], Picker]] = [
         ("set-aside seeds", aside, _shuffled()),
         ("set-aside seeds, 5% on topic", aside, _with_share(0.05)),
         ("set-aside seeds, 50% on topic", aside, _with_share(0.5)),
-        ("unseen topics", unseen, _shuffled()),
-        ("unseen topics, sorted by section", unseen, _by_section),
-        ("unseen topics, 5% on topic", unseen, _with_share(0.05)),
-        ("unseen topics, 50% on topic", unseen, _with_share(0.5)),
+        ("other topics", other, _shuffled()),
+        ("other topics, sorted by section", other, _by_section),
+        ("other topics, 5% on topic", other, _with_share(0.05)),
+        ("other topics, 50% on topic", other, _with_share(0.5)),
         ("seed files (tuned on)", tuned, _shuffled()),
         ("seed files (tuned on), 5% on topic", tuned, _with_share(0.05)),
     ]
@@ -84,7 +84,7 @@ def _mostly_on_topic(data: Path) -> None:
         recalls = [recall for _, recall in trials]
         return f"{mean(recalls):.1%} ({min(recalls):.1%})"
 
-    kinds = {"set aside": "set-aside seeds", "unseen topics": "unseen topics", "checks": "seeds tuned on"}
+    kinds = {"set aside": "set-aside seeds", "checks": "seeds tuned on"}
     print_table(
         ["On-topic articles kept: mean (worst)", "`learn`", "seeds only"],
         (

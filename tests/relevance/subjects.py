@@ -5,6 +5,8 @@ import random
 ENGLISH = {
     "sport": "coach referee striker league tournament stadium goalkeeper penalty defender trophy fans "
     "midfield captain season kickoff tackle substitute semifinal champion training",
+    "rugby": "rugby scrum flanker lineout winger fullback prop hooker squad teammate halftime score defeat "
+    "pitch club player match victory opponent title",
     "money": "shares profit investor dividend merger inflation bank earnings bond currency broker deficit "
     "auditor revenue takeover pension lender mortgage tariff budget",
     "health": "doctor nurse vaccine hospital surgery patient virus clinic symptom therapy cancer diagnosis "

@@ -100,6 +100,24 @@ def test_crawl_that_is_mostly_on_topic_keeps_its_seedless_half(reader, subjects)
     assert all(result.keep for result, (subject, _) in zip(results, pairs, strict=True) if subject == "sport")
 
 
+def long_articles(subjects, seed_uses):
+    """Only those on "sport" have a seed."""
+    chance, seeds = random.Random(0), SEEDS["english"].split(",")
+    for subject in chance.choices(subjects, k=500):
+        own = [chance.choice(seeds)] * seed_uses * (subject == "sport")
+        parts = [article(chance, subject, without=seeds, extra=extra) for extra in [[]] * 8 + [own]]
+        yield subject, " ".join(parts)
+
+
+@pytest.mark.parametrize(("seed_uses", "wanted"), [(1, {"sport", "rugby"}), (6, {"sport"})])
+def test_seeds_used_in_passing_keep_their_whole_field_and_repeated_ones_their_subject(
+    reader, seed_uses, wanted
+):
+    pairs = list(long_articles(["sport"] * 3 + ["rugby", "money", "health", "space", "fruit"], seed_uses))
+    results = reader(seed_words=SEEDS["english"]).read(pairs)
+    assert [result.keep for result in results[200:]] == [subject in wanted for subject, _ in pairs[200:]]
+
+
 def test_crawl_that_goes_section_by_section_keeps_the_topic_when_it_comes(reader):
     pairs = sorted(corpus(600))
     results = reader(seed_words=SEEDS["english"]).read([*pairs, ("money", fresh("money"))])
