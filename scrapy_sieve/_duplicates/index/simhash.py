@@ -22,8 +22,9 @@ def simhashes(texts: Positions, words: Hashes, weights: Positions, count: int) -
     hashes = words.view(np.intp)
     signed = weights.astype(float) * _SIGNS[hashes & _SIGN_MASK]
     sums = np.bincount(texts << _ROW_BITS | hashes & _ROW_MASK, signed, count * BITS)
-    by_rows = sums.reshape(-1, 16).dot(_HADAMARD).reshape(count, 16, 16)
-    return np.packbits(_HADAMARD @ by_rows > _ZERO).reshape(count, BITS // 8)
+    # One large product would wake the BLAS threads, which then spin on the cores that workers need.
+    transformed = _HADAMARD @ sums.reshape(count, 16, 16) @ _HADAMARD
+    return np.packbits(transformed > _ZERO).reshape(count, BITS // 8)
 
 
 def distances(first: Bytes, second: Bytes) -> Positions:

@@ -38,6 +38,7 @@ _LONGEST_POINTER = 40  # units
 _MOSTLY_COPIED = 0.55
 _MOST_LOOKED_UP = 40  # words; a text with more of its own is no mere rewording
 _LEAST_OWN_SHARE = 1 / 8
+_USUAL_NEWS = 0.25  # the share of added sentences that are labelled so
 _SENTENCE_ROWS = np.array([STORY, STORY, TURN, NEWS])  # for a whole sentence, and then for its uncopied part
 SHORTEST_SENTENCE = 5  # in size
 
@@ -274,7 +275,7 @@ class Comparison:
         if not new.is_understood:
             story = np.where(stops | (size * own >= _LONGEST_LABEL * lengths) | (own < lengths / 2), 1.0, 0.1)
             own_story = np.where(own < lengths / 2, np.minimum(1, own / _LONGEST_LABEL), story)
-            turn, news, fresh = story.copy(), story.copy(), np.abs(fresh)
+            turn, news, fresh = story.copy(), _USUAL_NEWS * story, np.abs(fresh)
         for first, last in self._marked_furniture():
             story[first:last] = own_story[first:last] = 0.05
         own_story *= (weighty > 0) * np.minimum(1, size * own / lengths / SHORTEST_SENTENCE)
