@@ -87,16 +87,25 @@ class Crew:
         self._folder = TemporaryDirectory(prefix="scrapy-sieve-", ignore_cleanup_errors=True)
         self._paths = (Path(self._folder.name, str(number)) for number in count())
         self._workers = workers.Workers(helpers)
+        self._held: dict[Future[Path], list[Article]] = {}
 
     def send(self, batch: list[Article]) -> Future[Path]:
-        return self._workers.submit(_prepare_into, next(self._paths), self._kind, self._config, batch)
+        """The latest batch is held back, so that a question, whose answer is wanted sooner, can go first."""
+        self._release()
+        job: Future[Path] = Future()
+        self._held[job] = batch
+        return job
 
     def ask(self, questions: object) -> Future[Any]:
         """What the `answer` method of a worker's preparer says, which is little enough for the pipe."""
-        return self._workers.submit(_answer, self._kind, self._config, questions)
+        job = self._workers.submit(_answer, self._kind, self._config, questions)
+        self._release()
+        return job
 
     def receive(self, job: Future[Path]) -> Any:
         """None leaves the batch to this process, as when a worker has died or cannot be sent an article."""
+        if job in self._held:
+            self._release()
         if not wait([job], workers.PATIENCE_SECONDS).done:
             self._workers.kill(job)
             return None
@@ -109,6 +118,11 @@ class Crew:
     def close(self) -> None:
         self._workers.close()
         self._folder.cleanup()
+
+    def _release(self) -> None:
+        while self._held:
+            job, batch = self._held.popitem()
+            self._workers.start(job, _prepare_into, next(self._paths), self._kind, self._config, batch)
 
 
 def _prepare_into(path: Path, kind: type, config: Config, batch: list[Article]) -> Path:

@@ -73,7 +73,10 @@ class Workers:
             threading.Thread(target=copy_context().run, args=[self._mind], name="sieve", daemon=True).start()
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        job: Future[T] = Future()
+        return self.start(Future(), function, *arguments)
+
+    def start(self, job: Future[T], function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Like `submit`, for a job that was promised earlier."""
         if self._closed:
             job.set_exception(WorkerDiedError("the workers were closed"))
         else:

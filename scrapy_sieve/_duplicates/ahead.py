@@ -5,6 +5,7 @@ Nothing waits for them. What they find is used only if it comes in time, and onl
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -13,7 +14,6 @@ from .._text.arrays import Codes
 from .index.stages import Candidate
 from .verify import Document, Evidence, Outline
 
-_OWN_SHARE = 1.4  # against each worker's 1, since the workers prepare the next batches too
 Findings = dict[tuple[int, int], dict[str, Any]]
 """By the ids of a pair."""
 
@@ -38,9 +38,8 @@ class Helpers(Protocol):
 class ReadingAhead:
     def __init__(self, helpers: Helpers, numbers: Sequence[int], question: Callable[[int], Question]) -> None:
         self._asked: dict[int, tuple[Question, Future[Findings]]] = {}
-        share = len(numbers) / (helpers.count + _OWN_SHARE)
-        for helper in range(helpers.count):
-            start, end = (round((_OWN_SHARE + place) * share) for place in (helper, helper + 1))
+        shares = helpers.count + 1
+        for start, end in pairwise(len(numbers) * share // shares for share in range(1, shares + 1)):
             if questions := list(map(question, numbers[start:end])):
                 job = helpers.ask(questions)
                 self._asked.update((each.ids[0], (each, job)) for each in questions)
