@@ -107,7 +107,7 @@ class Crew:
         if job in self._held:
             self._release()
         if not wait([job], workers.PATIENCE_SECONDS).done:
-            self._workers.kill(job)
+            self._workers.kill()  # all, since the job may be waiting behind a question that is stuck
             return None
         if job.exception():
             return None

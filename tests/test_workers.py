@@ -95,6 +95,22 @@ class Measure:
             os._exit(1) if batch[0].title == "die" else time.sleep(600)
         return len(batch[0].text), os.getpid()
 
+    def answer(self, questions):
+        time.sleep(600)
+
+
+def test_a_worker_that_sticks_on_a_question_is_replaced(monkeypatch):
+    config, batch = Config(namespace=str(os.getpid())), [Article("xy")]
+    with closing(streaming.Crew(1, Measure, config)) as crew:
+        _, first = crew.receive(crew.send(batch))
+        question = crew.ask([])
+        with monkeypatch.context() as patch:
+            patch.setattr(workers, "PATIENCE_SECONDS", 0.5)
+            assert crew.receive(crew.send(batch)) is None
+        size, second = crew.receive(crew.send(batch))
+        assert size == 2 and second != first
+        assert isinstance(question.exception(), WorkerDiedError)
+
 
 @pytest.mark.parametrize("fault", [None, "die", "stick"])
 def test_stream_comes_out_whole_and_in_order_whatever_befalls_a_worker(monkeypatch, fault):
