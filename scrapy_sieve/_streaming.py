@@ -87,13 +87,13 @@ class Crew:
         self._folder = TemporaryDirectory(prefix="scrapy-sieve-", ignore_cleanup_errors=True)
         self._paths = (Path(self._folder.name, str(number)) for number in count())
         self._workers = workers.Workers(helpers)
-        self._held: dict[Future[Path], list[Article]] = {}
+        self._held: tuple[Future[Path], list[Article]] | None = None
 
     def send(self, batch: list[Article]) -> Future[Path]:
         """The latest batch is held back, so that a question, whose answer is wanted sooner, can go first."""
         self._release()
         job: Future[Path] = Future()
-        self._held[job] = batch
+        self._held = job, batch
         return job
 
     def ask(self, questions: object) -> Future[Any]:
@@ -104,7 +104,7 @@ class Crew:
 
     def receive(self, job: Future[Path]) -> Any:
         """None leaves the batch to this process, as when a worker has died or cannot be sent an article."""
-        if job in self._held:
+        if self._held and self._held[0] is job:
             self._release()
         if not wait([job], workers.PATIENCE_SECONDS).done:
             self._workers.kill()  # all, since the job may be waiting behind a question that is stuck
@@ -120,8 +120,8 @@ class Crew:
         self._folder.cleanup()
 
     def _release(self) -> None:
-        while self._held:
-            job, batch = self._held.popitem()
+        if self._held:
+            (job, batch), self._held = self._held, None
             self._workers.start(job, _prepare_into, next(self._paths), self._kind, self._config, batch)
 
 

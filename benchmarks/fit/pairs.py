@@ -48,6 +48,11 @@ class Pair(NamedTuple):
     url: str = ""
     recurring: Codes | None = None
 
+    @property
+    def was_read(self) -> bool:
+        """Whether it is a real near pair, labelled by reading both texts."""
+        return self.kind.startswith(("near", "open"))
+
 
 def all_pairs(data: Path, stream: Stream) -> list[Pair]:
     chance = random.Random(stream.name)

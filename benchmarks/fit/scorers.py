@@ -52,7 +52,7 @@ _PARAMETERS = {
 
 def _weight(pair: Pair, evidence: Evidence) -> float:
     weight = _WEIGHTS.get(pair.kind, 1.0)
-    if pair.kind.startswith(("near", "open")):
+    if pair.was_read:
         # The model need not find the news that an exact check keeps, and the smaller streams count for more.
         weight *= (0.5 if not pair.is_copy and evidence.objection else 1) * (
             1 if pair.stream.endswith("crawl") else 3

@@ -92,7 +92,7 @@ def _added_sentences(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evid
         for start, end, label in (cell.split(":") for cell in line["sentences"].split()):
             labels.setdefault(row.url, {})[row.raw[int(start) : int(end)]] = label
     for pair, evidence in pairs:
-        if pair.url in labels and pair.kind.startswith(("near", "open")):
+        if pair.url in labels and pair.was_read:
             new, every = evidence.new, slots(evidence.new)
             spans = list(pairwise(new.sentences.tolist()))
             for text, (start, end) in zip(new.as_written(range(len(spans))), spans, strict=True):
@@ -127,7 +127,7 @@ def samples(streams: Sequence[Stream], pairs: Sequence[tuple[Pair, Evidence]]) -
                     False,
                 )
             )
-        elif pair.kind.startswith(("near", "open")) or pair.kind in ("edited-repost", "repost", "update"):
+        elif pair.was_read or pair.kind in ("edited-repost", "repost", "update"):
             # All that a copy adds is no news, but of what news adds only some is.
             added = list(_spans(evidence.new, ~evidence.copied))
             weight = 1.5 / max(3, len(added))

@@ -28,13 +28,8 @@ _FIGURES_IN_A_FOOTER = 5
 _REWORDED_DISTANCE = 72
 _EXCERPT_STRETCH = 0.15
 # Rounded from a logistic model that tells a summary's source from the other nominees.
-_PER_MISSING, _PER_NEW_FIGURE, _PER_BIT, _PER_ROOT_OF_PAIRS, _PER_LOG_LENGTH = (
-    -2.4,
-    -0.25,
-    -1 / 350,
-    1 / 16,
-    0.45,
-)
+_PER_MISSING, _PER_NEW_FIGURE, _PER_BIT = -2.4, -0.25, -1 / 350
+_PER_ROOT_OF_PAIRS, _PER_LOG_LENGTH = 1 / 16, 0.45
 _LEAST_CLOSENESS = -1.7
 
 

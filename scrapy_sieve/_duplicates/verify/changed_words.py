@@ -371,7 +371,7 @@ def _is_same_name(new: Span, old: Span) -> bool:
 
 def _listed_names(span: Span) -> set[tuple[int, int]]:
     """The senses of the listed names that overlap a span."""
-    text, first, last = span.passage.text, span.passage.starts[span.start], span.passage.ends[span.end - 1]
+    text, (first, last) = span.passage.text, span.characters()
     around = (
         text[start:end]
         for start in range(max(0, first - _LONGEST_VARIANT), last)

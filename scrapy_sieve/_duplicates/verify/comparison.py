@@ -164,9 +164,9 @@ class Comparison:
             pairs = bounds_of(members(new.pairs, self.old.pairs))
             found &= 2 * (pairs.take(firsts + inner, mode="clip") - pairs.take(firsts, mode="clip")) >= inner
         found |= new.outline.tags == TAG_NUMBER["m"]
-        text, starts, ends, bounds = new.text, new.starts, new.ends, new.word_bounds.data
+        bounds = new.word_bounds.data
         for number in (~found).nonzero()[0][:_MOST_LOOKED_UP].tolist():
-            word = text[starts[bounds[number]] : ends[bounds[number + 1] - 1]]
+            word = new.spelling(bounds[number], bounds[number + 1])
             if word in FIGURE_WORDS or (
                 word in SYNONYMS and any(map(self.old.text.__contains__, SYNONYMS[word]))
             ):

@@ -34,7 +34,7 @@ def headline_news(pair: Comparison) -> str | None:
         return f"its headline changed {change}"
     if all(_is_mentioned(word.spelling(), known) for _, word in own.words()):
         return None
-    for figure in figures(new.text, *_characters(own), with_glyphs=new.is_mostly_glyphs):
+    for figure in figures(new.text, *own.characters(), with_glyphs=new.is_mostly_glyphs):
         is_exact = figure.spelling[0].isdigit() and value(figure.spelling) > 2
         if is_exact and not (
             pair.figures.is_in_old(figure, new.text) or (old and figure.spelling in old.text)
@@ -75,10 +75,6 @@ def _own_part(headline: Passage) -> Span:
         text = text[: site.start()]
     start, end = headline.unit_at(section.end() if section else 0), headline.unit_at(len(text))
     return Span(headline, start, end) if start < end else Span(headline, 0, headline.length)
-
-
-def _characters(span: Span) -> tuple[int, int]:
-    return span.passage.starts[span.start], span.passage.ends[span.end - 1]
 
 
 def _is_mentioned(word: str, sides: list[Passage]) -> bool:

@@ -16,7 +16,7 @@ UNKNOWN = {"title_novelty": -1.0, "hours": 6.0, "own_byline": 0.0}
 _QUOTATION = re.compile(r'[“「][^”」]{10,300}|"(?=\w)[^"]{10,600}')
 _BYLINE = re.compile(r"reporting by \w+|writing by \w+")
 _OWN = 0.6  # the uncopied share at which a sentence is the new text's own
-LEAST_ADDED = 0.4  # the uncopied share at which a sentence may bring news
+_LEAST_ADDED = 0.4  # the uncopied share at which a sentence may bring news
 _OPENING = 150  # in size
 _MOST_VALUED = 12  # figures; where more are new, a respelt one among them changes nothing
 
@@ -56,7 +56,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
     is_own = each.uncopied > _OWN
     own = each.own_story * is_own
     turns, turn_gain = own * each.turn, gain * each.turn
-    news = each.news * (each.uncopied >= LEAST_ADDED) * np.minimum(1, 2 * each.own_story)
+    news = each.news * (each.uncopied >= _LEAST_ADDED) * np.minimum(1, 2 * each.own_story)
     inline = each.story * ~is_own
     lead = int(((each.story > 0.5) & (each.size >= 2 * SHORTEST_SENTENCE)).argmax())
     inserted = pair.has_insertion

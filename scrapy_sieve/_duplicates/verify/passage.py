@@ -292,6 +292,11 @@ class Span(NamedTuple):
         passage, start, end = self
         return passage.sizes[end] - passage.sizes[start]
 
+    def characters(self) -> tuple[int, int]:
+        """Where it starts and ends in the folded text. It must not be empty."""
+        passage, start, end = self
+        return passage.starts[start], passage.ends[end - 1]
+
     def sentence(self) -> int:
         """The number of the sentence in which it starts."""
         return bisect_right(self.passage.sentences.data, min(self.start, self.passage.length - 1)) - 1
