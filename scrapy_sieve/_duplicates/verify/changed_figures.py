@@ -20,7 +20,10 @@ _SYMBOL = re.compile(
 _GRADE = re.compile(r"[a-d]{1,3}[-+]?(?![a-z0-9])")  # such as the credit rating AA-
 _OPPOSITES = ({"-", "+"}, {"<", ">"}, {"by", "to"})
 _SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
-_CONVERSION = re.compile(r"[0-9][^0-9(),。\n]{0,24}\([^0-9()]{0,10}$")
+# The main amount, the bracket, and at most some words for "which is about".
+_CONVERSION = re.compile(
+    r"([0-9])[^0-9(),。\n]{0,24}\((?:[^0-9()]{0,10}[约合币元,]|(?:about|around|roughly|or) )?[a-z]{0,2}[$€£¥]?$"
+)
 _MARGIN = 7  # units, enough to hold the rest of a date
 _CONTEXT = 10  # in size, on each side
 _SAME_PLACE = 6  # the size of shared context that makes two figures rivals
@@ -91,10 +94,14 @@ class FigureChanges:
         """Each outlet adds an amount in its own readers' currency or unit, in brackets after the real one."""
         units = []
         for passage, start, end in (new, old):
+            text = passage.text
             first = next(iter(self._numerals[passage].figures(start, min(passage.length, end + 2))), None)
-            if not (first and _CONVERSION.search(passage.text, max(0, first.start - 36), first.start)):
+            if not (first and (before := _CONVERSION.search(text, max(0, first.start - 36), first.start))):
                 return False
-            units.append(units_of(first, passage.text))
+            main = self._figure_at(passage, passage.unit_at(before.end(1)) - 1)
+            units.append(units_of(first, text))
+            if not (main and _are_apart(units_of(main, text), units[-1])):
+                return False
         return _are_apart(*units)
 
     def _beside_changes(self, edits: list[Edit]) -> Iterator[tuple[int, int]]:

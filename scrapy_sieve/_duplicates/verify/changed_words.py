@@ -24,7 +24,8 @@ _SPACING = re.compile(r"\W")
 # Harbour, haemorrhage, Hoffmann.
 _VARIANT = re.compile(r"(?<=\w{3}o)u(?=r)|\Ba(?=e[a-z]{3})|(?<=[a-z]{4})(?:([a-z])(?=\1)|s$)")
 _PRONOUNS = tuple("我他她该其")
-_IN_LATIN = re.compile(r"[^\W\da-z]{0,6}\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
+_IN_LATIN = re.compile(r"([^\W\da-z]{0,6})\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
+_QUALIFIERS = {"north", "south", "east", "west", "new"}  # as in South Sudan
 _NON_WORD_WEIGHT = RARE_WEIGHT * 3 // 4
 _ENDINGS = ("s", "es", "d", "ed", "ing")
 NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz", "eng"))
@@ -56,14 +57,22 @@ def _senses(*names: str) -> dict[str, set[tuple[int, int]]]:
     return dict(senses)
 
 
+def _by_glyph(senses: dict[str, set[tuple[int, int]]]) -> dict[str, list[tuple[str, int, tuple[int, int]]]]:
+    """For each glyph: the words that have it, shortest first, with its place in them and their sense."""
+    words = defaultdict(list)
+    for word in sorted((word for word in senses if not word.isascii()), key=len):
+        for (place, glyph), sense in product(enumerate(word), senses[word]):
+            words[glyph].append((word, place, sense))
+    return dict(words)
+
+
 _SYNONYM_LINES = [line.split() for line in packaged_lines(__file__, "synonyms.txt")]
 _OUTCOMES, _SYNONYMS = _senses("outcomes.txt", "contrasts.txt"), _senses("synonyms.txt")
 SYNONYMS = {
     word: [other for number, _ in senses for other in _SYNONYM_LINES[number] if len(other) > 1]
     for word, senses in _SYNONYMS.items()
 }
-_NAME_VARIANTS = _senses("name-variants.txt")
-_LONGEST_VARIANT = max(map(len, _NAME_VARIANTS))
+_EQUIVALENTS = _by_glyph(_senses("synonyms.txt", "name-variants.txt"))
 _DECISIVE = {word for word in _senses("outcomes.txt") if len(word) > (3 if word.isascii() else 1)}
 
 
@@ -80,8 +89,10 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
             return OUTCOME
         # In a language whose negations are not listed, any word that comes or goes may be one.
         passage, start, end = new if size else old
-        is_inside = enclosed and is_small and passage.breaks[start] < SENTENCE_BREAK
-        return WORD if is_inside and start < end and not passage.is_understood else None
+        if not (enclosed and is_small and start < end):
+            return None
+        is_foreign = passage.breaks[start] < SENTENCE_BREAK and not passage.is_understood
+        return WORD if is_foreign or (is_rare and _renames(new if size else old)) else None
     terms, old_terms = (_terms(new), _terms(old)) if is_short else (frozenset(), frozenset())
     if is_small:
         is_opposite, negation = _is_opposite(terms - old_terms, old_terms - terms), _negation(new, old)
@@ -89,23 +100,27 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
         if is_opposite != bool(negation) or negation in _OUTCOMES:
             return OUTCOME
     ours, theirs = new.spelling(), old.spelling()
-    # A name in another script is a translation, and 某 stands for a withheld one.
-    if ours.isascii() != theirs.isascii() or ("某" in ours) != ("某" in theirs):
+    if ("某" in ours) != ("某" in theirs):  # which stands for a withheld name
         return None
+    # A name in another script may be a translation, and one for a pronoun may only spell it out.
+    if (was_pronoun := _is_pronoun(old)) or ours.isascii() != theirs.isascii():
+        if not (is_small and is_rare) or _respells(ours, theirs) or _beyond_equivalents(new, old):
+            return None
+        has_gone = was_pronoun or _has_own_word(old, new, _CONTENT_TAGS)
+        return WORD if has_gone and _has_own_word(new, old, _CONTENT_TAGS) else None
     if _is_label(new) and _is_label(old):
         return NAME
     if size == old_size == 1 and _is_measure_swap(new, old):
         return WORD
     if _abbreviates(ours, theirs) or _abbreviates(theirs, ours) or is_misspelling(new, old):
         return None
-    is_synonym = bool(_senses_of(terms, _SYNONYMS) & _senses_of(old_terms, _SYNONYMS))
-    # Capitals mark English names well enough to trust beside a synonym; Chinese tags do not.
-    if (ours.isascii() or not is_synonym) and (change := _name_change(new, old, enclosed)):
-        is_pronoun = ours.startswith(_PRONOUNS) != theirs.startswith(_PRONOUNS)
-        return None if is_pronoun or _is_same_name(new, old) else change
-    if is_synonym or not (is_small and is_rare) or _respells(ours, theirs) or _is_same_name(new, old):
+    if rest := _beyond_equivalents(new, old):
+        return classify(*rest, enclosed=enclosed, is_rare=is_rare)
+    if change := _name_change(new, old, enclosed):
+        return None if _is_same_name(new, old) else change
+    if not (is_small and is_rare) or _respells(ours, theirs) or _is_same_name(new, old):
         return None
-    if _senses_of(terms, _OUTCOMES) & _senses_of(old_terms, _OUTCOMES):
+    if any(_senses_of(terms, listed) & _senses_of(old_terms, listed) for listed in (_SYNONYMS, _OUTCOMES)):
         return None
     if size == old_size == 1 and (_ends_name(new) or _ends_name(old)):
         return WORD
@@ -359,25 +374,52 @@ def _fill(names: list[str], span: Span) -> float:
     return sum(map(len, names)) / sum(map(str.isalnum, span.spelling()))
 
 
+def _beyond_equivalents(new: Span, old: Span) -> tuple[Span, Span] | None:
+    """What is left of both spans, if they open or close with listed words for one thing: 川普, 特朗普."""
+    for at_head in (True, False):
+        if ours := _beyond_listed(new, at_head=at_head):
+            theirs = _beyond_listed(old, at_head=at_head)
+            if shared := ours.keys() & theirs.keys():
+                return ours[min(shared)], theirs[min(shared)]
+    return None
+
+
+def _beyond_listed(span: Span, *, at_head: bool) -> dict[tuple[int, int], Span]:
+    """By sense: the span without the listed word that covers one of its ends."""
+    passage, start, end = span
+    at = passage.starts[start if at_head else end - 1]
+    return {
+        sense: Span(passage, min(end, start + len(word) - place), end)
+        if at_head
+        else Span(passage, start, max(start, end - 1 - place))
+        for word, place, sense in _EQUIVALENTS.get(passage.text[at], ())
+        if passage.text.startswith(word, at - place)
+    }
+
+
 def _is_same_name(new: Span, old: Span) -> bool:
-    """Regions spell a foreign name each their own way. A list tells, or the Latin spelling after both."""
-    if new.spelling().isascii() or max(new.size(), old.size()) > _LONGEST_VARIANT:
+    """Regions spell a foreign name each their own way, but give the same Latin spelling after it."""
+    if new.spelling().isascii():
         return False
-    if _listed_names(new) & _listed_names(old):
-        return True
     ours, theirs = (_IN_LATIN.match(side.text, side.ends[end - 1]) for side, _, end in (new, old))
-    return bool(ours and theirs and ours[1] == theirs[1])
+    if not (ours and theirs and ours[2] == theirs[2]):
+        return False
+    return any(next(span.words())[1].end == span.end + len(ours[1]) for span in (new, old))
 
 
-def _listed_names(span: Span) -> set[tuple[int, int]]:
-    """The senses of the listed names that overlap a span."""
-    text, (first, last) = span.passage.text, span.characters()
-    around = (
-        text[start:end]
-        for start in range(max(0, first - _LONGEST_VARIANT), last)
-        for end in range(max(start, first) + 1, start + _LONGEST_VARIANT + 1)
-    )
-    return _senses_of(frozenset(around), _NAME_VARIANTS)
+def _is_pronoun(span: Span) -> bool:
+    return span.spelling().startswith(_PRONOUNS) and not names_in(span)
+
+
+def _renames(span: Span) -> bool:
+    """Whether units that only one text has make another name: 王小磊 of 王磊, South Sudan of Sudan."""
+    passage, start, end = span
+    if passage.glyphs[start]:
+        number, word = next(span.words())
+        # A longer run is a title left out, as 藏族自治 is of 阿坝州.
+        return word.start < start < end < word.end and end - start <= 2 and _is_name(number, word)
+    is_before_name = not passage.breaks[end] and passage.capitals[start : end + 1].all()
+    return bool(is_before_name) and span.spelling() in _QUALIFIERS
 
 
 def _is_alike(new: Span, old: Span) -> bool:

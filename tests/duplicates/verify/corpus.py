@@ -219,6 +219,26 @@ CHANGED = {
         "{Halden|Holden} Motors is recalling its newest van because the rear doors can open while it is moving.",
         "Regulators have opened an inquiry into {KPX|KPS} over the way it sold insurance to pensioners.",
     ],
+    "name beside a harmless change": [
+        "{韩立群|陆启明}会见霍尔登（Peter Holden），双方讨论了港口合作。",
+        "{上海|南京}代表霍尔登（Peter Holden）出席了当天的签约仪式。",
+        "{法国|德国}人霍尔登（Peter Holden）出席了当天的签约仪式。",
+        "{特朗普女儿|川普儿子}当天出席了仪式，并在会后接受了采访。",
+        "{王磊表示|李强指出}，工程将按期完成，沿线居民的出行不会受到影响。",
+        "{医生王磊|大夫李强}在现场遭到殴打，目前已被送往医院接受治疗。",
+        "{上海警方|南京公安}已经对此事立案调查，案件正在进一步办理之中。",
+        "{华为公司|小米集团}已经对此事作出回应，称将积极配合调查。",
+    ],
+    "name that looks like a rewording": [
+        "{中国银行|中国建设银行}已经对此事作出回应，称将积极配合调查。",
+        "{王小磊|王磊}已经对此事作出回应，称将积极配合调查。",
+        "{苹果|Google}已经对此事作出回应，称将积极配合调查。",
+        "{他信|英拉}已经被警方带走调查，案件正在办理之中。",
+        "{该公司|华为}上月的手机出货量明显增加，其中海外的增幅最大。",
+        "{我国|日本}上月的粮食进口量明显增加，其中大豆的增幅最大。",
+        "{Sudan|South Sudan} has closed its border to all traffic from Monday, officials in the capital said.",
+        "Schools in {West Virginia|Virginia} will be closed from Monday, officials in the capital said.",
+    ],
     "outcome": [
         "澄川中院二审{维持|撤销}了一审判决，双方当事人均未到庭，判决书已经邮寄送达。",
         "失联两天的三名登山者今天上午被找到，均已{获救|遇难}，家属正在赶往现场。",
@@ -243,6 +263,10 @@ CHANGED = {
     "figure in brackets": [
         "这笔贷款的总额为{40|60}亿美元（{约31亿英镑|81亿新元}），将分三年发放给港务集团。",
         "The firm employs 400 people ({120|180} of them in Fenwick) and has no plans to move, it said.",
+        "被告人邵某今年45岁（{刑期8个月|刑期3年}），已经被移送监狱服刑。",
+        "这座仓库占地20亩（{存粮35吨|存粮900公斤}），目前已经被查封。",
+        "The judge jailed 2 men ({18 months|5 years} each) for stealing from the lifeboat charity last year.",
+        "The port ordered 3 cranes ({$40 million|£90 million}) and will take delivery of them next spring.",
     ],
     "date": [
         "栖霞区中小学的开学时间定在{9月1日|9月8日}，各校要提前做好校舍安全检查。",
@@ -306,6 +330,8 @@ RESPELT = {
         "这项研究由{霍尔登|贺尔登}（Peter Holden）主持，历时三年才告完成。",
         "这项研究由霍尔登（{Anne Hillier|AnneHillier}）主持，历时三年才告完成。",
         "发言人在会上说：“{韩立群|我们}强调，各项工程都要按期完成。”",
+        "{特朗普表示|川普说}，工程将按期完成，沿线居民的出行不会受到影响。",
+        "{我国|中国}上月的粮食进口量明显增加，其中大豆的增幅最大。",
     ],
     "other conversion": [
         "这笔贷款的总额为40亿美元（{约31亿英镑|54亿新元}），将分三年发放给港务集团。",
