@@ -11,12 +11,12 @@ from sklearn.preprocessing import StandardScaler
 
 from scrapy_sieve._duplicates.verify import Evidence
 from scrapy_sieve._duplicates.verify.measures import UNKNOWN
-from scrapy_sieve._duplicates.verify.model import damped
+from scrapy_sieve._duplicates.verify.model import TREE_DEPTH, damped
 
 from .pairs import Pair
 from .streams import FOLDS
 
-DEPTH, COUNT = 4, 200
+COUNT = 200
 _NETS = 6
 _SIGNS_OF_COPYING = {"overlap", "containment", "unit_coverage", "recall", "opening_recall", "lead_recall"}
 _SIGNS_OF_COPYING |= {"known_figures"}
@@ -35,8 +35,8 @@ _WEIGHTS = {
 _PARAMETERS = {
     "objective": "binary",
     "learning_rate": 0.07,
-    "max_depth": DEPTH,
-    "num_leaves": 1 << DEPTH,
+    "max_depth": TREE_DEPTH,
+    "num_leaves": 1 << TREE_DEPTH,
     "min_sum_hessian_in_leaf": 1,
     "feature_fraction": 0.2,
     "bagging_fraction": 0.7,
@@ -99,7 +99,7 @@ def _net(values: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> dict[st
 
 
 def _as_arrays(booster: lightgbm.Booster) -> dict[str, np.ndarray]:
-    shape = booster.num_trees(), 1 << DEPTH
+    shape = booster.num_trees(), 1 << TREE_DEPTH
     measures, limits, leaves = (
         np.zeros(shape, np.uint8),
         np.zeros(shape, np.float32),
@@ -108,8 +108,8 @@ def _as_arrays(booster: lightgbm.Booster) -> dict[str, np.ndarray]:
 
     def place(tree: int, number: int, node: dict) -> None:
         """A leaf above the last level is copied down to it."""
-        if number >= 1 << DEPTH:
-            leaves[tree, number - (1 << DEPTH)] = node["leaf_value"]
+        if number >= 1 << TREE_DEPTH:
+            leaves[tree, number - (1 << TREE_DEPTH)] = node["leaf_value"]
             return
         measures[tree, number], limits[tree, number] = node.get("split_feature", 0), node.get("threshold", 0)
         place(tree, 2 * number, node.get("left_child", node))

@@ -55,14 +55,30 @@ def run_bounds(values: NDArray[Any]) -> Positions:
     return changes.nonzero()[0]
 
 
-def members(hashes: NDArray[Any], pool: NDArray[Any]) -> Flags:
+_TOP_BITS = [constant(64 - bits) for bits in range(27)]
+
+
+def members(hashes: Hashes, pool: Hashes) -> Flags:
     """Like np.isin and ten times faster, at the price of a false yes for under one hash in a hundred."""
     bits = min(26, len(pool).bit_length() + 7)
-    shift = 8 * pool.itemsize - bits
     table = np.zeros(1 << bits, bool)
-    table[(pool >> shift).astype(np.intp)] = True
-    found: Flags = table.take((hashes >> shift).astype(np.intp))
+    table[(pool >> _TOP_BITS[bits]).view(np.intp)] = True
+    found: Flags = table.take((hashes >> _TOP_BITS[bits]).view(np.intp))
     return found
+
+
+class FewHashes:
+    """A small, fixed set. Its table is just large enough for each hash to have a slot of its own."""
+
+    def __init__(self, hashes: Hashes) -> None:
+        distinct = set(hashes.tolist())
+        bits = next(n for n in range(1, 64) if len({each >> 64 - n for each in distinct}) == len(distinct))
+        self._shift, self._table = constant(64 - bits), np.full(1 << bits, hashes[0])
+        self._table[hashes >> self._shift] = hashes
+
+    def holds(self, hashes: Hashes) -> Flags:
+        held: Flags = self._table.take((hashes >> self._shift).view(np.intp)) == hashes
+        return held
 
 
 _MIX_SHIFT, _MIX_FACTOR = constant(29), constant(0xBF58476D1CE4E5B9)

@@ -66,7 +66,7 @@ class Nominator:
         self._keys, self._shared, self._first_id, self._count = keys, groups.shared, first_id, len(asking)
         places, ids = postings.look_up(groups.distinct)
         holders = places << _ID_BITS | ids
-        holders.sort()
+        holders.sort(kind="stable")  # they come in a few sorted runs
         counts = np.bincount(places, minlength=len(groups.distinct))
         starts, asked = np.add.accumulate(counts) - counts, asking[keys.texts]
         if shared := self._shared:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from ..._text.arrays import steps
-from ..._text.folding import DIGIT
 from ..index.fingerprints import LONGEST_SUMMARY
 from .changed_words import is_misspelling
 from .comparison import Comparison
@@ -54,7 +52,7 @@ def flash_news(pair: Comparison) -> str | None:
     if size >= longest and pair.story_weight >= _FLASH_WEIGHT:
         return None
     each = pair.sentences
-    in_story = ((each.story > 0.5) | (each.uncopied < 0.5)).repeat(steps(pair.new.sentences))
+    in_story = ((each.story > 0.5) | (each.uncopied < 0.5)).repeat(pair.new.sentence_lengths)
     # What an exact check has let pass, such as a respelt unit or a slip, is no word of its own.
     for start, end, old_start, old_end, _ in pair.edits:
         if _is_respelling(Span(pair.new, start, end), Span(pair.old, old_start, old_end)):
@@ -70,5 +68,5 @@ def flash_news(pair: Comparison) -> str | None:
 def _is_respelling(new: Span, old: Span) -> bool:
     if not (0 < new.size() <= _LONGEST_RESPELLING and old.end - old.start <= _LONGEST_RESPELLING):
         return False
-    is_figure = DIGIT in old.passage.kinds[max(0, old.start - 2) : old.end].tolist()
+    is_figure = any(old.passage.digits.data[max(0, old.start - 2) : old.end])
     return is_figure or (old.start < old.end and is_misspelling(new, old))

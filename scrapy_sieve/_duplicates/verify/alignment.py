@@ -13,7 +13,7 @@ _LEAST_JUMP = 6  # the size that a match elsewhere needs, so as not to be chance
 _LEAST_ANCHOR = 12  # the size of shared text that shows two sentences to be the same one
 _LONGEST_EDIT = 10  # units
 _TRIED_PLACES = 3
-_STRIDE = 512
+_STRIDE = 256  # bytes
 
 
 class Block(NamedTuple):
@@ -36,66 +36,57 @@ class Edit(NamedTuple):
 
 
 def align(new: Passage, old: Passage) -> list[Block]:
-    if (place := old.spellings.tobytes().find(new.spellings.tobytes())) % 8 == 0 and new.length:
+    if (place := old.packed.find(new.packed)) % 8 == 0 and new.length:
         return [Block(0, new.length, place // 8)]
     seed = _SEED if new.is_mostly_glyphs else _SEED - 1
     least_jump = _LEAST_JUMP if new.is_mostly_glyphs else _LEAST_JUMP // 2
     grams, old_grams = new.grams(seed), old.grams(seed)
     if not len(grams) or not len(old_grams):
         return []
-    index = placed(old_grams)
-    shared = members(grams, old_grams).tobytes()
-    places, hashes, ours, theirs = index.data, grams.data, new.spellings.data, old.spellings.data
+    shared, index, hashes = members(grams, old_grams).tobytes(), placed(old_grams).data, grams.data
     blocks: list[Block] = []
     start = expected = 0
     while (start := shared.find(1, start)) >= 0:
-        best, best_merit = None, 0
-        jump = ours[start : start + least_jump]
-        for place in _places(places, hashes[start], expected):
-            near = 0 <= place - expected <= _NEAR
-            if near or (len(jump) == least_jump and jump == theirs[place : place + least_jump]):
-                length = _common_length(new, start, old, place)
-                if length > 0 and (merit := length + _LEAST_JUMP * near) > best_merit:
-                    best, best_merit = Block(start, start + length, place - start), merit
-        if best:
-            _append(blocks, best, ours, theirs)
-            start, expected = best.end, best.end + best.shift
-        else:
-            start += 1
+        best_merit = best_place = best_length = 0
+        # Only a few places of an n-gram are tried: those around where the last match ended.
+        middle = bisect_left(index, (gram := hashes[start]) | expected)
+        for entry in index[max(0, middle - _TRIED_PLACES) : middle + _TRIED_PLACES]:
+            if (place := entry ^ gram) <= PLACE_MASK and (length := _common_length(new, start, old, place)):
+                near = 0 <= place - expected <= _NEAR
+                if (near or length >= least_jump) and (merit := length + _LEAST_JUMP * near) > best_merit:
+                    best_merit, best_place, best_length = merit, place, length
+        if best_merit:
+            _append(blocks, Block(start, start + best_length, best_place - start), new, old)
+            expected = best_place + best_length
+        start += best_length or 1
     return blocks
 
 
-def _append(blocks: list[Block], block: Block, ours: memoryview, theirs: memoryview) -> None:
+def _append(blocks: list[Block], block: Block, new: Passage, old: Passage) -> None:
     """Where the last match only borrowed a phrase from elsewhere, this one takes its own part back."""
     start, end, shift = block
     if len(blocks) > 1 and blocks[-1].end - blocks[-1].start <= _NEAR:
-        before, last = blocks[-2:]
+        (before, last), ours, theirs = blocks[-2:], new.spellings.data, old.spellings.data
         while start > max(last.start, before.end + before.shift - shift) and (
             ours[start - 1] == theirs[start - 1 + shift]
         ):
             start -= 1
         if abs(shift - before.shift) < abs(last.shift - before.shift) and start - last.start < _SEED:
-            blocks.pop()
-        else:
-            start = block.start
-    blocks.append(Block(start, end, shift))
-
-
-def _places(index: memoryview, gram: int, expected: int) -> list[int]:
-    """A few places of an n-gram in the old text: those around where the last match ended."""
-    middle = bisect_left(index, gram | expected)
-    around = index[max(0, middle - _TRIED_PLACES) : middle + _TRIED_PLACES]
-    return [place for entry in around if (place := entry ^ gram) <= PLACE_MASK]
+            blocks[-1] = Block(start, end, shift)
+            return
+    blocks.append(block)
 
 
 def _common_length(new: Passage, start: int, old: Passage, place: int) -> int:
-    most = min(new.length - start, old.length - place)
-    for done in range(0, most, _STRIDE):
-        end = min(most, done + _STRIDE)
-        differs = new.spellings[start + done : start + end] != old.spellings[place + done : place + end]
-        if (first := differs.tobytes().find(1)) >= 0:
-            return done + int(first)
-    return most
+    at, shift, ours, theirs = 8 * start, 8 * (place - start), new.packed, old.packed
+    while True:
+        own, other = ours[at : at + _STRIDE], theirs[at + shift : at + shift + _STRIDE]
+        if own != other or len(own) < _STRIDE:
+            # The lowest bit that differs, or else one that marks the end of the shorter.
+            bits = int.from_bytes(own, "little") ^ int.from_bytes(other, "little")
+            bits |= 1 << 8 * min(len(own), len(other))
+            return at // 8 + ((bits & -bits).bit_length() - 1) // 64 - start
+        at += _STRIDE
 
 
 def edits(blocks: list[Block], new: Passage, old: Passage) -> Iterator[Edit]:

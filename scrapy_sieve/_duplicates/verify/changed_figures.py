@@ -298,13 +298,12 @@ def _shape(group: Group, text: str) -> list[str]:
 def _shared_context(new: Passage, group: Group, old: Passage, other: Group) -> float:
     """The size of the units that two figures share around them. One side alone counts for less."""
     stems, old_stems, glyphs = new.stems.data, old.stems.data, new.glyphs.data
-    sides = []
+    sides, breaks, old_breaks = [], new.breaks.data, old.breaks.data
     for at, old_at, step in ((group.start - 1, other.start - 1, -1), (group.end, other.end, 1)):
         size = 0
         while size < _CONTEXT:
-            ends, old_ends = (
-                side.breaks.data[n + (step < 0)] >= SENTENCE_BREAK for side, n in ((new, at), (old, old_at))
-            )
+            ends = breaks[at + (step < 0)] >= SENTENCE_BREAK
+            old_ends = old_breaks[old_at + (step < 0)] >= SENTENCE_BREAK
             if ends or old_ends or stems[at] != old_stems[old_at]:
                 size += ends and old_ends
                 break

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._text.folding import DIGIT
 from ..._text.wordlists import packaged_pattern
 from .changed_figures import Swap
 from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated, trades_places
@@ -57,12 +57,17 @@ def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
         (Swap(Span(pair.new, start, end), Span(pair.old, old_start, old_end)), enclosed)
         for start, end, old_start, old_end, enclosed in pair.edits
     ]
-    # Furniture must not count among the rewordings. Other edits are looked at only if they change a fact.
-    edits = [(swap, enclosed) for swap, enclosed in edits if not (enclosed and _is_furniture(pair, *swap))]
-    uses = Counter((new.spelling(), old.spelling()) for (new, old), enclosed in edits if enclosed)
+    uses = None
+    # In a near copy most edits are in the furniture, and elsewhere few are. Only there can any word count.
+    if is_near_copy := pair.containment >= _NEAR_COPY:
+        edits = _in_story(pair, edits)
+        uses = _uses(edits)
+    is_rare = uses is not None and len(uses) <= _FEW_REWORDINGS
     for swap, enclosed in edits:
+        if not (kind := classify(*swap, enclosed=enclosed, is_rare=is_rare)):
+            continue
+        uses = _uses(_in_story(pair, edits)) if uses is None else uses
         ours, theirs = swap.new.spelling(), swap.old.spelling()
-        kind = classify(*swap, enclosed=enclosed, is_rare=len(uses) <= _FEW_REWORDINGS)
         # A word that is the only one changed was changed for its meaning.
         is_lone = len(uses) <= 1 + (uses[ours, theirs] > 1)
         if (
@@ -70,9 +75,18 @@ def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
             # An editor who rewords much also spells foreign names his own way.
             or (kind == NAME and (len(uses) <= _MANY_REWORDINGS or ours.isascii() or uses[ours, theirs] > 1))
             or (kind == ROLE and (is_lone or (theirs, ours) in uses))
-            or (kind == WORD and is_lone and pair.containment >= _NEAR_COPY)
+            or (kind == WORD and is_lone and is_near_copy)
         ):
             yield kind, swap
+
+
+def _in_story(pair: Comparison, edits: list[tuple[Swap, bool]]) -> list[tuple[Swap, bool]]:
+    """Furniture must not count among the rewordings. Other edits are looked at only if they change a fact."""
+    return [(swap, enclosed) for swap, enclosed in edits if not (enclosed and _is_furniture(pair, *swap))]
+
+
+def _uses(edits: list[tuple[Swap, bool]]) -> Counter[tuple[str, str]]:
+    return Counter((new.spelling(), old.spelling()) for (new, old), enclosed in edits if enclosed)
 
 
 def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
@@ -80,11 +94,10 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
 
     Alignment alone misses these, since the changed part often stands elsewhere in the old text.
     """
-    ours, theirs = pair.new.signatures(), pair.old.signatures()
-    whole = {exact for _, exact in theirs}
-    twins = {words: number for number, (words, _) in enumerate(theirs)}
+    unordered, ordered = pair.old.signatures()
+    twins, whole = dict(zip(unordered, count())), set(ordered)
     starts, old_starts = pair.new.sentences.data, pair.old.sentences.data
-    for number, (words, exact) in enumerate(ours):
+    for number, (words, exact) in enumerate(zip(*pair.new.signatures(), strict=True)):
         if exact not in whole and (twin := twins.get(words)) is not None:
             new = Span(pair.new, starts[number], starts[number + 1])
             old = Span(pair.old, old_starts[twin], old_starts[twin + 1])
@@ -97,14 +110,14 @@ def _in_twin_sentences(pair: Comparison) -> Iterator[tuple[str, Swap]]:
 
 
 def _words(span: Span) -> list[int]:
-    return [unit for n, unit in enumerate(span.units(), span.start) if span.passage.kinds[n] != DIGIT]
+    return [unit for n, unit in enumerate(span.units(), span.start) if not span.passage.digits[n]]
 
 
 def _is_furniture(pair: Comparison, new: Span, old: Span) -> bool:
     number, each = new.sentence(), pair.sentences
     if each.story[number] < _SURELY_FURNITURE and each.size[number] < pair.new.size / 2:
         start, end = pair.new.sentences[number : number + 2]
-        if each.size[number] - 2 * np.count_nonzero(pair.new.kinds[start:end] == DIGIT) >= _ENOUGH_TO_TELL:
+        if each.size[number] - 2 * np.count_nonzero(pair.new.digits[start:end]) >= _ENOUGH_TO_TELL:
             return True
     return _is_small_print(new) or _is_small_print(old)
 

@@ -16,7 +16,6 @@ from ..._text.arrays import (
     members,
     steps,
 )
-from ..._text.folding import DIGIT
 from ..._text.lexicon import RARE_WEIGHT, TAG_NUMBER
 from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
@@ -27,9 +26,10 @@ from .figures import FIGURE_WORDS
 from .model import FRESH, NEWS, STORY, TURN, Model
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
 
+# One set of first characters lets the search skip ahead.
 _ASIDE = re.compile(
-    r"[(【\[](?:[ -'*-Z^-~]{1,24}|[^()【】\[\]]{1,8})[)】\]]"
-    r"|20[0-9]{2}-[0-9]{2}-[0-9]{2}[ t][0-9:]{5,8}|[0-9]{2}/[0-9]{2}/20[0-9]{2}[ -]{1,3}[0-9:]{5}"
+    r"[(【\[0-9](?:(?<![0-9])(?:[ -'*-Z^-~]{1,24}|[^()【】\[\]]{1,8})[)】\]]"
+    r"|(?<=2)0[0-9]{2}-[0-9]{2}-[0-9]{2}[ t][0-9:]{5,8}|(?<=[0-9])[0-9]/[0-9]{2}/20[0-9]{2}[ -]{1,3}[0-9:]{5})"
 )
 _LONGEST_LABEL, _LONGEST_MARKED = 20, 70  # in size
 _SHORTEST_INSERTION, _LONGEST_CREDIT, _LONGEST_PHRASE = 3, 7, 14  # units
@@ -160,7 +160,7 @@ class Comparison:
         new, firsts = self.new, self.new.word_bounds[:-1]
         found: Flags = self.found_units.take(firsts, mode="clip")
         if len(firsts) < new.length:
-            inner = steps(new.word_bounds) - 1
+            inner = new.word_lengths - 1
             pairs = bounds_of(members(new.pairs, self.old.pairs))
             found &= 2 * (pairs.take(firsts + inner, mode="clip") - pairs.take(firsts, mode="clip")) >= inner
         found |= new.outline.tags == TAG_NUMBER["m"]
@@ -227,7 +227,7 @@ class Comparison:
 
     @lazy
     def novel_units(self) -> Flags:
-        return self.novel.repeat(steps(self.new.word_bounds))
+        return self.novel.repeat(self.new.word_lengths)
 
     @lazy
     def _novel_names(self) -> Flags:
@@ -260,12 +260,12 @@ class Comparison:
             *(learnt[:FRESH] * uncopied),
             learnt[FRESH] * self.novel_units,
             uncopied,
-            uncopied * (self.weights > 0).repeat(steps(new.word_bounds)),
+            uncopied & (self.weights > 0).repeat(new.word_lengths),
         )
         bounds = new.sentences
         sums = np.add.reduceat(by_unit, bounds[:-1], axis=1)
         weight, copied_weight, novelty, names, *_, fresh, own, weighty = sums
-        lengths, stops = steps(bounds), new.stopped_sentences
+        lengths, stops = new.sentence_lengths, new.stopped_sentences
         own_stops = stops & uncopied.take(bounds[1:] - 1)
         scales, biases, stop_weights = model.terms.take(_SENTENCE_ROWS, axis=1)[:, :, None]
         logits = sums[4:8] * scales / np.sqrt(np.maximum(1, (lengths, own, own, own)))
@@ -297,7 +297,7 @@ class Comparison:
             if end - start < _SHORTEST_INSERTION or abs(replaced.stop - replaced.start) > 1:
                 continue
             is_headline = not (start or new.full_stops[end])
-            is_respelt_figure = any(old.kinds[unit] == DIGIT for unit in replaced)
+            is_respelt_figure = any(old.digits[unit] for unit in replaced)
             if not (is_headline or is_respelt_figure):
                 # An added sentence that opens as the next one does seems to start in its middle.
                 slip = end - new.clause_start(end, SENTENCE_BREAK)

@@ -108,11 +108,11 @@ def scorer_for(pair: Evidence) -> str:
 
 def is_worth_weighing(pair: Evidence) -> bool:
     """False where no copy has been seen, so that most pairs need no measures."""
-    if pair.coverage < _LEAST_COVERAGE:
-        return False
     if pair.is_reworded:
-        return pair.novelty < _MOST_NOVELTY[pair.new.is_mostly_glyphs]
-    return pair.overlap >= _LEAST_OVERLAP
+        is_close = pair.novelty < _MOST_NOVELTY[pair.new.is_mostly_glyphs]
+    else:
+        is_close = pair.overlap >= _LEAST_OVERLAP
+    return is_close and pair.coverage >= _LEAST_COVERAGE
 
 
 def repost_score(pair: Evidence, least: float = 0) -> float:

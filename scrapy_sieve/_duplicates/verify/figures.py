@@ -7,10 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-import numpy as np
-
-from ..._text.arrays import Hashes
-from ..._text.folding import DIGIT
+from ..._text.arrays import FewHashes
 from ..._text.lexicon import hash_words
 from ..._text.wordlists import packaged_lines
 from .passage import Passage
@@ -100,9 +97,8 @@ class Numerals:
     def __init__(self, passage: Passage, *, with_glyphs: bool) -> None:
         self._text, self._starts, self._ends = passage.text, passage.starts, passage.ends
         self._match = (_WITH_GLYPHS if with_glyphs else _WITH_WORDS).match
-        listed, spellings = _numeral_hashes(with_glyphs), passage.spellings
-        is_listed = listed.take(listed.searchsorted(spellings), mode="clip") == spellings
-        self._marks = (is_listed | (passage.kinds == DIGIT)).tobytes()
+        is_listed = _numerals(with_glyphs).holds(passage.spellings)
+        self._marks = (is_listed | passage.digits).tobytes()
 
     def any_in(self, start: int, end: int) -> bool:
         return bool(self._marks.find(1, max(0, start), end) >= 0)
@@ -121,8 +117,8 @@ class Numerals:
 
 
 @cache
-def _numeral_hashes(with_glyphs: bool) -> Hashes:
-    return np.sort(hash_words([word for word in _WORDS if word.isascii() != with_glyphs]))
+def _numerals(with_glyphs: bool) -> FewHashes:
+    return FewHashes(hash_words([word for word in _WORDS if word.isascii() != with_glyphs]))
 
 
 @lru_cache(maxsize=1 << 16)

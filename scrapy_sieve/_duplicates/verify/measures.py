@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..._text.arrays import members
-from ..._text.folding import DIGIT
 from .comparison import SHORTEST_SENTENCE, Comparison, share
 from .passage import SENTENCE_BREAK, Passage
 
@@ -100,7 +99,7 @@ def _added(pair: Comparison) -> dict[str, Any]:
         "quoted": _quoted(pair),
         "repeated_words": len(words) - len(set(words)),
         "figures": credence.sum(),
-        "known_figures": min(_MOST_VALUED, int(np.count_nonzero(new.kinds == DIGIT))) * (not figures),
+        "known_figures": min(_MOST_VALUED, int(np.count_nonzero(new.digits))) * (not figures),
         "plain_figures": len(figures),
         "opening_figures": credence @ (places <= lead + 1),
     }
@@ -122,7 +121,7 @@ def _quoted(pair: Comparison) -> int:
 
 def _new_figures(pair: Comparison) -> list[int]:
     """The units of the figures in digits that the old text lacks, however it spells them."""
-    units: list[int] = ((pair.new.kinds == DIGIT) & ~(pair.found_units | pair.asides)).nonzero()[0].tolist()
+    units: list[int] = (pair.new.digits & ~(pair.found_units | pair.asides)).nonzero()[0].tolist()
     return units if len(units) > _MOST_VALUED else [unit for unit in units if not pair.figures.is_known(unit)]
 
 

@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._text.arrays import Positions, mix, steps
-from ..._text.folding import DIGIT
+from ..._text.arrays import Positions, constant, mix
 from .passage import Passage
 
 MODEL_FILE = Path(__file__).with_name("data") / "model.npz"
-SLOT_BITS = 17
+SLOT_BITS, TREE_DEPTH = 17, 4
 STORY, TURN, NEWS, FRESH = ROWS = range(4)
 """The rows of the weights: story against furniture, a turn of events against rewording and background,
 a sentence that a reader would miss against any other that is added, and words that bring news against
 words that only paraphrase."""
 _FIRST_GLYPH = 0x3040
+_BY_STOP, _SLOT_SHIFT = constant(1 << 40), constant(64 - SLOT_BITS)
 
 
 def slots(passage: Passage) -> Positions:
@@ -32,40 +32,51 @@ def slots(passage: Passage) -> Positions:
     """
     keys = np.empty((4, passage.length), np.uint64)
     # Only the shape of a figure says what kind of sentence it stands in.
-    keys[0] = np.where(passage.kinds == DIGIT, passage.lengths().view(np.uint64), passage.stems)
+    keys[0] = np.where(passage.digits, passage.lengths().view(np.uint64), passage.stems)
     followers = passage.followers()
     keys[2] = followers * (followers < _FIRST_GLYPH) + 64
     keys[1] = mix(keys[0])
     keys[1, :-1] += keys[0, 1:] * (passage.breaks[1:-1] == 0)
-    keys[3] = keys[0] + passage.stopped_sentences.repeat(steps(passage.sentences)) + np.uint64(1 << 40)
-    return (mix(keys) >> np.uint64(64 - SLOT_BITS)).view(np.intp)
+    keys[3] = keys[0] + (passage.stopped_sentences + _BY_STOP).repeat(passage.sentence_lengths)
+    return (mix(keys) >> _SLOT_SHIFT).view(np.intp)
 
 
 class Scorer:
     """The mean of boosted trees and a small net. The trees find sharp borders, and the net is steadier
-    on unusual pairs. The trees are complete and of one depth, a row each, so that all are walked at once.
+    on unusual pairs. Each tree is complete and has 16 leaves, so its tests make a number that names one.
     """
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._measures, self._limits = arrays["measures"].astype(np.intp).ravel(), arrays["limits"].ravel()
-        count, width = arrays["leaves"].shape
-        self._leaves, self._depth = arrays["leaves"].ravel(), width.bit_length() - 1
-        self._roots = np.arange(count) * width
-        self._inputs, self._outputs = arrays["inputs"].astype(float), arrays["outputs"].astype(float)
+        self._leaves = arrays["leaves"].astype(float).ravel()
+        self._roots = np.arange(0, len(self._leaves), 1 << TREE_DEPTH)
+        inputs, outputs = arrays["inputs"].astype(float), arrays["outputs"].astype(float)
+        self._inputs, self._biases, self._outputs, self._bias = (
+            inputs[:-1],
+            inputs[-1],
+            outputs[:-1],
+            outputs[-1],
+        )
         self._offsets = arrays["offsets"].tolist()
 
     def logit(self, measures: NDArray[np.float32]) -> float:
-        above = measures.take(self._measures) > self._limits
-        nodes = np.ones(len(self._roots), np.intp)  # node n has the children 2n and 2n + 1
-        for _ in range(self._depth):
-            nodes += nodes + above.take(self._roots + nodes)
-        by_trees = self._leaves.take(self._roots + nodes - (1 << self._depth)).sum(dtype=float)
-        hidden = np.maximum(0, damped(measures) @ self._inputs[:-1] + self._inputs[-1])
-        return float(by_trees + hidden @ self._outputs[:-1] + self._outputs[-1]) / 2
+        tests = np.packbits(measures.take(self._measures) > self._limits, bitorder="little").view("<u2")
+        by_trees = np.add.reduce(self._leaves.take(self._roots + _leaf_numbers().take(tests)))
+        hidden = damped(measures).dot(self._inputs) + self._biases
+        return float(by_trees + np.maximum(0.0, hidden).dot(self._outputs) + self._bias) / 2
 
     def score(self, measures: NDArray[np.float32], *, is_chinese: bool) -> float:
         """From 0 to 1. Each language's offset puts its default operating point at 0.5."""
         return 0.5 + math.tanh((self.logit(measures) + self._offsets[is_chinese]) / 2) / 2
+
+
+@cache
+def _leaf_numbers() -> NDArray[np.uint8]:
+    """Where each outcome of a tree's tests leads. Bit n is node n's, and its children are 2n and 2n + 1."""
+    tests, nodes = np.arange(1 << (1 << TREE_DEPTH)), np.ones(1, np.intp)
+    for _ in range(TREE_DEPTH):
+        nodes = 2 * nodes + (tests >> nodes & 1)
+    return (nodes - (1 << TREE_DEPTH)).astype(np.uint8)
 
 
 def damped(measures: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -19,7 +19,7 @@ from ..index.fingerprints import Clauses
 CLAUSE_BREAK, SENTENCE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 PLACE_MASK = (1 << 22) - 1  # the low bits of an n-gram's hash are left free for its position
 _HASH_MASK = np.uint64((1 << 64) - 1 - PLACE_MASK)
-_QUICK_TO_SEARCH = 2000  # units; a longer text is indexed instead, to keep the time linear
+_QUICK_TO_SEARCH = 10_000  # units; a longer text is indexed instead, to keep the time linear
 _TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
 _UP_TO_STOP = re.compile(
     r"(?:[^。｡.．!！?？…\n\r]+|(?<=\d)[.．](?=\d))+(?:[。｡.．!！?？…]+[”’」』)）]*(?:[\"'](?!\w))?)?[\n\r]*|.",
@@ -81,8 +81,8 @@ class _Batch:
         self.bounds: list[int] = units.bounds.tolist()
         offsets = _offsets(units)
         self.starts, self.ends = (units.starts - offsets).data, (units.ends - offsets).data
-        self.kinds = folded.kinds.take(units.starts)
-        self.glyphs = self.kinds == GLYPH
+        kinds = folded.kinds.take(units.starts)
+        self.glyphs, self.digits = kinds == GLYPH, kinds == DIGIT
         self.capitals = folded.capitals.take(units.starts)
         self._find_breaks()
         self.break_marks = [(self.breaks >= strength).tobytes() for strength in range(PARAGRAPH_BREAK + 1)]
@@ -101,7 +101,7 @@ class _Batch:
         is_line, is_dot = codes == ord("\n"), codes == ord(".")
         strengths = (folded.kinds[marks] == STOP).view(np.uint8) + is_line + np.uint8(CLAUSE_BREAK)
         is_lower = (following - ord("a") < 26) & ~folded.capitals.take(marks + 1, mode="clip")
-        is_wrap = is_line & is_lower & (self.kinds[before] != DIGIT)
+        is_wrap = is_line & is_lower & ~self.digits[before]
         length = marks - units.starts[before]
         is_shortened = self.capitals[before] & (length <= _LONGEST_ABBREVIATION) & ~is_last
         is_shortened &= (length == 1) | ~folded.capitals[marks - 1]
@@ -115,13 +115,16 @@ class _Batch:
         self.full_stops[after[is_dot | (codes == ord("。"))]] = True
 
     @lazy
-    def signatures(self) -> tuple[list[int], list[tuple[int, int]]]:
+    def signatures(self) -> tuple[memoryview, Hashes, Hashes]:
         """Where each sentence starts, and its two hashes."""
         spellings, goes_on = self.units.spellings, self.breaks < SENTENCE_BREAK
         ordered, starts = mix(spellings), (~goes_on[:-1]).nonzero()[0]
         ordered[:-1] *= spellings[1:] * goes_on[1:-1] | np.uint64(1)
-        sums = (np.add.reduceat(row, starts).tolist() for row in (spellings * (self.kinds != DIGIT), ordered))
-        return starts.tolist(), list(zip(*sums, strict=True))
+        return (
+            starts.data,
+            np.add.reduceat(spellings * ~self.digits, starts),
+            np.add.reduceat(ordered, starts),
+        )
 
 
 class Passage:
@@ -134,7 +137,7 @@ class Passage:
         self.length = end - start
         self.spellings, self.stems = batch.units.spellings[own], batch.units.stems[own]
         self.starts, self.ends = batch.starts[own], batch.ends[own]
-        self.kinds, self.glyphs, self.capitals = batch.kinds[own], batch.glyphs[own], batch.capitals[own]
+        self.digits, self.glyphs, self.capitals = batch.digits[own], batch.glyphs[own], batch.capitals[own]
         self.unit_weights = batch.units.weights[own]
         self.pairs = batch.pairs[start : max(start, end - 1)]
         self.breaks = batch.breaks[start : end + 1]
@@ -153,9 +156,18 @@ class Passage:
         return headline if headline.length else None
 
     @lazy
+    def packed(self) -> bytes:
+        """The spellings, in the form that is quickest to compare."""
+        return self.spellings.tobytes()
+
+    @lazy
     def sentences(self) -> Positions:
         """Sentence n is made of units result[n] to result[n + 1]."""
         return (self.breaks >= SENTENCE_BREAK).nonzero()[0]
+
+    @lazy
+    def sentence_lengths(self) -> Positions:
+        return steps(self.sentences)
 
     @lazy
     def stopped_sentences(self) -> Flags:
@@ -165,13 +177,14 @@ class Passage:
     @lazy
     def is_understood(self) -> bool:
         """Whether it is Chinese or English, which are the languages that the model has learnt."""
-        known = np.count_nonzero(self._batch.units.known[self._own] | (self.kinds == DIGIT))
+        known = np.count_nonzero(self._batch.units.known[self._own] | self.digits)
         return bool(known >= _LEAST_KNOWN * self.length - _UNKNOWN_NAMES)
 
-    def signatures(self) -> list[tuple[int, int]]:
+    def signatures(self) -> tuple[list[int], list[int]]:
         """For each sentence, a hash of its words in any order, and one of its words and figures in order."""
-        starts, hashes = self._batch.signatures
-        return hashes[bisect_left(starts, self._own.start) : bisect_left(starts, self._own.stop)]
+        starts, unordered, ordered = self._batch.signatures
+        own = slice(bisect_left(starts, self._own.start), bisect_left(starts, self._own.stop))
+        return unordered[own].tolist(), ordered[own].tolist()
 
     def followers(self) -> Codes:
         """The character after each unit."""
@@ -225,8 +238,10 @@ class Passage:
 
     def places_of_pair(self, pair: int) -> Iterator[int]:
         index, wanted = self._pair_index.data, pair & ~PLACE_MASK
-        for rank in range(bisect_left(index, wanted), bisect_right(index, wanted | PLACE_MASK)):
-            yield index[rank] & PLACE_MASK
+        for entry in index[bisect_left(index, wanted) :]:
+            if (place := entry ^ wanted) > PLACE_MASK:
+                return
+            yield place
 
     def unit_at(self, character: int) -> int:
         """The first unit at or after a character."""
@@ -252,9 +267,15 @@ class Passage:
         starts = self.outline.starts
         if len(starts) == self.length:
             return np.arange(self.length + 1)
-        opens = np.zeros(len(self.text) + 1, bool)
-        opens[starts.astype(np.intp)] = True
-        return np.append(opens.take(np.asarray(self.starts)), True).nonzero()[0]
+        in_text, in_units = np.zeros(len(self.text) + 1, bool), np.ones(self.length + 1, bool)
+        in_text[starts.astype(np.intp)] = True
+        in_units[:-1] = in_text.take(np.asarray(self.starts))
+        return in_units.nonzero()[0]
+
+    @lazy
+    def word_lengths(self) -> Positions:
+        """In units."""
+        return steps(self.word_bounds)
 
     def words_in(self, units: Flags) -> Flags:
         return units.take(self.word_bounds[:-1], mode="clip")
