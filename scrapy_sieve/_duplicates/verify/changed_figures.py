@@ -22,7 +22,8 @@ _OPPOSITES = ({"-", "+"}, {"<", ">"}, {"by", "to"})
 _SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
 # The main amount, the bracket, and at most some words for "which is about".
 _CONVERSION = re.compile(
-    r"([0-9])[^0-9(),。\n]{0,24}\((?:[^0-9()]{0,10}[约合币元,]|(?:about|around|roughly|or) )?[a-z]{0,2}[$€£¥]?$"
+    r"([0-9])[^0-9(),。\n]{0,24}\("
+    r"(?:[^0-9()]{0,10}[约合币元,]|(?:about|around|roughly|or) )?[a-z]{0,2}[$€£¥]?$"
 )
 _MARGIN = 7  # units, enough to hold the rest of a date
 _CONTEXT = 10  # in size, on each side

@@ -29,7 +29,8 @@ from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
 # One set of first characters lets the search skip ahead.
 _ASIDE = re.compile(
     r"[(【\[0-9](?:(?<![0-9])(?:[ -'*-Z^-~]{1,24}|[^()【】\[\]]{1,8})[)】\]]"
-    r"|(?<=2)0[0-9]{2}-[0-9]{2}-[0-9]{2}[ t][0-9:]{5,8}|(?<=[0-9])[0-9]/[0-9]{2}/20[0-9]{2}[ -]{1,3}[0-9:]{5})"
+    r"|(?<=2)0[0-9]{2}-[0-9]{2}-[0-9]{2}[ t][0-9:]{5,8}"
+    r"|(?<=[0-9])[0-9]/[0-9]{2}/20[0-9]{2}[ -]{1,3}[0-9:]{5})"
 )
 _LONGEST_LABEL, _LONGEST_MARKED = 20, 70  # in size
 _SHORTEST_INSERTION, _LONGEST_CREDIT, _LONGEST_PHRASE = 3, 7, 14  # units
