@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scrapy_sieve._duplicates.verify import Document, Evidence, Outline
-from scrapy_sieve._duplicates.verify.changed_words import SYNONYMS
 from scrapy_sieve._duplicates.verify.decision import is_worth_weighing
 from scrapy_sieve._duplicates.verify.passage import passages
+from scrapy_sieve._duplicates.verify.senses import SYNONYMS
 from scrapy_sieve._text.arrays import Codes
 
 from ..common import COPIES

@@ -1,13 +1,19 @@
-"""The exact checks for what a text adds: a turn of events, another subject, or any word of a flash."""
+"""The exact checks for what a text adds: a turn of events, a row, another subject, or any word of a flash."""
+
+import re
 
 import numpy as np
 
 from ..index.fingerprints import LONGEST_SUMMARY
-from .changed_words import is_misspelling
+from .changes import is_small_print
 from .comparison import Comparison
 from .headlines import new_claim
-from .passage import Passage, Span
+from .passage import SENTENCE_BREAK, Passage, Span
+from .rewording import is_misspelling
 
+_SIGN, _FIGURE = re.compile("[-+↑↓→▲▼]"), re.compile("[0-9][0-9.,]*")
+_WORDS, _CELL = re.compile(r"[^\W0-9]+(?: [^\W0-9]+)*"), re.compile("[0|:]")
+_SHORTEST_CLAUSE = 4  # units
 _FEW_WORDS, _SHORT_FLASH, _FLASH, _NOTICE = 30, 44, 80, 120  # in size
 _FLASH_WEIGHT = 5  # in rare words, however much boilerplate comes with them
 _FLASH_NOVELTY, _ONE_RUN = 0.06, 0.7
@@ -23,6 +29,34 @@ def inserted_claim(pair: Comparison) -> str | None:
         text = new.spelling(bounds[number], bounds[number + 1])
         if claim := new_claim(text, [pair.old]):
             return claim
+    return None
+
+
+def inserted_row(pair: Comparison) -> str | None:
+    """A new line of cells like those of the two lines above it, which were there before."""
+    new, bounds, uncopied = pair.new, pair.new.sentences.data, pair.sentences.uncopied
+    for first in ((uncopied >= 0.5) & ~new.stopped_sentences)[2:].nonzero()[0].tolist():
+        *_, row = rows = [Span(new, bounds[n], bounds[n + 1]) for n in range(first, first + 3)]
+        shape, *others = {_WORDS.sub("a", _FIGURE.sub("0", _SIGN.sub("", each.spelling()))) for each in rows}
+        is_table = not others and _CELL.search(shape) and max(uncopied[first : first + 2]) < 0.5
+        if is_table and not is_small_print(row):
+            return row.spelling()
+    return None
+
+
+def inserted_clause(pair: Comparison) -> str | None:
+    """Several new words put into a sentence. In Chinese that is as often a caption that was glued on."""
+    new, each = pair.new, pair.sentences
+    for start, end, old_start, old_end, _ in () if new.is_mostly_glyphs else pair.edits:
+        clause = Span(new, start, end)
+        if (
+            old_start == old_end
+            and end - start >= _SHORTEST_CLAUSE
+            and max(new.breaks[start:end]) < SENTENCE_BREAK
+        ):
+            is_story = each.story[clause.sentence()] > 0.5 and "/" not in clause.spelling()
+            if is_story and np.count_nonzero(pair.novel_units[start:end]) > 1:
+                return clause.spelling()
     return None
 
 

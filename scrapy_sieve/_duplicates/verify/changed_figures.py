@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..._text.arrays import Flags
 from .alignment import Block, Edit
-from .figures import DOWN, LOSS, UP, Figure, Numerals, agrees, readings, sign_of, units_of, value
+from .figures import DOWN, LOSS, MONTHS, UP, Figure, Numerals, agrees, readings, sign_of, units_of, value
 from .passage import SENTENCE_BREAK, Passage, Span, lazy
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
@@ -87,9 +87,7 @@ class FigureChanges:
     def differ(self, new: Span, old: Span) -> bool:
         """Whether two spans have as many figures as each other, and one of them says otherwise."""
         ours, theirs = (self._numerals[side].figures(start, end) for side, start, end in (new, old))
-        return len(ours) == len(theirs) and not all(
-            agrees(a, self._new.text, b, self._old.text) for a, b in zip(ours, theirs, strict=True)
-        )
+        return len(ours) == len(theirs) and not _agree(ours, self._new.text, theirs, self._old.text)
 
     def are_conversions(self, new: Span, old: Span) -> bool:
         """Each outlet adds an amount in its own readers' currency or unit, in brackets after the real one."""
@@ -280,16 +278,23 @@ def _are_apart(units: set[int], old_units: set[int]) -> bool:
 
 
 def _is_definite(group: Group) -> bool:
-    """Small numbers in words are often no figures at all: 一些, "one of", "may"."""
-    return any(figure.spelling[0].isdigit() or value(figure.spelling) > 12 for figure in group.figures)
+    """Some numbers in words are often no figures at all: 一些, "one of", "may"."""
+    spellings = (figure.spelling for figure in group.figures)
+    return any(each[0].isdigit() or (value(each) > 1 and each != "may") for each in spellings)
 
 
 def _same(group: Group, text: str, other: Group, old_text: str) -> bool:
     if _shape(group, text) == _shape(other, old_text):
-        return all(agrees(a, text, b, old_text) for a, b in zip(group.figures, other.figures, strict=True))
+        return _agree(group.figures, text, other.figures, old_text)
     # Another style of date: the shorter must be part of the longer.
     matches = [[agrees(a, text, b, old_text) for b in other.figures] for a in group.figures]
     return all(map(any, matches)) or all(map(any, zip(*matches, strict=True)))
+
+
+def _agree(ours: list[Figure], text: str, theirs: list[Figure], old_text: str) -> bool:
+    """One by one. A month's name may stand before or after its day, so months are put first."""
+    ours, theirs = (sorted(each, key=lambda figure: figure.spelling not in MONTHS) for each in (ours, theirs))
+    return all(agrees(a, text, b, old_text) for a, b in zip(ours, theirs, strict=True))
 
 
 def _shape(group: Group, text: str) -> list[str]:

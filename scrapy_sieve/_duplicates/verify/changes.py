@@ -10,7 +10,8 @@ import numpy as np
 
 from ..._text.wordlists import packaged_pattern
 from .changed_figures import Swap
-from .changed_words import NAME, OUTCOME, ROLE, WORD, classify, contradiction, negated, trades_places
+from .changed_names import NAME, ROLE, trades_places
+from .changed_words import OUTCOME, WORD, WORDING, classify, contradiction, negated
 from .comparison import Comparison
 from .passage import Span
 
@@ -57,27 +58,30 @@ def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
         (Swap(Span(pair.new, start, end), Span(pair.old, old_start, old_end)), enclosed)
         for start, end, old_start, old_end, enclosed in pair.edits
     ]
-    uses = None
+    spelt, uses = {(new.spelling(), old.spelling()) for (new, old), _ in edits}, None
     # In a near copy most edits are in the furniture, and elsewhere few are. Only there can any word count.
     if is_near_copy := pair.containment >= _NEAR_COPY:
         edits = _in_story(pair, edits)
         uses = _uses(edits)
     is_rare = uses is not None and len(uses) <= _FEW_REWORDINGS
     for swap, enclosed in edits:
-        if not (kind := classify(*swap, enclosed=enclosed, is_rare=is_rare)):
-            continue
-        uses = _uses(_in_story(pair, edits)) if uses is None else uses
         ours, theirs = swap.new.spelling(), swap.old.spelling()
-        # A word that is the only one changed was changed for its meaning.
-        is_lone = len(uses) <= 1 + (uses[ours, theirs] > 1)
-        if (
-            kind == OUTCOME
-            # An editor who rewords much also spells foreign names his own way.
-            or (kind == NAME and (len(uses) <= _MANY_REWORDINGS or ours.isascii() or uses[ours, theirs] > 1))
-            or (kind == ROLE and (is_lone or (theirs, ours) in uses))
-            or (kind == WORD and is_lone and is_near_copy)
-        ):
-            yield kind, swap
+        if ours != theirs and (theirs, ours) in spelt and all(map(Span.has_weight, swap)):
+            yield ROLE, swap
+        elif kind := classify(*swap, enclosed=enclosed, is_rare=is_rare):
+            uses = _uses(_in_story(pair, edits)) if uses is None else uses
+            # A word that is the only one changed was changed for its meaning.
+            is_repeated = uses[ours, theirs] > 1
+            is_lone = len(uses) <= 1 + is_repeated
+            if (
+                kind == OUTCOME
+                # An editor who rewords much also spells foreign names his own way.
+                or (kind == NAME and (len(uses) <= _MANY_REWORDINGS or ours.isascii() or is_repeated))
+                or (kind == ROLE and is_lone)
+                or (kind == WORD and is_lone and is_near_copy)
+                or (kind == WORDING and len(uses) == 1)
+            ):
+                yield kind, swap
 
 
 def _in_story(pair: Comparison, edits: list[tuple[Swap, bool]]) -> list[tuple[Swap, bool]]:
@@ -119,10 +123,10 @@ def _is_furniture(pair: Comparison, new: Span, old: Span) -> bool:
         start, end = pair.new.sentences[number : number + 2]
         if each.size[number] - 2 * np.count_nonzero(pair.new.digits[start:end]) >= _ENOUGH_TO_TELL:
             return True
-    return _is_small_print(new) or _is_small_print(old)
+    return is_small_print(new) or is_small_print(old)
 
 
-def _is_small_print(span: Span) -> bool:
+def is_small_print(span: Span) -> bool:
     passage, wide = span.passage, span.widened(_SMALL_PRINT_REACH)
     if wide.start == wide.end:
         return False

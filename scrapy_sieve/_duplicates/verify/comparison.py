@@ -21,10 +21,11 @@ from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
 from .alignment import Block, Edit, align, edits
 from .changed_figures import FigureChanges
-from .changed_words import NAME_TAGS, SYNONYMS
+from .changed_names import NAME_TAGS
 from .figures import FIGURE_WORDS
 from .model import FRESH, NEWS, STORY, TURN, Model
 from .passage import PARAGRAPH_BREAK, SENTENCE_BREAK, Passage, Span, lazy
+from .senses import SYNONYMS
 
 # One set of first characters lets the search skip ahead.
 _ASIDE = re.compile(

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
-from .additions import flash_news, inserted_claim, new_subject
-from .changed_words import NAME
+from .additions import flash_news, inserted_claim, inserted_clause, inserted_row, new_subject
+from .changed_names import NAME
 from .changes import Change, changes
 from .comparison import Comparison
 from .headlines import headline_news
@@ -63,8 +63,12 @@ class Evidence(Comparison):
         """The sentences that the new text adds or changes, as it writes them."""
         if self.is_verbatim:
             return []
-        numbers = {*self.own_sentences.nonzero()[0].tolist(), *(number for _, number in self.each_change())}
-        return self.new.as_written(sorted(numbers))
+        each = self.sentences
+        adds = self.own_sentences | ((each.story > 0.5) & (each.own_story > 0.5) & (each.novelty >= 1))
+        adds[[number for _, number in self.each_change()]] = True
+        # Where nothing else is new, the text was kept for a word or two.
+        numbers = (adds if adds.any() else (each.story > 0.5) & (each.novelty > 0)).nonzero()[0]
+        return self.new.as_written(numbers.tolist())
 
     @lazy
     def measures(self) -> dict[str, float]:
@@ -157,6 +161,8 @@ def _against_repost(pair: Evidence) -> str | None:
         return "it shares little but furniture and boilerplate"
     if claim := inserted_claim(pair):
         return f"it adds a turn of events: {claim}"
+    if part := inserted_row(pair) or inserted_clause(pair):
+        return f"it adds a row or a clause: {part}"
     return headline_news(pair)
 
 

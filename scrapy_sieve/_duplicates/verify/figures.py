@@ -18,6 +18,7 @@ _WORDS = {
     for word in words
 }
 _SCALES = {word: value for word, value in _WORDS.items() if value >= 100 or word == "十"}
+MONTHS = {word for word in _WORDS if re.match("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", word)}
 _HAN_DIGITS = "零〇一二两三四五六七八九"
 _HAN_SCALES = "十百千万亿"
 
@@ -184,7 +185,9 @@ def agrees(new: Figure, new_text: str, old: Figure, old_text: str) -> bool:
         return True
     if not 0.7 * old_amount < amount < 1.3 * old_amount:
         return False
-    if _rounds(new, new_text, old_amount, _is_hedged(new, new_text)):
+    # "Over 65" needs no rounding, so "over 60" is another limit.
+    is_rough = _is_hedged(new, new_text) and not (old_amount < 100 and _is_hedged(old, old_text))
+    if _rounds(new, new_text, old_amount, is_rough):
         return True
     # An exact figure after a plain round one is a new count, and so are more digits on the same scale.
     was_rough = _is_hedged(old, old_text) or old.spelling[-1] not in "0123456789" + new.spelling[-1]

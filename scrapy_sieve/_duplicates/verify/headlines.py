@@ -6,7 +6,8 @@ import numpy as np
 
 from ..._text.lexicon import COMMON_WEIGHT, RARE_WEIGHT
 from ..._text.wordlists import packaged_lines
-from .changed_words import NAME_TAGS, ROLE, TELLING_WEIGHT, WORD, classify, trades_places
+from .changed_names import NAME_TAGS, ROLE, TELLING_WEIGHT, trades_places
+from .changed_words import WORD, WORDING, classify
 from .changes import FIGURE
 from .comparison import Comparison
 from .figures import figures, value
@@ -118,10 +119,11 @@ def _changed_fact(pair: Comparison, new: Span, old: Span) -> str | None:
     new, old = new.differing_from(old)
     kind = classify(new, old, enclosed=True, is_rare=True) if max(new.size(), old.size()) <= 6 else None
     # Without capitals, any word over a short notice may be part of the name that the notice is about.
-    if kind == WORD and new.start and not (new.passage.is_mostly_glyphs and pair.new.size < _NOTICE):
+    is_notice = new.passage.is_mostly_glyphs and pair.new.size < _NOTICE
+    if kind == WORDING or (kind == WORD and new.start and not is_notice):
         kind = None
     if trades_places(new, old):
         kind = ROLE
-    elif not kind and (swap := next(headlines.figures.requalified(headlines.edits), None)):
+    elif not kind and (swap := next(headlines.figures.swapped(headlines.edits, headlines.copied), None)):
         kind, (new, old) = FIGURE, swap
     return kind and f"{kind}: {old.spelling() or '(nothing)'} → {new.spelling() or '(nothing)'}"

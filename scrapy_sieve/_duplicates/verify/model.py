@@ -38,7 +38,8 @@ def slots(passage: Passage) -> Positions:
     keys[1] = mix(keys[0])
     keys[1, :-1] += keys[0, 1:] * (passage.breaks[1:-1] == 0)
     keys[3] = keys[0] + (passage.stopped_sentences + _BY_STOP).repeat(passage.sentence_lengths)
-    return (mix(keys) >> _SLOT_SHIFT).view(np.intp)
+    places: Positions = (mix(keys) >> _SLOT_SHIFT).view(np.intp)
+    return places
 
 
 class Scorer:

@@ -313,6 +313,10 @@ class Span(NamedTuple):
         passage, start, end = self
         return passage.sizes[end] - passage.sizes[start]
 
+    def has_weight(self) -> bool:
+        """Whether it has more than function words."""
+        return any(self.passage.unit_weights.data[self.start : self.end])
+
     def characters(self) -> tuple[int, int]:
         """Where it starts and ends in the folded text. It must not be empty."""
         passage, start, end = self

@@ -176,6 +176,7 @@ CHANGED = {
         "{Oakes|Ibarra} won 52 percent of the vote, while {Ibarra|Oakes} took 41 percent, the returning officer said.",
         "On Friday, {Verland|Ostria}, which chairs the talks, expelled two diplomats from {Ostria|Verland}.",
         "The broker changed its rating on the shares from {buy|hold} to {hold|buy} after meeting the management.",
+        "目击者{表示|称}，当时一辆{三轮|电动}车在路口撞上了一辆{电动|三轮}车，所幸无人受伤，{目前|当前}路面已经清理完毕。",
         "The council voted to change the speed limit on the ring road from {40|50} to {50|40} miles an hour.",
     ],
     "label": [
@@ -250,6 +251,24 @@ CHANGED = {
         "Quarterly profit at the biscuit maker {beat|missed} the forecasts of analysts polled last week.",
         "Talks between the union and the port {resumed|collapsed} on Monday night, both sides said.",
     ],
+    "lone word": [
+        "受大雾影响，澄川港今天的客运航线全部{照开|改道}，旅客可以致电港务集团咨询。",
+        "申请人须在本市连续缴纳社保满两年，{且|或}在本市拥有稳定的住所。",
+        "园区食堂将为夜班工人提供{热食|补贴}，具体办法由各家企业自行确定。",
+        "这些蔬菜的批发价都以每{公斤|斤}计算，由市场管理方在每天清晨采集。",
+        "停水范围包括望江路、梧桐里{|、青竹新村}和沿线的商户，请居民提前做好储水准备。",
+        "The new timetable will be published {online|in print} before the railway changes its services.",
+        "The walkout at the depot will begin {Monday 6am|regardless}, the drivers' union told its members.",
+        "Tickets for the opening night are {|non-}transferable, the theatre said in a notice on its website.",
+    ],
+    "contrast among synonyms": [
+        "园区管委会{表示|称}，{目前|当前}已经决定{放宽|收紧}对外来车辆的管理，{措施|举措}下月起执行。",
+        "疾控中心{表示|称}，{近日|日前}报告的病例都是{流感|麻疹}，{目前|当前}没有发现重症。",
+        "受访{市民|居民}{表示|称}，{目前|当前}对新的停车收费办法感到{满意|不满}。",
+        "The {company|firm} {said|stated} that its prices {include|exclude} delivery and would {begin|start} in May.",
+        "Police {said|stated} the {road|street} was closed after the driver's {wife|daughter} {asked|requested} help.",
+        "The {company|firm} told its investors that the top {two|four} bidders for the work would {get|receive} a contract in the autumn.",
+    ],
     "certainty": [
         "恒岳建材{将|已}向法院申请破产重整，公司的各条生产线目前仍在运转。",
         "受台风影响，澄川机场今晚的航班{部分|全部}取消，旅客可以免费办理退改签。",
@@ -287,6 +306,7 @@ CHANGED = {
         "The wall gave way {two|six} hours ago and water is still rising in the lower part of the village.",
     ],
     "close figure": [
+        "景区对{65|60}周岁以上的游客免收门票，入园时需要出示本人的身份证件。",
         "澄川市去年末常住人口为{512.4|512.9}万人，城镇化率比上一年略有提高。",
         "今日人民币对美元汇率中间价报{7.1052|7.1025}，银行间市场交投较为清淡。",
         "洪水已经造成全县{1012|1048}间房屋倒塌，安置点的物资供应基本充足。",
@@ -318,6 +338,7 @@ RESPELT = {
         "Factory output in the Calder region was {-0.7%|minus 0.7 percent} on the month, the statistics office said.",
         "The spill has spread {12 km|twelve kilometres} down the River Lenn, the environment agency said.",
         "The new timetable comes into force at {6 p.m.|18:00} on Friday, the railway told its passengers.",
+        "The inquiry into the dam will open on {14 March|March 14} in the town hall, its chairman told reporters.",
         "The charity served {2,500|two thousand five hundred} meals over the holiday, its organisers said.",
     ],
     "same actors": [
@@ -540,6 +561,7 @@ PROMPTS_EN = [
     "Listen to our daily podcast wherever you get your podcasts.",
 ]
 TITLE_NEWS = [
+    (DAM_EN, "Dam repairs: stage {1|2} gets a start date"),
     (NOTICE_ZH, "{岚峰制药|恒岳建材}股票交易异常波动公告"),
     (NOTICE_ZH, "{岚峰制药：股价异动|云渡股份发布风险提示}"),
     (NOTICE_ZH, "关于{澄川港务|澄川燃气}股价异动的说明"),
@@ -837,6 +859,18 @@ NEWS = {
     "flash after a preview": [Pair(*texts) for texts in FLASHES],
     "added turn": added(TURNS.get),
     "added clause": replaced(ADDED_CLAUSES),
+    "added row": [
+        Pair(*(inside(article, text) for text in both(table)))
+        for article, table in (
+            (BRIDGE_ZH, "各区上月成交套数如下：\n城东 | 312 | 455\n城西 | 208 | 371{|\n南岸 ¦ 96 ¦ 140}"),
+            (DRUG_ZH, "各条线路的情况如下：\n渡轮：停航\n公交：正常{|\n索道：检修}"),
+            (DAM_EN, "Closing prices:\nWheat 188 194\nBarley 161 166{|\nOats 143 149}"),
+        )
+    ],
+    "correction": [
+        Pair(BRIDGE_ZH, f"{BRIDGE_ZH}\n（更正：本文有一处表述有误。）"),
+        Pair(DAM_EN, f"{DAM_EN}\nCorrection: one name was misspelt."),
+    ],
     "one layout": [
         Pair(*(f"{head}\n{body}\n{foot}" for body in bodies))
         for head, foot, each in ((HEAD_ZH, FOOT_ZH, BODIES_ZH), (HEAD_EN, FOOT_EN, BODIES_EN))

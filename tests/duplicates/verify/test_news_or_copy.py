@@ -37,6 +37,8 @@ OBJECTIONS = {
     **{f"{kind} in a flash": (" changed: ", "it is a flash") for kind in CHANGED},
     **{f"{kind} in an article": (" changed: ",) for kind in CHANGED},
     "swapped fact": (" changed: ",),
+    "added row": ("it adds a row",),
+    "correction": ("a correction",),
     "fact in a summary": (" changed: ", "a new name"),
     "headline": ("its headline",),
     "must-keep word in the title": ("must-keep word",),
@@ -114,6 +116,19 @@ def test_a_follow_up_shows_its_own_sentences(name):
 def test_a_follow_up_shows_the_sentence_whose_figure_changed():
     verdict = outcome_of(Pair(DAM_EN, edited(DAM_EN, "14 months", "20 months"))).verdict
     assert verdict.added == ("The work is expected to take 20 months and cost 38 million pounds.",)
+
+
+def test_a_follow_up_shows_the_sentence_that_gained_a_clause():
+    was = "The work is expected to take 14 months and cost 38 million pounds"
+    now = f"{was}, although an auditor doubts the contractor's solvency"
+    verdict = outcome_of(Pair(DAM_EN, edited(DAM_EN, was, now))).verdict
+    assert (verdict.keep, verdict.added) == (True, (f"{now}.",))
+
+
+def test_a_follow_up_always_shows_what_it_was_kept_for():
+    for kind in ("name beside a harmless change in a flash", "name that looks like a rewording in a flash"):
+        verdicts = [outcome.verdict for outcome in outcomes(kind).values() if outcome.verdict.follows]
+        assert verdicts and all(verdict.added for verdict in verdicts)
 
 
 def test_another_instance_of_a_template_is_no_follow_up():
