@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from .peers import PEERS
 Rows = Sequence[dict[str, Any]]
 UNVERIFIED_DISTANCES = (40, 70)  # about the tightest that still find most reposts
 LABELS = Path(__file__).with_name("fit") / "labels"
+CHANGED_FACTS = Path(__file__).with_name("changed-facts.jsonl")
 _DATELINE = re.compile(r"\A[^\n]{0,60}?\(Reuters\) ?-+ ?|\A[A-Z][A-Z ./,]{2,40} ?[-—]+ ")
 _CREDIT = re.compile(
     r"\([^()]*(?:reporting|editing|writing|compiled) by[^()]*\)|\n[A-Z ./]{3,40}\Z", re.IGNORECASE
@@ -128,6 +130,28 @@ def layouts(data: Path, name: str) -> str:
     return f"{lost} of {total:,}"
 
 
+def changed_facts() -> None:
+    """Made-up articles again, with one fact changed or added, or with harmless changes alone."""
+    dropped: dict[tuple[str, str], dict[str, list[bool]]] = {}
+    for article in map(json.loads, CHANGED_FACTS.read_text("utf-8").splitlines()):
+        for kind, changes in article["pairs"]:
+            text = reduce(lambda text, change: text.replace(*change, 1), changes, article["text"])
+            stream = [
+                {"text": each, "title": article["title"], "url": f"https://site{number}.example/"}
+                for number, each in enumerate((article["text"], text))
+            ]
+            for tool, kept in ("scrapy-sieve", sieved(stream)), ("datasketch", by_peer(stream, "datasketch")):
+                dropped.setdefault((article["language"], tool), {}).setdefault(kind, []).append(not kept[1])
+    kinds = ("one fact", "one fact, dressed up", "copy")
+    print_table(
+        ["Dropped", *kinds],
+        (
+            [", ".join(label), *(f"{sum(own[kind])} of {len(own[kind])}" for kind in kinds)]
+            for label, own in dropped.items()
+        ),
+    )
+
+
 def traps(data: Path) -> None:
     right = total = 0
     for case in map(json.loads, (data / "cases.jsonl").read_text("utf-8").splitlines()):
@@ -155,6 +179,7 @@ def main(data: Path) -> None:
         ["Dropped", "with a turn added", "with a prompt or advert added", "different articles in one layout"],
         ([name, *added_sentences(data, name), layouts(data, name)] for name in ("zh-crawl", "en-wire")),
     )
+    changed_facts()
     traps(data)
 
 

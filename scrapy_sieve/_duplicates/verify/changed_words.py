@@ -60,6 +60,7 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
     if is_comparable and (change := name_change(new, old, enclosed)):
         return None if is_same_name(new, old) else change
     is_brief = enclosed and max(new.end - new.start, old.end - old.start) <= _LONGEST_WORDING
+    is_brief &= is_comparable or any(map(str.isdigit, ours + theirs))
     if not (is_rare and (is_small or is_brief)) or says_the_same(new, old) or is_same_name(new, old):
         return None
     if was_pronoun:
