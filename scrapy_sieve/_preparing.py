@@ -6,9 +6,8 @@ from datetime import time
 
 from ._addresses import page_address, site_of
 from ._dates import parse_time
-from ._duplicates.ahead import Findings, Question
+from ._duplicates.ahead import Findings, Question, answer
 from ._duplicates.detector import Batch, Detector
-from ._duplicates.match import answer
 from ._screening import CAPTION, Scan, Scanner
 from ._stores.records import Entry, key_of, page_keys, storable
 from ._streaming import text_length

@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from scrapy_sieve import Config
 from scrapy_sieve._addresses import site_of
 from scrapy_sieve._dates import parse_time, timestamp
-from scrapy_sieve._duplicates.match import BOILERPLATE_HOLDERS
+from scrapy_sieve._duplicates.matcher import BOILERPLATE_HOLDERS
 from scrapy_sieve._duplicates.verify import Document, Outline
 from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.cleaning import Cleaner

@@ -5,13 +5,15 @@ Nothing waits for them. What they find is used only if it comes in time, and onl
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from .._text.arrays import Codes
+from .detector import Detector
 from .index.stages import Candidate
+from .match import Match, first_followed
 from .verify import Document, Evidence, Outline
 
 Findings = dict[tuple[int, int], dict[str, Any]]
@@ -55,3 +57,26 @@ class ReadingAhead:
             and np.array_equal(recurring_clauses(), question.recurring_clauses)
         ):
             pair.adopt(findings)
+
+
+def answer(detector: Detector, questions: Sequence[Question]) -> Findings:
+    """Read each article's pairs as far as its verdict is likely to ask."""
+    verifier, config = detector.verifier, detector.config
+    findings: Findings = {}
+    documents = [each for question in questions for each in question.documents]
+    passages = iter(verifier.read(documents, [each for question in questions for each in question.outlines]))
+    for question in questions:
+        new, *olds = islice(passages, len(question.ids))
+        matches = []
+        for candidate, old in zip(question.candidates, olds, strict=True):
+            pair = verifier.compare(new, old, question.recurring_clauses.copy)
+            matches.append(Match.of(candidate, None, pair, config))
+            if matches[-1].stage(config):
+                break
+        else:
+            if (followed := first_followed(matches)) and followed.evidence:
+                _ = followed.evidence.added
+        findings |= {
+            (question.ids[0], each.id): each.evidence.findings() for each in matches if each.evidence
+        }
+    return findings

@@ -16,7 +16,8 @@ from ..verdict import Reason
 from .ahead import Helpers
 from .detector import Batch, Detector
 from .index.stages import LEAST_KNOWN_SHARE, Candidate
-from .match import SCORE_NAMES, Match, Matcher, first_followed
+from .match import SCORE_NAMES, Match, first_followed
+from .matcher import Matcher
 from .pages import Kin, KnownPages, restored_at
 
 _OWN_TEXT = 0.9  # a repost with less overlap is remembered as a variant of its original

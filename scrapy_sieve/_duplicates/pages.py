@@ -9,7 +9,8 @@ from .._stores.history import History
 from .._stores.records import RESTORE_KEY, Entry, format_1_digest
 from .detector import Detector
 from .index.stages import Candidate
-from .match import Matcher, clauses_of, document
+from .match import document
+from .matcher import Matcher, clauses_of
 from .verify import Document, Evidence, repost_score
 
 _FIGURE = re.compile(r"[0-9０-９][0-9０-９.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..config import Config
 from . import VERSION
-from .arrays import Bytes, Flags, Hashes, Positions, SpanHasher, constant
+from .arrays import Bytes, Flags, Hashes, Positions, constant
 from .cache import digest, library_version
 from .dictionaries import Dictionaries, Segmenter
 from .folding import GLYPH, LETTER, Folded, code_points, ends_clause, fold_all
@@ -101,11 +101,10 @@ class Analyser:
         closing[:1] = False
         closing[1:] &= spoken[:-1]
         ends = closing.nonzero()[0]
-        hash_spans = SpanHasher(folded.codes)
-        stems = spellings = hash_spans(starts, ends)
+        stems = spellings = folded.hash_spans(starts, ends)
         known, weights, tags, endings = self._lexicon.look_up(spellings, folded.kinds[starts], ends - starts)
         if np.count_nonzero(endings):
-            stems = hash_spans(starts, ends - endings.astype(np.intp))
+            stems = folded.hash_spans(starts, ends - endings.astype(np.intp))
         bounds = starts.searchsorted(folded.bounds)
         return Words(folded, bounds, starts, ends, spellings, stems, weights, tags, known)
 

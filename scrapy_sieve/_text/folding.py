@@ -62,7 +62,7 @@ class Folded:
 
     @cached_property
     def hash_spans(self) -> SpanHasher:
-        """Made once for all the lists of phrases that are looked for."""
+        """Made once, for the words and for all the lists of phrases that are looked for."""
         return SpanHasher(self.codes)
 
 
