@@ -10,7 +10,7 @@ from .changed_names import NAME, ends_name, is_label, is_same_name, name_change,
 from .figures import UNITS
 from .passage import SENTENCE_BREAK, Passage, Span
 from .rewording import NOUN_TAGS, PRONOUNS, abbreviates, beyond_equivalents, is_misspelling, says_the_same
-from .senses import DECISIVE, OUTCOMES, senses_of, terms_of
+from .senses import CONTRASTS, DECISIVE, senses_of, terms_of
 
 OUTCOME, WORD = "an outcome", "a word"
 WORDING = "its wording"  # other words, of which nothing tells whether they mean the same
@@ -75,7 +75,7 @@ def _reverses(new: Span, old: Span) -> bool:
     terms, old_terms = terms_of(new), terms_of(old)
     # "Did not approve" for "rejected" reverses twice, but 拒绝 for 同意 only once, and so does 不满 for 满意.
     if negation and any(
-        negation in term for term in OUTCOMES.keys() & (terms | old_terms) if not term.isascii()
+        negation in term for term in CONTRASTS.keys() & (terms | old_terms) if not term.isascii()
     ):
         return True
     return _is_opposite(terms - old_terms, old_terms - terms) != bool(negation)
@@ -123,10 +123,10 @@ def contradiction(new: Passage, old: Passage) -> tuple[str, str] | None:
     leads = _lead_outcomes(new)
     ours = [word for word in leads if not old.mentions(word)]
     theirs = _lead_outcomes(old) if ours else []
-    agreed = senses_of(frozenset(theirs), OUTCOMES) & senses_of(frozenset(leads), OUTCOMES)
+    agreed = senses_of(frozenset(theirs), CONTRASTS) & senses_of(frozenset(leads), CONTRASTS)
     for word, old_word in product(ours, theirs):
         if (
-            not (OUTCOMES[word] | OUTCOMES[old_word]) & agreed
+            not (CONTRASTS[word] | CONTRASTS[old_word]) & agreed
             and _is_opposite(frozenset([word]), frozenset([old_word]))
             and not new.mentions(old_word)
             and _neighbours(new, word) & _neighbours(old, old_word)
@@ -179,8 +179,9 @@ def _telling(passage: Passage, start: int, end: int) -> set[int]:
 
 
 def _is_opposite(terms: frozenset[str], old_terms: frozenset[str]) -> bool:
-    ours, theirs = senses_of(terms, OUTCOMES), senses_of(old_terms, OUTCOMES)
-    if not ours & theirs and {line for line, _ in ours} & {line for line, _ in theirs}:
+    ours, theirs = senses_of(terms, CONTRASTS), senses_of(old_terms, CONTRASTS)
+    shared, agreed = {line for line, _ in ours} & {line for line, _ in theirs}, {n for n, _ in ours & theirs}
+    if shared - agreed:
         return True
     return any(
         long.endswith(short) and _NEGATING_PREFIX.fullmatch(long, 0, len(long) - len(short))

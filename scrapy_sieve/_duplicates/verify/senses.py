@@ -35,13 +35,14 @@ def _by_glyph(senses: dict[str, set[Sense]]) -> dict[str, list[tuple[str, int, S
 
 
 _SYNONYM_LINES = [line.split() for line in packaged_lines(__file__, "synonyms.txt")]
-OUTCOMES, SYNONYM_SENSES = _read("outcomes.txt", "contrasts.txt"), _read("synonyms.txt")
+OUTCOMES, SYNONYM_SENSES = _read("outcomes.txt"), _read("synonyms.txt")
+CONTRASTS = _read("outcomes.txt", "contrasts.txt")
 SYNONYMS = {
     word: [other for number, _ in senses for other in _SYNONYM_LINES[number] if len(other) > 1]
     for word, senses in SYNONYM_SENSES.items()
 }
 EQUIVALENTS = _by_glyph(_read("synonyms.txt", "name-variants.txt"))
-DECISIVE = {word for word in _read("outcomes.txt") if len(word) > (3 if word.isascii() else 1)}
+DECISIVE = {word for word in OUTCOMES if len(word) > (3 if word.isascii() else 1)}
 
 
 def terms_of(span: Span) -> frozenset[str]:

@@ -254,6 +254,7 @@ CHANGED = {
     "lone word": [
         "受大雾影响，澄川港今天的客运航线全部{照开|改道}，旅客可以致电港务集团咨询。",
         "申请人须在本市连续缴纳社保满两年，{且|或}在本市拥有稳定的住所。",
+        "警方通报，报警的是伤者的{哥哥|弟弟}，他当时正在现场附近的店铺里。",
         "园区食堂将为夜班工人提供{热食|补贴}，具体办法由各家企业自行确定。",
         "这些蔬菜的批发价都以每{公斤|斤}计算，由市场管理方在每天清晨采集。",
         "停水范围包括望江路、梧桐里{|、青竹新村}和沿线的商户，请居民提前做好储水准备。",
@@ -264,6 +265,8 @@ CHANGED = {
     "contrast among synonyms": [
         "园区管委会{表示|称}，{目前|当前}已经决定{放宽|收紧}对外来车辆的管理，{措施|举措}下月起执行。",
         "疾控中心{表示|称}，{近日|日前}报告的病例都是{流感|麻疹}，{目前|当前}没有发现重症。",
+        "商务部门{表示|称}，{近日|日前}本市的蔬菜价格{大幅上涨|小幅上升}，{目前|当前}供应总体平稳。",
+        "Police {said|stated} that the former treasurer of the {firm|company} had been {arrested|charged} on Monday night.",
         "受访{市民|居民}{表示|称}，{目前|当前}对新的停车收费办法感到{满意|不满}。",
         "The {company|firm} {said|stated} that its prices {include|exclude} delivery and would {begin|start} in May.",
         "Police {said|stated} the {road|street} was closed after the driver's {wife|daughter} {asked|requested} help.",
