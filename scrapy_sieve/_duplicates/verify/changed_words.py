@@ -9,7 +9,15 @@ from ..._text.wordlists import packaged_pattern
 from .changed_names import NAME, ends_name, is_label, is_same_name, name_change, names_in, renames
 from .figures import UNITS
 from .passage import SENTENCE_BREAK, Passage, Span
-from .rewording import NOUN_TAGS, PRONOUNS, abbreviates, beyond_equivalents, is_misspelling, says_the_same
+from .rewording import (
+    NOUN_TAGS,
+    PRONOUNS,
+    abbreviates,
+    beyond_equivalents,
+    is_misspelling,
+    looks_reworded,
+    says_the_same,
+)
 from .senses import CONTRASTS, DECISIVE, senses_of, terms_of
 
 OUTCOME, WORD = "an outcome", "a word"
@@ -65,7 +73,9 @@ def classify(new: Span, old: Span, *, enclosed: bool, is_rare: bool) -> str | No
         return None
     if was_pronoun:
         return WORD if _has_own_word(new, old, _CONTENT_TAGS) else None
-    return WORD if is_small and _is_another_word(new, old) else WORDING if is_brief else None
+    if is_small and _is_another_word(new, old):
+        return WORD
+    return WORDING if is_brief and not looks_reworded(new, old) else None
 
 
 def _reverses(new: Span, old: Span) -> bool:

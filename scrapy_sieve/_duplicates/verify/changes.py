@@ -59,7 +59,7 @@ def _in_edits(pair: Comparison) -> Iterator[tuple[str, Swap]]:
         for start, end, old_start, old_end, enclosed in pair.edits
     ]
     spelt, uses = {(new.spelling(), old.spelling()) for (new, old), _ in edits}, None
-    # In a near copy most edits are in the furniture, and elsewhere few are. Only there can any word count.
+    # Only in a near copy can an unlisted word count. Elsewhere the furniture is sorted out if a fact changes.
     if is_near_copy := pair.containment >= _NEAR_COPY:
         edits = _in_story(pair, edits)
         uses = _uses(edits)

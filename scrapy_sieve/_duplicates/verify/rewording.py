@@ -13,7 +13,8 @@ NOUN_TAGS = tag_mask(("n",))
 _POINTERS = (*"本此这", "上述", "记者")  # which a reposter spells out, as 北京市 for 本市
 _FIGURE_OR_DAY = re.compile(
     r"[0-9零〇一二两三四五六七八九十百千万亿半今昨明当本去周近]|星期"
-    r"|(?:day|night|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|teen|ty|illion|\b[bm]l?n?)\b"
+    r"|(?:day|night|teen|ty|illion)\b"
+    r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[bm]l?n?)\b"
 )
 _NAME_END = re.compile("[队市县区镇村省路街]|公司|集团|股份|科技|银行|先生|女士")
 _SPACING = re.compile(r"\W")
@@ -23,17 +24,24 @@ _NON_WORD_WEIGHT = RARE_WEIGHT * 3 // 4
 
 
 def says_the_same(new: Span, old: Span) -> bool:
-    """Whether anything speaks for it, short of knowing what the words mean."""
+    """Listed synonyms, spellings of one unit, or forms of one word."""
     ours, theirs = new.spelling(), old.spelling()
     terms, old_terms = terms_of(new), terms_of(old)
     is_by_digit = any(any(side.digits.data[max(0, start - 1) : end]) for side, start, end in (new, old))
     return (
         any(senses_of(terms, listed) & senses_of(old_terms, listed) for listed in (SYNONYM_SENSES, OUTCOMES))
         or any(UNITS[a] & UNITS[b] for a in UNITS.keys() & terms for b in UNITS.keys() & old_terms if a != b)
-        or sorted(filter(str.isalnum, ours)) == sorted(filter(str.isalnum, theirs))
         or (ours.isascii() and ours[:4] == theirs[:4])  # "plans" and "planned"
         # Figures are compared elsewhere, and a date may stand for "today".
         or (is_by_digit and all(map(_FIGURE_OR_DAY.search, (ours, theirs))))
+    )
+
+
+def looks_reworded(new: Span, old: Span) -> bool:
+    """Weaker signs, which excuse only words that are not plainly others."""
+    ours, theirs = new.spelling(), old.spelling()
+    return (
+        sorted(filter(str.isalnum, ours)) == sorted(filter(str.isalnum, theirs))
         or ours.startswith(PRONOUNS + _POINTERS)
         or theirs.startswith(_POINTERS)
         or not (new.has_weight() or old.has_weight())
