@@ -22,6 +22,23 @@ class GeneralSettings:
         "url", "The item field that holds its URL. A crawl falls back on the response's."
     )
     title_field: str = setting("title", "The item field that holds its title, if any.")
+    date_field: str = setting(
+        "date",
+        "The item field that holds the publication time, in any usual spelling. "
+        "Extraction fills it with the day.",
+    )
+    time_field: str | None = setting(
+        None,
+        "An item field for the publication time in full, as ISO 8601. It is filled where it is empty, "
+        "and read in preference to the date field.",
+    )
+    source_field: str | None = setting(
+        None,
+        "An item field for the outlet that the article credits. It is read, and filled where it is empty.",
+    )
+    author_field: str | None = setting(
+        None, "An item field for the article's author. It is read, and filled where it is empty."
+    )
     cleaned_field: str | None = setting(
         None, "Write the cleaned text to this field, and leave the text field as it came."
     )
@@ -156,23 +173,6 @@ class CrawlSettings:
         False,
         "Fill the text, title and date of an item that has no text from its page. "
         "The request meta key `sieve_extract` overrides this.",
-    )
-    date_field: str = setting(
-        "date",
-        "The item field that holds the publication time, in any usual spelling. "
-        "Extraction fills it with the day.",
-    )
-    time_field: str | None = setting(
-        None,
-        "An item field for the publication time in full, as ISO 8601. It is filled where it is empty, "
-        "and read in preference to the date field.",
-    )
-    source_field: str | None = setting(
-        None,
-        "An item field for the outlet that the article credits. It is read, and filled where it is empty.",
-    )
-    author_field: str | None = setting(
-        None, "An item field for the article's author. It is read, and filled where it is empty."
     )
     focus: bool = setting(
         False, "Follow links from relevant pages, and with relevant anchor text, first. Needs a topic."
