@@ -48,12 +48,9 @@ def inserted_clause(pair: Comparison) -> str | None:
     """Several new words put into a sentence. In Chinese that is as often a caption that was glued on."""
     new, each = pair.new, pair.sentences
     for start, end, old_start, old_end, _ in () if new.is_mostly_glyphs else pair.edits:
-        clause = Span(new, start, end)
-        if (
-            old_start == old_end
-            and end - start >= _SHORTEST_CLAUSE
-            and max(new.breaks[start:end]) < SENTENCE_BREAK
-        ):
+        is_long_insertion = old_start == old_end and end - start >= _SHORTEST_CLAUSE
+        if is_long_insertion and new.clause_end(start, SENTENCE_BREAK) >= end:
+            clause = Span(new, start, end)
             is_story = each.story[clause.sentence()] > 0.5 and "/" not in clause.spelling()
             if is_story and np.count_nonzero(pair.novel_units[start:end]) > 1:
                 return clause.spelling()

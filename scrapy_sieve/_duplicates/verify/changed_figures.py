@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from ..._text.arrays import Flags
 from .alignment import Block, Edit
-from .figures import DOWN, LOSS, MONTHS, UP, Figure, Numerals, agrees, readings, sign_of, units_of, value
+from .figures import (
+    DOWN,
+    LOSS,
+    MONTHS,
+    UP,
+    Figure,
+    Numerals,
+    agrees,
+    are_apart,
+    readings,
+    sign_of,
+    units_of,
+    value,
+)
 from .passage import SENTENCE_BREAK, Passage, Span, lazy
 
 _JOINER = re.compile(r"[年月日号时点分/:.-]|,? |(?:st|nd|rd|th)(?: of|,)? ")
@@ -81,7 +94,7 @@ class FigureChanges:
             if is_count and (units := units_of(ours, text)):
                 twins = self._old_figures.get(value(ours.spelling), [])[:_MOST_RIVALS]
                 twins = [twin for twin in twins if not _DATE_PART.match(old_text, twin.end)]
-                if twins and all(_are_apart(units, units_of(twin, old_text)) for twin in twins):
+                if twins and all(are_apart(units, units_of(twin, old_text)) for twin in twins):
                     yield self._swap(ours, twins[0])
 
     def differ(self, new: Span, old: Span) -> bool:
@@ -99,9 +112,9 @@ class FigureChanges:
                 return False
             main = self._figure_at(passage, passage.unit_at(before.end(1)) - 1)
             units.append(units_of(first, text))
-            if not (main and _are_apart(units_of(main, text), units[-1])):
+            if not (main and are_apart(units_of(main, text), units[-1])):
                 return False
-        return _are_apart(*units)
+        return are_apart(*units)
 
     def _beside_changes(self, edits: list[Edit]) -> Iterator[tuple[int, int]]:
         """Matching units of the two texts, where a figure may have gained another sign or unit."""
@@ -149,7 +162,7 @@ class FigureChanges:
         is_flipped = signs in _OPPOSITES or (
             "-" in signs and len(signs) > 1 and self._follow_alike(ours, theirs)
         )
-        is_other = is_flipped or _are_apart(units_of(ours, text), units_of(theirs, old_text))
+        is_other = is_flipped or are_apart(units_of(ours, text), units_of(theirs, old_text))
         return self._swap(ours, theirs) if is_definite and is_other else None
 
     def _swap(self, ours: Figure, theirs: Figure) -> Swap:
@@ -271,10 +284,6 @@ def _surroundings(passage: Passage, unit: int) -> str:
     first, last = max(0, unit - _MARGIN), unit + _MARGIN
     end = passage.starts[last] if last < passage.length else None
     return passage.text[passage.ends[first - 1] if first else 0 : end]
-
-
-def _are_apart(units: set[int], old_units: set[int]) -> bool:
-    return bool(units and old_units) and units.isdisjoint(old_units)
 
 
 def _is_definite(group: Group) -> bool:

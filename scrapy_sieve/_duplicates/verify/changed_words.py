@@ -7,7 +7,7 @@ from ..._text.arrays import Flags
 from ..._text.lexicon import COMMON_WEIGHT, tag_mask
 from ..._text.wordlists import packaged_pattern
 from .changed_names import NAME, ends_name, is_label, is_same_name, name_change, names_in, renames
-from .figures import UNITS
+from .figures import UNITS, are_apart
 from .passage import SENTENCE_BREAK, Passage, Span
 from .rewording import (
     NOUN_TAGS,
@@ -122,10 +122,8 @@ def _is_measure_swap(new: Span, old: Span) -> bool:
 
 def _changes_unit(new: Span, old: Span) -> bool:
     """Whether a glyph that comes or goes makes another unit of the one after it: 公斤 of 斤."""
-    ours, theirs = (
-        UNITS.get(side.spelling(start, min(side.length, end + 1))) for side, start, end in (new, old)
-    )
-    return bool(ours and theirs and ours.isdisjoint(theirs))
+    spellings = (side.spelling(start, min(side.length, end + 1)) for side, start, end in (new, old))
+    return are_apart(*(UNITS.get(spelling, set()) for spelling in spellings))
 
 
 def contradiction(new: Passage, old: Passage) -> tuple[str, str] | None:

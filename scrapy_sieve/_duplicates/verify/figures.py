@@ -155,6 +155,10 @@ def units_of(figure: Figure, text: str) -> set[int]:
     return UNITS[found[1]] if found else set()
 
 
+def are_apart(units: set[int], old_units: set[int]) -> bool:
+    return bool(units and old_units) and units.isdisjoint(old_units)
+
+
 def sign_of(figure: Figure, text: str) -> str:
     """Its sign or bound, or whether it is a step or a level, as a symbol, a word or an arrow says."""
     before = text[max(0, figure.start - 12) : figure.start]

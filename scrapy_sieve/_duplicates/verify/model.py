@@ -52,12 +52,8 @@ class Scorer:
         self._leaves = arrays["leaves"].astype(float).ravel()
         self._roots = np.arange(0, len(self._leaves), 1 << TREE_DEPTH)
         inputs, outputs = arrays["inputs"].astype(float), arrays["outputs"].astype(float)
-        self._inputs, self._biases, self._outputs, self._bias = (
-            inputs[:-1],
-            inputs[-1],
-            outputs[:-1],
-            outputs[-1],
-        )
+        self._inputs, self._biases = inputs[:-1], inputs[-1]
+        self._outputs, self._bias = outputs[:-1], outputs[-1]
         self._offsets = arrays["offsets"].tolist()
 
     def logit(self, measures: NDArray[np.float32]) -> float:

@@ -13,10 +13,10 @@ LATIN_WORD = re.compile(r"[a-z]+")
 _ENDINGS = ("s", "es", "d", "ed", "ing")
 
 
-def _read(*names: str) -> dict[str, set[Sense]]:
-    """For each word of some lists, in all its forms."""
+def _senses(lines: list[str]) -> dict[str, set[Sense]]:
+    """For each word of some lines, in all its forms."""
     senses = defaultdict(set)
-    for number, line in enumerate(line for name in names for line in packaged_lines(__file__, name)):
+    for number, line in enumerate(lines):
         for side, words in enumerate(line.split("|")):
             for word in words.split():
                 stems = (word, word.removesuffix("e"), word + word[-1]) if word.isascii() else ()
@@ -25,23 +25,23 @@ def _read(*names: str) -> dict[str, set[Sense]]:
     return dict(senses)
 
 
-def _by_glyph(senses: dict[str, set[Sense]]) -> dict[str, list[tuple[str, int, Sense]]]:
+def _by_glyph(lines: list[str]) -> dict[str, list[tuple[str, int, Sense]]]:
     """For each glyph: the words that have it, shortest first, with its place in them and their sense."""
-    words = defaultdict(list)
-    for word in sorted((word for word in senses if not word.isascii()), key=len):
+    words, senses = defaultdict(list), _senses([line for line in lines if not line.isascii()])
+    for word in sorted(senses, key=len):
         for (place, glyph), sense in product(enumerate(word), senses[word]):
             words[glyph].append((word, place, sense))
     return dict(words)
 
 
-_SYNONYM_LINES = [line.split() for line in packaged_lines(__file__, "synonyms.txt")]
-OUTCOMES, SYNONYM_SENSES = _read("outcomes.txt"), _read("synonyms.txt")
-CONTRASTS = _read("outcomes.txt", "contrasts.txt")
+_OUTCOME_LINES, _SYNONYM_LINES = (packaged_lines(__file__, name) for name in ("outcomes.txt", "synonyms.txt"))
+OUTCOMES, SYNONYM_SENSES = _senses(_OUTCOME_LINES), _senses(_SYNONYM_LINES)
+CONTRASTS = _senses(_OUTCOME_LINES + packaged_lines(__file__, "contrasts.txt"))
 SYNONYMS = {
-    word: [other for number, _ in senses for other in _SYNONYM_LINES[number] if len(other) > 1]
+    word: [other for number, _ in senses for other in _SYNONYM_LINES[number].split() if len(other) > 1]
     for word, senses in SYNONYM_SENSES.items()
 }
-EQUIVALENTS = _by_glyph(_read("synonyms.txt", "name-variants.txt"))
+EQUIVALENTS = _by_glyph(_SYNONYM_LINES + packaged_lines(__file__, "name-variants.txt"))
 DECISIVE = {word for word in OUTCOMES if len(word) > (3 if word.isascii() else 1)}
 
 

@@ -125,7 +125,7 @@ def test_a_follow_up_shows_the_sentence_that_gained_a_clause():
     assert (verdict.keep, verdict.added) == (True, (f"{now}.",))
 
 
-def test_a_follow_up_always_shows_what_it_was_kept_for():
+def test_a_flash_kept_for_a_word_shows_its_sentence():
     for kind in ("name beside a harmless change in a flash", "name that looks like a rewording in a flash"):
         verdicts = [outcome.verdict for outcome in outcomes(kind).values() if outcome.verdict.follows]
         assert verdicts and all(verdict.added for verdict in verdicts)
