@@ -14,7 +14,7 @@ from ._preparing import Prepared, Preparer
 from ._screening import Screener, Screening
 from ._stores import stories
 from ._stores.history import History
-from ._stores.records import Entry
+from ._stores.records import Entry, page_keys
 from ._stores.runs import ClaimWait
 from ._stores.session import Claims, Delivery, Session
 from .article import Article
@@ -109,7 +109,17 @@ class Sieve:
         """What was decided about a page, oldest first."""
         return stories.page_record(self._session.store, self._session.namespace, url)
 
-    def restore(self, urls: str | Iterable[str]) -> None:
+    def known(self, urls: Sequence[str]) -> list[bool]:
+        """Tell for each URL whether its page was delivered for good, or dropped as a copy of such a page."""
+
+        def is_known(history: History, url: str) -> bool:
+            entries = history.find([page_keys(url)[0]])
+            return any(entry.story and not history.may_lapse(id_, entry) for id_, entry in entries.items())
+
+        known = self._session.read(lambda history: [is_known(history, url) for url in urls])
+        return known or [False] * len(urls)
+
+    def restore(self, urls: str | Iterable[str], topic: str | None = None) -> None:
         """Keep these pages from now on, even where they would be dropped."""
         stories.restore(
             self._session.store, self._session.namespace, [urls] if isinstance(urls, str) else urls

@@ -27,6 +27,30 @@ def stored_text(store: Store, namespace: str, url: str) -> str | None:
     return _look(store, namespace, latest)
 
 
+def story_members(store: Store, namespace: str, url_or_id: str) -> dict[int, Entry]:
+    """Return, by id, the entries of an article, its copies, its follow-ups and what it follows."""
+    return _look(store, namespace, lambda history: _members(history, url_or_id))
+
+
+def judged_since(store: Store, namespace: str, seconds: float | None) -> dict[int, Entry]:
+    """Return, by id, the entries judged at or after a Unix time, and the other members of their stories."""
+
+    def find(history: History) -> dict[int, Entry]:
+        entries = history.entries(range(history.first_id, history.next_id))
+        recent = {
+            id_: entry for id_, entry in entries.items() if entry.story and entry.time >= (seconds or 0)
+        }
+        names = {name for entry in recent.values() for name in (entry.story, entry.followed_story)}
+        return {id_: entry for id_, entry in entries.items() if entry.story and entry.story in names}
+
+    return _look(store, namespace, find)
+
+
+def stored_texts(store: Store, namespace: str, ids: Iterable[int]) -> dict[int, str]:
+    """Return the texts of those entries that were kept."""
+    return _look(store, namespace, lambda history: history.texts(list(ids)))
+
+
 def story(store: Store, namespace: str, url_or_id: str) -> list[Entry]:
     """An article with its copies, its follow-ups and what it follows, earliest first.
 
