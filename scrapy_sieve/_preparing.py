@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import time
 
 from ._addresses import page_address, site_of
-from ._dates import parse_time
+from ._dates import published_time
 from ._duplicates.ahead import Findings, Question, answer
 from ._duplicates.detector import Batch, Detector
 from ._screening import CAPTION, Scan, Scanner
@@ -46,7 +45,7 @@ class Preparer:
         cleaned = [self._clean(article.text) for article in articles]
         titles = [_short(article.title) or "" for article in articles]
         texts = list(map(_compared_text, cleaned, titles))
-        entries = list(map(_entry, articles, cleaned, titles, texts))
+        entries = list(map(_entry, articles, cleaned, titles, texts, [self._config.timezone] * len(texts)))
         if not (fingerprint or self._config.duplicates_enabled):
             return Prepared(cleaned, self._scan(cleaned, titles), entries, None)
         words = self.analyser.words(texts)
@@ -74,7 +73,7 @@ def _compared_text(cleaned: Cleaned | Reason, title: str) -> str:
     return cleaned.plain
 
 
-def _entry(article: Article, cleaned: Cleaned | Reason, title: str, text: str) -> Entry:
+def _entry(article: Article, cleaned: Cleaned | Reason, title: str, text: str, zone: str | None) -> Entry:
     if isinstance(cleaned, Reason):
         return Entry(reason=cleaned, keep=True)
     url = storable(str(article.url)) if article.url else None
@@ -91,7 +90,7 @@ def _entry(article: Article, cleaned: Cleaned | Reason, title: str, text: str) -
         families=families,
         digest=key_of(text),
         title=title or None,
-        published=_published(article.date),
+        published=published_time(article.date, zone, article.crawled),
         source=_short(article.source or cleaned.source),
         author=_short(article.author or cleaned.author),
         aliases=aliases,
@@ -102,13 +101,6 @@ def _may_name_page(canonical: str, url: str) -> bool:
     """A link to another site names the original of a repost, and one to the home page names nothing."""
     is_home = not page_address(canonical).partition("://")[2].partition("/")[2]
     return not is_home and site_of(canonical) == site_of(url)
-
-
-def _published(date: object) -> str | None:
-    """A day alone stays a day, so that it is not taken for a time before all others of that day."""
-    if date is None or not (moment := parse_time(date)):
-        return None
-    return (moment.date() if moment.timetz() == time() else moment).isoformat()
 
 
 def _short(text: str | None) -> str | None:

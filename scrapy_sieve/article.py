@@ -19,12 +19,14 @@ class Article(NamedTuple):
     title: str | None = None
     response: str | None = None
     date: object = None
-    """When it was published: a date, a datetime, Unix seconds, or text in any usual spelling."""
+    """When it was published: a date, a datetime, a struct_time, Unix seconds, or text as pages spell it."""
     source: str | None = None
     """The outlet that its page credits, if that is known apart from the text."""
     author: str | None = None
     canonical: str | None = None
     """Another address that the page gives for itself, such as its canonical link."""
+    crawled: float | None = None
+    """When it was downloaded, in Unix seconds; None means now. "3 hours ago" counts back from it."""
 
     @classmethod
     def of(

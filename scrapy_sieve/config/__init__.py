@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from typing import Any
 
+from .._dates import zone_named
 from ..errors import SettingError
 from ._declare import PREFIX, checked, scrapy_name
 from ._relevance import RelevanceSettings
@@ -21,6 +22,12 @@ class Config(
         for declared in fields(self):
             object.__setattr__(self, declared.name, checked(declared, getattr(self, declared.name)))
         object.__setattr__(self, "topics", self.checked_topics())
+        try:
+            zone_named(self.timezone or "UTC")
+        except ValueError:
+            raise SettingError(
+                f"SIEVE_TIMEZONE must be a zone such as 'Asia/Shanghai' or '+08:00', got {self.timezone!r}"
+            ) from None
 
     @classmethod
     def from_settings(cls, settings: Mapping[Any, Any]) -> "Config":

@@ -1,4 +1,4 @@
-"""The settings that are only declared. Those of relevance, which also derive topics, stand apart."""
+"""Declares every setting but those of relevance, which are in _relevance.py."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +31,11 @@ class GeneralSettings:
         None,
         "An item field for the publication time in full, as ISO 8601. It is filled where it is empty, "
         "and read in preference to the date field.",
+    )
+    timezone: str | None = setting(
+        None,
+        "The zone of publication times that name none, such as `Asia/Shanghai` or `+08:00`. "
+        "Set it in each spider's `custom_settings`.",
     )
     source_field: str | None = setting(
         None,
@@ -173,6 +178,9 @@ class CrawlSettings:
         False,
         "Fill the text, title and date of an item that has no text from its page. "
         "The request meta key `sieve_extract` overrides this.",
+    )
+    skip_known: bool = setting(
+        False, "Do not download article pages again that were delivered, or dropped as copies."
     )
     focus: bool = setting(
         False, "Follow links from relevant pages, and with relevant anchor text, first. Needs a topic."
