@@ -32,6 +32,10 @@ class Screening(NamedTuple):
     topics: Mapping[str, float] = {}
     unjudged: str | None = None
     """Why the article passed without a ruling on its relevance."""
+    taken_by: tuple[str, ...] = ()
+    """A stable id of each topic that takes the article: its name, or "#" and a digest for the unnamed one."""
+    nearest: str | None = None
+    """The named topic that comes closest; the first listed if none comes near."""
 
 
 class Scan(NamedTuple):
@@ -146,9 +150,10 @@ class Screener:
         if scan.screening.reason or not (self._judge and scan.profile):
             return scan.screening
         self._unsaved += 1
-        keep, scores, words, topics, unjudged = self._judge.judge(scan.profile)
+        keep, scores, words, topics, unjudged, taken_by, nearest = self._judge.judge(scan.profile)
         if scan.must_keep:  # no threshold can drop it, so it is held to no limit
             keep, unjudged = True, None
             scores = {name: score for name, score in scores.items() if not name.endswith("_limit")}
         reason, stage = (None, None) if keep else (Reason.OFF_TOPIC, "relevance")
-        return Screening(reason, stage, {**scan.screening.scores, **scores}, words, topics, unjudged)
+        scores = {**scan.screening.scores, **scores}
+        return Screening(reason, stage, scores, words, topics, unjudged, taken_by, nearest)

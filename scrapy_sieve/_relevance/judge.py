@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._text.analysis import Analyser
+from .._text.cache import digest
 from ..config import Config
 from ..config._relevance import UNNAMED
-from ..config._topics import BORDER, MENTION, WordTables
+from ..config._topics import BORDER, MENTION, Topic, WordTables
 from .learner import NO_SEED, SAMPLE_SIZE, Learner, dump_samples, load_samples, sample_key, stated
 from .profiles import Cues, Profile, Profiler, Seeds, is_learnt
 from .sample import Sample
@@ -38,6 +39,8 @@ class Relevance(NamedTuple):
     """The score of each named topic that takes it."""
     unjudged: str | None
     """Why it is kept although no topic could rule on it."""
+    taken_by: tuple[str, ...]
+    nearest: str | None
 
 
 class _Score(NamedTuple):
@@ -99,6 +102,10 @@ class Judge:
         self._learners = load_samples(load, self.key, self._learnt, config) if learnt else {}
         self._panels: dict[str, _Panel] = {}
         self._changed = False
+        unnamed = self._topics.get(UNNAMED, Topic())
+        self._unnamed_id = "#" + digest(
+            sorted(unnamed.names + unnamed.seed_words) or config.topic or sorted(unnamed.related_words)
+        )
 
     def judge(self, profile: Profile) -> Relevance:
         vector = self._meaning(profile)
@@ -108,9 +115,11 @@ class Judge:
             self._changed |= self._learners[profile.language].watch(
                 self._pulls(profile), profile.terms, vector
             )
+        nearest = self._nearest(scores)
         if not scores:
             limit = min(topic.limit for topic in self._topics.values())
-            return Relevance(False, {"relevance": 0.0, "relevance_limit": limit or MENTION}, {}, {}, None)
+            figures = {"relevance": 0.0, "relevance_limit": limit or MENTION}
+            return Relevance(False, figures, {}, {}, None, (), nearest)
         best = max(scores, key=_Score.rank)
         figures = _figures("relevance", best)
         if self._config.topics:
@@ -122,7 +131,15 @@ class Judge:
             self._words(best.topic, profile, lookup),
             {score.topic: score.value for score in scores if score.takes and score.topic != UNNAMED},
             None if best.takes else best.doubt,
+            tuple(s.topic or self._unnamed_id for s in scores if s.takes or (s.doubt and not s.topic)),
+            nearest,
         )
+
+    def _nearest(self, scores: list[_Score]) -> str | None:
+        named = [score for score in scores if score.topic != UNNAMED and score.value]
+        if named:
+            return max(named, key=lambda score: score.value - score.limit).topic
+        return next(iter(self._config.topics), None)
 
     def rate(self, profile: Profile) -> float:
         """From 0 to 1, where 0.5 is the threshold or means that nothing is known. Learns nothing."""

@@ -161,3 +161,19 @@ def test_copy_that_adds_a_watched_name_is_news():
     assert not second("", topics=CLIENTS).keep
     assert not second("欢迎下载苹果版客户端。", topics={"byd": CLIENTS["byd"]}).keep
     assert second("欢迎下载苹果版客户端。", topics=CLIENTS).keep
+
+
+def test_each_topic_that_takes_an_article_has_a_stable_id(reader):
+    def ids(**settings):
+        return reader(topics=CLIENTS, **settings).one(ABOUT, "比亚迪发布轿车").taken_by
+
+    assert ids() == ("byd",)
+    assert ids(seed_words="轿车,工厂") == ids(seed_words="工厂,轿车", relevance_threshold=0.3)
+    assert len({*ids(seed_words="轿车,工厂"), *ids(seed_words="轿车")}) == 3
+
+
+def test_dropped_article_names_the_nearest_topic(reader):
+    clients = reader(topics=CLIENTS)
+    assert clients.one("今年苹果丰收，果农很高兴。").nearest == "apple"
+    assert clients.one(FILLER).nearest == "byd"
+    assert reader(seed_words="轿车").one(FILLER).nearest is None
