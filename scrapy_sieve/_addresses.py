@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from ._text.wordlists import packaged_lines
 
 _LONGEST_URL = 10_000
+_LONGEST_SITE = 500
 _EDITION_LABELS = frozenset(["www", "m", "mobile", "wap", "3g", "amp"])
 # Most URLs are already canonical, and the libraries cost more than the rest of a check.
 _PLAIN = re.compile(r"https?://([a-z0-9-]+(?:\.[a-z0-9-]+)*)((?:/(?!\.)[A-Za-z0-9_.~-]*)+)")
@@ -20,7 +21,7 @@ _EDITION_PATH = re.compile(r"^/(?:amp|m|mobile|wap)(?=/)|(?:[/._-]amp|/index)?(?
 
 
 def host_of(url: str | None) -> str:
-    """In lower case; empty if there is none."""
+    """Return the host in lower case, or "" if there is none."""
     if plain := _PLAIN.fullmatch(url or ""):
         return plain[1]
     try:
@@ -30,12 +31,21 @@ def host_of(url: str | None) -> str:
 
 
 def site_of(url: str | None) -> str:
-    """The registered domain, as in `bbc.co.uk`, or an IP address. Empty if the URL has no host."""
-    return _registered(host_of(url))
+    """Return the registered domain, as in `bbc.co.uk`, or an IP address, or "" if the URL has no host.
+
+    On a blog platform it is the publisher, as in `ann.substack.com` or `medium.com/@ann`.
+    """
+    domain = _registered(host_of(url))
+    if url and domain in _platforms():
+        address = page_address(url)[:_LONGEST_SITE].removeprefix("https://")
+        for pattern in _platforms()[domain]:
+            if publisher := re.match(pattern, address):
+                return "/".join(publisher.groups())
+    return domain
 
 
 def page_address(url: str) -> str:
-    """One string for the URLs that surely name one page. It is a key, and may not be fetchable.
+    """Return one string for all URLs that surely name one page. It is a key, and may not be fetchable.
 
     The scheme, mobile and AMP hosts, tracking parameters, the order of the query and a fragment that is no
     route make no difference. What is no web address comes back as it is.
@@ -59,15 +69,44 @@ def page_address(url: str) -> str:
 
 
 def page_family(url: str) -> str:
-    """One string for the URLs that may name one page, so that only their texts can tell.
+    """Return one string for all URLs that may name one page, so that their texts must decide.
 
-    Beyond `page_address`, it leaves out the query, the route, and the marks of an AMP or mobile path.
+    Beyond `page_address`, it leaves out the route, the marks of an AMP or mobile path, and the parameters
+    that name no article: `?t=2` goes, and `?id=2` stays.
     """
     address = page_address(url)
     if len(address) > _LONGEST_URL or not address.startswith("https://"):
         return address
     host, slash, path = address.partition("#")[0].partition("?")[0].removeprefix("https://").partition("/")
-    return f"https://{host}{_EDITION_PATH.sub('', slash + path) or '/'}"
+    query = "&".join(_article_parameters(address))
+    return f"https://{host}{_EDITION_PATH.sub('', slash + path) or '/'}{query and '?'}{query}"
+
+
+def name_two_articles(url: str, other: str) -> bool:
+    """Return whether the URLs differ in a parameter that names an article, as `?id=1` and `?id=2` do.
+
+    Such pages are two even if they share a canonical link.
+    """
+    ours, theirs = (set(_article_parameters(page_address(each)[:_LONGEST_URL])) for each in (url, other))
+    names = {_name(pair) for pair in ours - theirs}
+    return any(_name(pair) in names for pair in theirs - ours)
+
+
+def _name(pair: str) -> str:
+    """Return a parameter's name. The 123 of `?123` is a value without one."""
+    name, _, value = pair.partition("=")
+    return name if value else ""
+
+
+def _article_parameters(address: str) -> list[str]:
+    """Return the pairs of the query and route that are known to name an article, or else all with a digit."""
+    if "?" not in address and "#" not in address:
+        return []
+    page, _, route = address.partition("#")
+    queries = page.partition("?")[2], route.rpartition("?")[2] if "=" in route else ""
+    pairs = [pair for pair in "&".join(queries).split("&") if not _parameters("visit").fullmatch(pair)]
+    known = [pair for pair in pairs if _parameters("article").fullmatch(pair)]
+    return known or [pair for pair in pairs if any(map(str.isdigit, pair))]
 
 
 @lru_cache(maxsize=4096)
@@ -98,11 +137,12 @@ def _main_host(host: str) -> str:
 
 
 def _untracked(query: str) -> str:
-    return "&".join(pair for pair in query.split("&") if pair and not _tracking().fullmatch(pair))
+    tracking = _parameters("tracking").fullmatch
+    return "&".join(p for p in query.split("&") if p and not (tracking(p.partition("=")[0]) or tracking(p)))
 
 
 def _route(fragment: str) -> str:
-    """`#/article/1`, `#!a1` and `#id=1` tell a script what to show. `#comments` is a place on the page."""
+    """Return a fragment that tells a script what to show, such as `#/article/1`, but not `#comments`."""
     path, _, query = fragment.partition(":~:")[0].partition("?")
     if "=" in path:
         path = _untracked(path)
@@ -113,5 +153,14 @@ def _route(fragment: str) -> str:
 
 
 @cache
-def _tracking() -> re.Pattern[str]:
-    return re.compile(f"(?i)(?:{'|'.join(packaged_lines(__file__, 'tracking.txt'))})(?:=.*)?")
+def _parameters(kind: str) -> re.Pattern[str]:
+    return re.compile("|".join(packaged_lines(__file__, f"{kind}-parameters.txt")), re.IGNORECASE)
+
+
+@cache
+def _platforms() -> dict[str, list[str]]:
+    patterns: dict[str, list[str]] = {}
+    for domains, pattern in (line.split(" = ") for line in packaged_lines(__file__, "platforms.txt")):
+        for domain in domains.split():
+            patterns.setdefault(domain, []).append(pattern)
+    return patterns

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from scrapy_sieve._addresses import page_address, page_family, site_of
+from scrapy_sieve._addresses import name_two_articles, page_address, page_family, site_of
 
 PAGE = "https://wire.example/news/1.html"
 
@@ -15,6 +15,16 @@ PAGE = "https://wire.example/news/1.html"
         ("http://News.Sina.com.cn:8080/a?b", "sina.com.cn"),
         ("https://www.bbc.co.uk./", "bbc.co.uk"),
         ("https://ann.github.io/post", "ann.github.io"),
+        ("https://ann.substack.com/p/pier", "ann.substack.com"),
+        ("https://www.ann.wordpress.com", "ann.wordpress.com"),
+        ("https://www.wordpress.com/about", "wordpress.com"),
+        ("https://medium.com/@ann/pier-1a2b?source=rss", "medium.com/@ann"),
+        ("https://ann.medium.com/pier-1a2b", "ann.medium.com"),
+        ("https://blog.csdn.net/ann/article/details/1", "blog.csdn.net/ann"),
+        ("https://m.sohu.com/a/123_456?spm=1", "sohu.com/456"),
+        ("https://news.sohu.com/1.html", "sohu.com"),
+        ("https://mp.weixin.qq.com/s?mid=1&__biz=MzA1==&idx=1", "mp.weixin.qq.com/MzA1"),
+        ("https://baijiahao.baidu.com/s?id=179&wfr=spider&for=pc", "baijiahao.baidu.com/179"),
         ("http://127.0.0.1:8000/a", "127.0.0.1"),
         ("http://[::1]/a", "::1"),
         ("http://localhost/a", "localhost"),
@@ -48,7 +58,20 @@ def test_addresses_of_one_page_are_one(url):
 
 
 @pytest.mark.parametrize(
-    "ending", ["?t=2", "?id=2", "?from=20", "#/article/1", "#!a1", "#id=2", "/amp/", "/"]
+    "ending",
+    [
+        "?t=2",
+        "?_=171",
+        "?v=3",
+        "?from=20",
+        "?cid=rss",
+        "?edition=uk",
+        "?user_id=7",
+        "#/article/1",
+        "#!a1",
+        "/amp/",
+        "/",
+    ],
 )
 def test_text_must_decide_where_the_address_cannot(ending):
     page = "https://wire.example/news/1"
@@ -68,6 +91,34 @@ def test_text_must_decide_where_the_address_cannot(ending):
 )
 def test_other_pages_are_of_another_family(one, other):
     assert page_family(one) != page_family(other)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "?id={}",
+        "?t=5&NewsID={}",
+        "?__biz=Mz&mid={}",
+        "?p={}",
+        "?story=pier-{}",
+        "?zbgg={}",
+        "?{}",
+        "#id={}",
+        "#/show?aid={}",
+    ],
+)
+def test_a_parameter_that_names_an_article_makes_two_pages(ending):
+    one, other = (PAGE + ending.format(number) for number in (1, 2))
+    assert len({page_family(one), page_family(other), page_family(PAGE)}) == 3
+    assert name_two_articles(one, other)
+    assert not name_two_articles(one, PAGE)
+
+
+def test_an_article_is_of_one_family_however_it_was_shared():
+    page = "https://mp.weixin.qq.com/s?__biz=MzA1&mid=22&idx=1&sn=9f"
+    shared = page + "&chksm=8b1&scene=21&srcid=0514&key=77a&ascene=1&sharer_shareid=5"
+    assert page_family(shared) == page_family(page)
+    assert not name_two_articles(page, shared)
 
 
 def test_order_and_spelling_of_the_query_do_not_count():

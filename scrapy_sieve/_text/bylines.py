@@ -7,24 +7,40 @@ from functools import cache, lru_cache
 from .wordlists import packaged_pattern
 
 _LONGEST_LINE = 300
+_LONGEST_LIST = 1500
+# The stops in "U.S. talks" and "Mr. Lee" end no sentence.
+_THROUGH_LAST_SENTENCE = re.compile(r"(?s).*(?:。|\.(?<![A-Z.]\.)(?<!Mr\.|Ms\.|Dr\.|St\.|vs\.)(?![\w/]))")
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    """One of the pattern files that cleaning and extraction share."""
+    """Return one of the pattern files that cleaning and extraction share."""
     return packaged_pattern(__file__, f"{name}.txt")
 
 
+def without_further_reading(text: str) -> str:
+    """Return a plain text without the list of other articles that ends it, if it has one.
+
+    A heading that a whole sentence follows is left alone, since the article may go on below it.
+    """
+    start = max(0, len(text) - _LONGEST_LIST)
+    sentences = _THROUGH_LAST_SENTENCE.match(text, start)
+    heading = pattern("further-reading").search(text, sentences.end() if sentences else start)
+    return (heading and text[: heading.start()].rstrip()) or text
+
+
 def source_in(lines: Iterable[str]) -> str | None:
+    """Return the outlet that these datelines or credits name."""
     return _named("sources", lines)
 
 
 def author_in(lines: Iterable[str]) -> str | None:
+    """Return the author that these bylines or credits name."""
     return _named("authors", lines)
 
 
 def _named(kind: str, lines: Iterable[str]) -> str | None:
-    """The name in the form that stands first in the pattern file, and then in the first line."""
+    """Return the name found by the earliest pattern of the file; among equals, that of the earliest line."""
     best = None
     for line in lines:
         if (found := _name_in(kind, line[:_LONGEST_LINE])) and (best is None or found[0] < best[0]):

@@ -1,5 +1,6 @@
 import pytest
 
+from scrapy_sieve._text.bylines import without_further_reading
 from scrapy_sieve.cleaning import Cleaner
 from scrapy_sieve.config import Config
 
@@ -37,3 +38,21 @@ def test_cut_credits_name_the_source_and_the_author(text, source, author):
 @pytest.mark.parametrize("counter", ["阅读量：1893", "浏览次数：12次", "Views: 1,312"])
 def test_view_counter_at_either_end_is_cut(counter):
     assert Cleaner(Config()).clean(f"{counter}\n{ZH}\n{counter}").text == ZH
+
+
+@pytest.mark.parametrize(
+    ("article", "others"),
+    [
+        ("大桥昨天通车。", "\n延伸閱讀\n寒流南下 山區降雪\n機場捷運明起加開班次？"),
+        ("大桥昨天通车。（編輯：王明）1100101", "延伸閱讀寒流南下機場捷運加班"),
+        ("大桥昨天通车。", "【相关新闻】《寒潮南下》《地铁加班》"),
+        ("The pier opened.", "\nRelated stories\nU.S. ferries resume\nMr. Lee steps down"),
+        ("The pier opened.\nREAD MORE: Ferries resume\nIt cost 3 million.", " Read more: Fares rise"),
+        ("The pier opened.\nREAD MORE: Ferries resume\nPolice later closed it.", ""),
+        ("大桥昨天通车。多家媒体作了相关报道：桥长两千米", ""),
+        ("The pier opened. Two faults were related: a crack and a leak", ""),
+        ("相关阅读：寒潮南下", ""),
+    ],
+)
+def test_only_a_closing_list_of_other_articles_is_further_reading(article, others):
+    assert without_further_reading(article + others) == article
