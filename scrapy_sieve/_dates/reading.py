@@ -118,7 +118,7 @@ def find_time(text: str) -> tuple[datetime, str, str] | None:
     if _compiled(rf":\d\d (?:\S+ ){{0,2}}{_YEAR}").search(text):
         text = _compiled(_CTIME).sub(r"\1 \3 \2", text)
     for found in _compiled(_FULL_DATE).finditer(text):
-        if (day := _day(found)) and not is_placeholder(day):
+        if day := _day(found):
             clock = found["late"] or found["early"]
             return _at(day, clock, text) if clock else day, text[: found.start()], text[found.end() :]
     return None

@@ -25,6 +25,8 @@ _NEEDED = re.compile(
     # The tags that make a black flag the flag of Wales.
     "|(?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f"
 )
+# Three Chinese characters or two words, and a closing mark that is no ellipsis.
+_SENTENCE = re.compile(r"""(?:[^\W\d\0-ÿ].+[^\W\d\0-ÿ]|\w[ ,]+\w).*(?<![.。])[。！？.!?][”’"'」』]?$""")
 
 
 class Cleaned(NamedTuple):
@@ -63,7 +65,10 @@ class Cleaner:
         if cut and (saved := anchors(plain, cut)):
             plain = f"{plain}\n{saved}"
         cleaned = "".join(pieces) if isinstance(text, str) else pieces
-        return Cleaned(cleaned, plain, tuple(cut), length, length < self._min_length)
+        too_short = length < self._min_length and not (
+            self._min_length <= Config.min_length and _SENTENCE.search(plain[:length])
+        )
+        return Cleaned(cleaned, plain, tuple(cut), length, too_short)
 
     def _peel(self, pieces: list[str], cut: list[str]) -> tuple[list[str], str]:
         """The cleaned pieces and their plain text. What goes is added to `cut`."""

@@ -100,7 +100,8 @@ class Furniture:
         # Under a title, "NAME — " is as likely to open an entry of a list.
         if under_title and dateline[0].isascii() and dateline.isupper() and "(" not in dateline:
             return False
-        plain = dateline.translate(_VARIANTS)
+        # A closing bracket or a colon does the work of a wire's dash.
+        plain = dateline.translate(_VARIANTS) + "-" * (dateline[0].isascii() and dateline[-1] in "):")
         return any(map(plain.__contains__, self._separators))
 
     def _tail(self, text: str, start: int, end: int) -> list[Span]:

@@ -141,7 +141,10 @@ class CleaningSettings:
     )
     remove_controls: bool = setting(True, "Remove control characters and invisible characters.")
     min_length: int = setting(
-        10, "Drop a text with fewer characters after cleaning, markup aside. 0 drops none.", minimum=0
+        10,
+        "Drop a text with fewer characters after cleaning, markup aside. 0 drops none. "
+        "Up to the default, a whole sentence always passes.",
+        minimum=0,
     )
     sensitive_words: dict[str, Any] = setting(  # noqa: RUF009
         {},
@@ -180,7 +183,9 @@ class CrawlSettings:
         "The request meta key `sieve_extract` overrides this.",
     )
     skip_known: bool = setting(
-        False, "Do not download article pages again that were delivered, or dropped as copies."
+        False,
+        "Do not download article pages again that were delivered, or dropped as copies. "
+        "A request opts out with `meta={'sieve_skip_known': False}`.",
     )
     focus: bool = setting(
         False, "Follow links from relevant pages, and with relevant anchor text, first. Needs a topic."

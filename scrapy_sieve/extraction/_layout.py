@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from lxml import etree
@@ -93,6 +94,8 @@ class Line:
     is_sentence: bool
     is_link: bool
     """A link, perhaps with a date or a label beside it."""
+    fields: tuple[str, ...] = ()
+    """The text in pieces, if links or other inline elements part it."""
 
     @property
     def is_headline(self) -> bool:
@@ -106,7 +109,7 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)
     """Those that hold text, each after all the boxes inside it."""
     times: list[tuple[int, str]] = field(default_factory=list)
-    """The value of each `time` element, with the number of its line."""
+    """The value of each `time` or `abbr` element, with the number of its line."""
     pictures: list[tuple[int, str]] = field(default_factory=list)
     """The description of each picture that is no link or icon, with the number of the line after it."""
     hides_text: bool = False
@@ -129,6 +132,7 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
     box = Box("page", None, 0)
     parts: list[str] = []
     linked: list[str] = []
+    seams: list[int] = []  # places in `parts`
     links = preformatted = 0
 
     def end_line() -> None:
@@ -139,8 +143,10 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
             opens = in_links >= _SHORTEST_HEADLINE and text.startswith(linked[0].strip())
             size, sentence = len(text.encode()), _PUNCTUATION.search(text) is not None
             link = in_links > (0.8 if sentence else 0.6) * size
-            lines.append(Line(len(lines), text, size, in_links, box, opens, sentence, link))
+            fields = tuple("".join(parts[a:b]) for a, b in pairwise([0, *seams, len(parts)])) if seams else ()
+            lines.append(Line(len(lines), text, size, in_links, box, opens, sentence, link, fields))
         parts.clear()
+        seams.clear()
         linked.clear()
 
     opened: list[str] = []  # for each open element, its tag if its end matters
@@ -148,6 +154,11 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
     for event, element in walk:
         if event == "start":
             tag, text = element.tag, element.text
+            # A word processor's styled spans can start in mid-word.
+            if parts and (
+                tag == "a" or (tag == "span" and not (element.get("style") or element.get("lang")))
+            ):
+                seams.append(len(parts))
             if tag in _UNSEEN or (not show_hidden and (tag in _HIDING or _is_hidden(element, parts, lines))):
                 walk.skip_subtree()
                 layout.hides_text |= tag not in _UNSEEN
@@ -162,8 +173,8 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
             elif tag == "a" and element.get("href") is not None:
                 links += 1
             else:
-                if tag == "time":
-                    layout.times.append((len(lines), element.get("datetime", "")))
+                if tag in ("time", "abbr"):
+                    layout.times.append((len(lines), element.get("datetime") or element.get("title", "")))
                 elif tag == "img" and not links and not _is_icon(element):
                     layout.pictures.append((len(lines), element.get("alt", "")))
                 tag = ""
@@ -172,6 +183,8 @@ def lay_out(root: etree._Element, show_hidden: bool = False) -> Layout:
             tag, text = opened.pop(), element.tail
             if tag == "a":
                 links -= 1
+                if text:
+                    seams.append(len(parts))
             elif tag in _BOXES:
                 if parts:
                     end_line()

@@ -39,6 +39,7 @@ _SITE_NAME = re.compile(
     r"(?:Trust|Association|Council|University|Institute|Foundation|Ltd|Inc|Blog)\.?$"
 )
 _TAG = re.compile(r"</?[a-z]+ ?/?>")
+_SEAM = re.compile(r"(?<=\w\w)\0+(?=\w\w)")
 _NO_LETTERS = re.compile(r"[\W_]+")
 _TITLE_NAME = re.compile(r"tit(?:le)?\b|headline|biaoti|\bbt\b")
 _BYLINE_NAME = re.compile(r"author(?:-?name)?(?!\S)|byline")
@@ -83,9 +84,10 @@ def read_declared(root: etree._Element) -> Declared:
         elif element.get("type") == "application/ld+json":
             for thing in _linked_data(element.text or ""):
                 _read_thing(thing, declared)
-    declared.published += root.xpath(
-        "(//@itemprop[.='datePublished'])[1]/../@*[name()='datetime' or name()='content']"
-    )
+    for element in root.xpath("(//@itemprop[.='datePublished'])[1]/.."):
+        declared.published += filter(
+            None, [*map(element.get, ("datetime", "content", "title")), element.text]
+        )
     titles = declared.titles[:5] + window_titles[:1]
     declared.titles = [tidy for title in titles if (tidy := _tidy(_TAG.sub("", title[:_LONGEST_TITLE])))]
     return declared
@@ -238,7 +240,7 @@ def _without_site(title: str) -> str:
 
 def credits_of(declared: Declared, around: list[Line], text: str) -> tuple[str | None, str | None]:
     """The author and the source, from the lines around the headline and the end of the text."""
-    shown = [line.text for line in around if _may_be_credit(line)]
+    shown = [_spaced(line) for line in around if _may_be_credit(line)]
     # A label and its value often stand in boxes of their own.
     shown += [label + value for label, value in pairwise(shown) if label.endswith((":", "："))]
     if dateline := pattern("datelines").match(text):
@@ -256,6 +258,11 @@ def credits_of(declared: Declared, around: list[Line], text: str) -> tuple[str |
     stated = dict.fromkeys(name for name in _names(declared.authors[:5]) if name not in outlets)
     others = (name for name in _names(declared.meta_authors + named) if name not in outlets)
     return ", ".join(stated) or author_in(shown) or next(others, None), source
+
+
+def _spaced(line: Line) -> str:
+    """Return the line with a space wherever two of its fields run together, as a name and a link may."""
+    return _tidy(_SEAM.sub(" ", "\0".join(line.fields)).replace("\0", "")) or line.text
 
 
 def _may_be_credit(line: Line) -> bool:

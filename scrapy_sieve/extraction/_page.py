@@ -20,7 +20,7 @@ from ._metadata import (
     read_declared,
     title_of,
 )
-from ._published import is_dated, place_of, published
+from ._published import is_dated, place_of, published, published_ago
 from ._scripts import embedded_stories, text_of
 
 MAX_PAGE_LENGTH = 10_000_000
@@ -60,17 +60,20 @@ class _Reading(NamedTuple):
     """Those of the article; empty if none is shown."""
 
 
-def extract(html: str, url: str) -> Extracted:
-    """The article of a page. The URL is a hint to its date and the base of its links; nothing is fetched."""
+def extract(html: str, url: str, crawled: float | None = None, zone: str | None = None) -> Extracted:
+    """Return the article of a page. Nothing is fetched: the URL hints at its date and completes its links.
+
+    Given `crawled`, the Unix seconds of the download, it also reads "3 hours ago", as a time in `zone`.
+    """
     if len(html) > MAX_PAGE_LENGTH or html.count("<") > MAX_TAGS:
         return Extracted(problem="too_large")
     try:
-        return _read_page(parse(html), url)
+        return _read_page(parse(html), url, crawled, zone)
     except (etree.LxmlError, ValueError):
         return Extracted(problem="unreadable")
 
 
-def _read_page(root: etree._Element, url: str) -> Extracted:
+def _read_page(root: etree._Element, url: str, crawled: float | None, zone: str | None) -> Extracted:
     declared = read_declared(root)
     reading = _read_layout(lay_out(root), declared)
     if _size(reading.lines) < _SURELY_ARTICLE and reading.layout.hides_text:
@@ -85,6 +88,8 @@ def _read_page(root: etree._Element, url: str) -> Extracted:
         return Extracted(title, problem="no_article")
     place = place_of(layout.lines, headline, lines)
     date, time = published(root, layout, place, declared, url)
+    if date is None and crawled is not None:
+        date, time = published_ago(place, crawled, zone)
     author, source = credits_of(declared, place.between + place.above[:2] + place.below[:6], text)
     return Extracted(title, date, text, None, time, author, source, canonical_of(declared, url))
 

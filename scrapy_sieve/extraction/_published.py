@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lxml import etree
 
-from .._dates import find_time, parse_time
+from .._dates import find_time, parse_time, published_time
 from ._layout import FULL_STOPS, HEADINGS, Layout, Line, page_pattern
 from ._metadata import Declared
 
+# After a slash, a day must fill its part of the path: /2025/04/10-things-to-see has none.
 _URL_DAY = re.compile(
-    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)[-/_]?([0-3]\d)(?!\d)"
-    r"|/(20\d\d)/(\d\d?|[a-z]{3})/(\d\d?)/"
+    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)(?:[-_]|/(?=\d\d(?:[/?#]|$|[-_]\d{4})))?([0-3]\d)(?!\d)"
+    r"|/((?:19|20)\d\d)/(?:[A-Za-z]+/){0,2}(\d\d?|[A-Za-z]{3,9})/(\d\d?)/"
+)
+_CAPTION_NAME = re.compile(r"caption|\bfigure|(?:img|image|pic|photo)-?(?:desc|text|info|credit|note)")
+_CAPTION_WORD = re.compile(
+    r"[资資]料[图圖照]|[图圖][为為]|[摄攝](?![影像])|(?i:\b(?:photo(?:graph)?|pictured?|images?)\b)"
 )
 _SCRIPT_TIME = re.compile(
     r"(?:(?:[pP]ub(?:lish(?:ed)?|lication)?|[cC]reated?|post|release)_?(?:[tT]ime|[dD]ate|[aA]t)"
@@ -22,7 +27,9 @@ _SCRIPT_TIME = re.compile(
     r"""\\?["']?\s{0,3}[:=]\s{0,3}(?:\\?["']([^"'\\\n]{8,40})|(\d{10,13}))"""
 )
 _URL_MONTH = re.compile(r"/(20\d\d)[-/]?([01]\d)/")
-_RELATIVE = re.compile(r"\d ?(?:秒|分钟|小时|天)前|[今昨前]天 ?\d\d?:|^刚刚$|(?i:\b(?:ago|yesterday)\b)")
+_RELATIVE = re.compile(
+    r"\d ?(?:秒|分[钟鐘]|个?小[时時]|天)前|[今昨前]天 ?\d\d?:|^刚刚$|(?i:\b(?:ago|yesterday)\b)"
+)
 # 04-17 and 4月17日 lack their year, and 03/05/2024 could be two days.
 _PART_OF_A_DAY = re.compile(r"(?<![\d.:])(\d\d?)[-/月](\d\d?)(?![\d.])")
 _GOES_ON = re.compile(r"^\W{0,2}(?:[至到起前止，]|to\b|until\b)|^ ?[-–—~] ?\d+[年月日/]|^,\S")
@@ -34,6 +41,7 @@ _MASTHEAD_NAME = re.compile(
 _WEEKDAY = re.compile(r"星期|农历|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day)")
 _MINUTES = re.compile(r"(?<![\d:])\d\d?:\d\d ?[apAP]")  # a masthead's clock shows seconds, or nothing
 _MOST_LINES = 2000
+_MOST_DAYS_BEFORE_URL = 7
 _LONGEST_SOURCE = 500_000  # characters
 _CHINESE = re.compile(r"[一-鿿]")
 _CHINA = timezone(timedelta(hours=8))
@@ -79,7 +87,7 @@ def _heads_teaser(line: Line) -> bool:
 
 
 def is_dated(place: Place) -> bool:
-    """A date under the linked headline of another story is that story's."""
+    """Return whether a date stands under the headline, and above any link to another story."""
     return any(_stamps(list(takewhile(lambda line: not _heads_teaser(line), place.between))))
 
 
@@ -95,8 +103,9 @@ def date_lines(lines: list[Line]) -> set[int]:
 def published(
     root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
 ) -> tuple[str | None, str | None]:
-    """The day as YYYY-MM-DD, and the time in ISO 8601 if the page gives the time of day."""
-    times = filter(None, _candidates(root, layout, place, declared, url))
+    """Return the day as YYYY-MM-DD, and the time in ISO 8601 if the page gives the time of day."""
+    place = Place(*([line for line in lines if not _is_caption(line)] for lines in place))
+    times = filter(None, map(parse_time, _candidates(root, layout, place, declared, url)))
     first = next(times, None)
     if first is None:
         return _second_opinion(root, layout, place, declared), None
@@ -109,10 +118,37 @@ def published(
     return first.date().isoformat(), exact.isoformat() if exact else None
 
 
+def published_ago(place: Place, crawled: float, zone: str | None) -> tuple[str | None, str | None]:
+    """Return the same for a byline that says "3 hours ago", counting back from `crawled`."""
+    for line in filter(_is_relative, place.between):
+        local = zone or ("+08:00" if _CHINESE.search(line.text) else None)
+        if not line.is_link and (found := published_time(line.text, local, crawled)):
+            day, has_time, _ = found.partition("T")
+            return day, found if has_time else None
+    return None, None
+
+
+def _is_relative(line: Line) -> bool:
+    is_short = line.size <= _LONGEST_STAMP / 2 and not line.text.endswith(FULL_STOPS)
+    return is_short and _RELATIVE.search(line.text) is not None
+
+
+def _is_caption(line: Line) -> bool:
+    """Return whether a line describes a picture, whose date is not the article's."""
+    if line.size > _LONGEST_STAMP:
+        return False
+    boxed = any(
+        _CAPTION_NAME.search(f"{box.tag} {box.names.words}") for box in islice(line.box.outwards(), 3)
+    )
+    if not (boxed or _CAPTION_WORD.search(line.text)):
+        return False
+    return not any(stamp.kind or (stamp.is_byline and not boxed) for stamp in _stamps([line]))
+
+
 def _candidates(
     root: etree._Element, layout: Layout, place: Place, declared: Declared, url: str
 ) -> Iterator[datetime | None]:
-    """The surest first. Later ones cost more, and are sought only on need."""
+    """Yield the page's dates, the surest first. Later ones cost more, so they are sought lazily."""
     between = list(_stamps(place.between))
     labelled = list(_times(between, "published"))
     for stated in filter(None, map(parse_time, declared.published[:10])):
@@ -125,8 +161,11 @@ def _candidates(
     # If these differ, the later is that of an announced event or of a comment.
     yield from sorted([*bylines[:1], *islice(_times(above + below, "published"), 1)], key=datetime.date)
     yield from _marked_times(layout, place.between)
-    yield from _times(between, None)
-    yield from map(_day_in_url, (url, declared.canonical, declared.shared_url))
+    in_urls = list(filter(None, map(_day_in_url, (url, declared.canonical, declared.shared_url))))
+    # A bare date long before the URL's is that of a picture or of an earlier event.
+    oldest = in_urls[0].date() - timedelta(days=_MOST_DAYS_BEFORE_URL) if in_urls else date.min
+    yield from (when for when in _times(between, None) if when.date() >= oldest)
+    yield from in_urls
     yield from _marked_times(layout, [line for line in place.above if not _is_masthead(line)])
     scripts = "\n".join(script.text or "" for script in root.iter("script"))
     yield from _completed(
@@ -141,7 +180,7 @@ def _candidates(
     if len({when.date() for when in scripted}) == 1:  # several days are those of several stories
         yield from scripted
     # Above a menu, or above "3 hours ago", a date is not the article's.
-    if not any(_RELATIVE.search(line.text) for line in place.between if not line.text.endswith(FULL_STOPS)):
+    if not any(map(_is_relative, place.between)):
         own = {
             line.number
             for line in takewhile(lambda line: line.box.tag != "nav", place.above)
@@ -157,13 +196,16 @@ def _candidates(
 
 
 def _second_opinion(root: etree._Element, layout: Layout, place: Place, declared: Declared) -> str | None:
-    """htmldate knows the markup of many more sites, but also takes dates that we have seen and refused."""
+    """Ask htmldate, which knows the markup of more sites, but refuse a date that we saw and passed over."""
     from htmldate import find_date
     from lxml import html
 
     source = etree.tostring(root, method="html", encoding="unicode")[:_LONGEST_SOURCE]
     # It must be given a tree: it would download a string that looks like a URL.
-    day = parse_time(find_date(html.document_fromstring(source), extensive_search=False, original_date=True))
+    tree = html.document_fromstring(source)
+    for address in tree.xpath("//link[@rel='canonical'] | //meta[@property='og:url']"):
+        address.drop_tree()  # It would take a number in the slug for the day.
+    day = parse_time(find_date(tree, extensive_search=False, original_date=True))
     if day is None:
         return None
     either_way = (
@@ -175,7 +217,8 @@ def _second_opinion(root: etree._Element, layout: Layout, place: Place, declared
     texts = (*declared.titles, *(line.text for line in lines if line.size <= _LONGEST_STAMP))
     is_shown = any(found[0].date() == day.date() for found in map(find_time, texts) if found)
     stamps = _stamps(lines[: place.below[-1].number + 1] if place.below else lines)
-    in_byline = (stamp.time.date() for stamp in stamps if stamp.is_byline and not _is_masthead(stamp.line))
+    bylines = (stamp for stamp in stamps if stamp.is_byline and not _is_caption(stamp.line))
+    in_byline = (stamp.time.date() for stamp in bylines if not _is_masthead(stamp.line))
     return day.date().isoformat() if not is_shown or day.date() in in_byline else None
 
 
@@ -200,10 +243,11 @@ def _stamps(lines: list[Line]) -> Iterator[_Stamp]:
 
 
 def _is_masthead(line: Line) -> bool:
-    """A date at the very top or foot of a page is the day on which the page was fetched."""
+    """Return whether a line is in the masthead or footer, where a date is that of the download."""
     if any(_MASTHEAD_NAME.search(f"{box.tag} {box.names.words}") for box in islice(line.box.outwards(), 3)):
         return True
-    return _WEEKDAY.search(line.text) is not None and not _MINUTES.search(line.text)
+    # A blog heads each day's posts with the day.
+    return bool(_WEEKDAY.search(line.text)) and not (_MINUTES.search(line.text) or line.box.tag in HEADINGS)
 
 
 def _marked_times(layout: Layout, lines: list[Line]) -> Iterator[datetime | None]:
@@ -225,7 +269,7 @@ def _script_times(scripts: str, chinese: bool) -> Iterator[datetime]:
 
 
 def _completed(lines: list[Line], source: str) -> Iterator[datetime | None]:
-    """A day that is shown in part, where the page's source has it in full."""
+    """Yield the days that are shown only in part, as 04-17, and that `source` has in full."""
     for line in lines:
         in_prose = line.size > _LONGEST_STAMP / 2 or line.text.endswith(FULL_STOPS) or "，" in line.text
         if not in_prose and (shown := _PART_OF_A_DAY.search(line.text)) and not find_time(line.text):

@@ -162,3 +162,18 @@ def test_empty_text_is_too_short_unless_the_rule_is_off(clean, empty):
 
 def test_result_can_be_sent_to_another_process(clean):
     assert pickle.loads(pickle.dumps(clean([ZH]))) == clean([ZH])
+
+
+@pytest.mark.parametrize(
+    "flash", ["央行宣布降息。", "地震了！", "“油价涨5%。”", "Fed cuts.", "<p>Ed quits!</p>"]
+)
+def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
+    assert not clean(flash).too_short
+    assert clean(flash, min_length=11).too_short
+
+
+@pytest.mark.parametrize(
+    "scrap", ["加载中...", "加载中。。。", "点击查看", "谢谢！", "Photo.", "404.", "Read more"]
+)
+def test_a_scrap_is_too_short(clean, scrap):
+    assert clean(scrap).too_short

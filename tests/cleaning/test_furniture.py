@@ -40,6 +40,10 @@ EN = "The new pier at Port Alder opened on March 5, and traffic should grow by 1
                 "Port Alder (AFP) - ",
                 "(Seawire) - ",
                 "By Ann Lee\n",
+                "Port Alder, April 17 (SWA) ",
+                "Port Alder (Kent), Apr. 17 (Seawire): ",
+                "PORT ALDER, 17 April 2025 (SWA) ",
+                "Port Alder, April 17 (SWA) -- ",
             )
         ),
     ],
@@ -198,3 +202,29 @@ def test_punctuation_rule_can_be_switched_off(clean):
 )
 def test_strict_mode_applies_the_punctuation_rule_in_full(clean, text, wanted):
     assert clean(text, punctuation="strict").text == wanted
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        " (By Ann Lee) Enditem/kb",
+        " Enditem.",
+        "\nENDS/AL/kb",
+        " (Written by Ann Lee and Bo Li) ENDITEM",
+        " PTI AL KB",
+    ],
+)
+def test_a_wires_closing_credit_and_end_mark_are_cut(clean, ending):
+    assert clean(EN + ending).text == EN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"On Monday, April 17 (GMT) {EN}", f"Port Alder, April 17 (a holiday) {EN}", f"{EN} (By March 9)"],
+)
+def test_words_that_only_look_like_a_wires_marks_stay(clean, text):
+    assert clean(text).text == text
+
+
+def test_a_dateline_without_a_dash_names_its_agency(clean):
+    assert clean(f"Port Alder, April 17 (SWA) {EN}").source == "SWA"

@@ -37,6 +37,10 @@ def linked_data(value):
         zh_page(
             f"<div><p>时间：2024年4月1日 14:00</p><p>地点：一号楼</p>{ZH_BODY}</div><div>发布日期：2024-03-05</div>"
         ),
+        zh_page(TEXT, top="<h2>Tuesday, March 5, 2024</h2>"),
+        zh_page(f"{TEXT}{links(9)}<abbr itemprop='datePublished' title='2024-03-05T09:20:00Z'>9:20</abbr>"),
+        zh_page(f"{TEXT}{links(9)}<span itemprop='datePublished'>March 5, 2024</span>"),
+        zh_page(f"<div>By Ann Lee | Photo by Bo Li | March 5, 2024</div>{TEXT}"),
         page(f"<div><p>Date: April 1, 2024</p>{BODY}</div><div>Published 5 March 2024</div>"),
     ],
 )
@@ -60,6 +64,10 @@ def test_day_of_publication_is_found(html):
         zh_page(f"<div>昨天 10:20</div>{TEXT}", top="<div>2026年1月9日</div>"),
         zh_page(TEXT, top="<div>January 9, 2026</div><nav><a href='/'>Home</a></nav>"),
         zh_page(f"<div>Top 10 markets 2024</div>{TEXT}{links(5)}"),
+        zh_page(f"<div>发布时间：1970-01-01 08:00</div>{TEXT}"),
+        zh_page(f"<figure><img src='1.jpg'><figcaption><h5>23-09-2022</h5></figcaption></figure>{TEXT}"),
+        zh_page(f"<div class='wp-caption'><time datetime='2024-03-04'>4 March 2024</time></div>{TEXT}"),
+        zh_page(f"<p><img src='1.jpg'></p><p>资料图 2022年9月23日 张三 摄</p>{TEXT}"),
         zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
         zh_page(
             TEXT, '<meta name="date" content="2024-13-45"><script type="application/ld+json">[3, {</script>'
@@ -69,6 +77,48 @@ def test_day_of_publication_is_found(html):
 def test_other_days_on_the_page_are_not_taken_for_it(html):
     assert extract(html, URL).date is None
     assert extract(html, "http://news.test/2024/03/05/pier").date == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    ("path", "day"),
+    [
+        ("2024/03/10-things-to-see", None),
+        ("202403/20th-anniversary.html", None),
+        ("2024/03/12.html", None),
+        ("2024/03/05", "2024-03-05"),
+        ("2024-03/05/content_1.htm", "2024-03-05"),
+        ("pier-2024-03-05-opens", "2024-03-05"),
+        ("2024/WORLD/europe/03/05/pier/index.html", "2024-03-05"),
+        ("2024/march/5/pier", "2024-03-05"),
+    ],
+)
+def test_a_url_gives_a_day_only_where_it_has_a_whole_date(path, day):
+    url = f"http://news.test/{path}"
+    assert extract(zh_page(TEXT, f"<link rel='canonical' href='{url}'>"), url).date == day
+
+
+def test_a_bare_date_long_before_that_of_the_url_is_not_the_articles():
+    assert extract(zh_page(f"<p>2022-09-23</p>{TEXT}"), "http://news.test/2024/03/05/a").date == "2024-03-05"
+
+
+def test_a_relative_time_counts_from_the_download():
+    html = zh_page(f"<div>海风网 3小时前</div>{TEXT}")
+    assert extract(html, URL).date is None
+    found = extract(html, URL, 1715718600)
+    assert (found.date, found.time) == ("2024-05-15", "2024-05-15T01:30:00+08:00")
+
+
+@pytest.mark.parametrize(
+    "credit",
+    [
+        "来源：海风网<a href='#talk'>参与讨论</a>",
+        "来源：<a href='/'>海风网</a>我要评论",
+        "<span>来源：海风网</span><span>手机看新闻</span>",
+        "来源：<span style='color:red'>海风</span><span style='color:red'>网</span>",
+    ],
+)
+def test_a_label_next_to_the_source_is_no_part_of_its_name(credit):
+    assert extract(zh_page(f"<div>2024年3月5日 09:20 {credit}</div>{TEXT}"), URL).source == "海风网"
 
 
 def test_url_gives_the_year_of_a_day_that_is_shown_without_one():
