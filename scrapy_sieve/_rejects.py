@@ -28,24 +28,24 @@ def reject_line(verdict: Verdict, item: Any, text_field: str, spider: str | None
 
 
 def json_line(fields: Mapping[str, Any]) -> bytes:
-    """Only Python's own encoder can write lone surrogates, huge integers, NaN and infinity."""
+    """Encode one line of JSON. Lone surrogates, huge integers, NaN and infinity need the slower encoder."""
     with suppress(orjson.JSONEncodeError):
         line = orjson.dumps(fields, default=_as_json, option=orjson.OPT_APPEND_NEWLINE)
-        if not _has_odd_float(fields):
+        if not _has_nan_or_infinity(fields):
             return line
     return json.dumps(fields, default=_as_json).encode() + b"\n"
 
 
-def _has_odd_float(value: object) -> bool:
+def _has_nan_or_infinity(value: object) -> bool:
     if isinstance(value, float):
         return not math.isfinite(value)
     if isinstance(value, dict):
-        return any(map(_has_odd_float, value.values()))
-    return isinstance(value, list) and any(map(_has_odd_float, value))
+        return any(map(_has_nan_or_infinity, value.values()))
+    return isinstance(value, list) and any(map(_has_nan_or_infinity, value))
 
 
 def _as_json(value: Any, within: tuple[int, ...] = ()) -> Any:
-    """Any value, as what JSON can hold. `within` has the ids of the containers around it."""
+    """Convert any value to one that JSON can hold. `within` has the ids of the containers around it."""
     if value is None or type(value) in (str, int, float, bool):
         return value
     if id(value) in within or len(within) > _DEEPEST:
@@ -81,7 +81,7 @@ def _fields(value: object) -> Mapping[Any, Any] | None:
 
 
 def _names(keys: Collection[object]) -> list[str]:
-    """Each key as text. One that would hide another, as 1 would hide "1", gets underscores."""
+    """Convert keys to text. One that would hide another, as 1 would hide "1", gets underscores."""
     taken = {key for key in keys if type(key) is str}
     names = []
     for key in keys:
@@ -117,7 +117,7 @@ class RejectsFile:
             raise SettingError(f"cannot write the rejects file; set SIEVE_REJECTS_FILE: {error}") from None
 
     def append(self, lines: list[bytes]) -> None:
-        """Raises TimeoutError, and writes nothing, if another process keeps the file locked."""
+        """Add lines to the file. If another process keeps it locked, write none and raise TimeoutError."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._lock:
             while lines := self._fill(lines):

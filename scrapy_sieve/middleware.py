@@ -1,4 +1,4 @@
-"""The spider middleware: ties items to their response, extracts articles and focuses the crawl."""
+"""The spider middleware: ties items to their response, extracts articles, and skips and ranks links."""
 
 from collections.abc import AsyncIterator, Iterable
 from functools import cached_property
@@ -6,20 +6,20 @@ from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from ._crawl.batcher import Batcher, BatchingPipeline
 from ._crawl.extractor import Extractor
 from ._crawl.focus import Focus
-from ._crawl.internals import item_pipelines
-from ._crawl.lookahead import FEW_ITEMS, Lookahead
-from ._crawl.origin import OriginMiddleware, counted, current_origin
+from ._crawl.origin import OriginMiddleware, current_origin
 from ._crawl.project import crawl_config
+from ._crawl.skipping import MAY_SKIP
 from .errors import SettingError
+from .pipeline import SievePipeline
 
 
 class SieveMiddleware(OriginMiddleware):
-    """Gives the pipeline each item's response. On request it fills in the article and ranks links."""
+    """Tells the pipeline each item's response, and runs SIEVE_EXTRACT, SIEVE_SKIP_KNOWN and SIEVE_FOCUS."""
 
     def __init__(self, crawler: Crawler) -> None:
         assert crawler.stats
@@ -30,7 +30,7 @@ class SieveMiddleware(OriginMiddleware):
         if config.max_off_topic_pages and not config.focus:
             raise SettingError("SIEVE_MAX_OFF_TOPIC_PAGES needs SIEVE_FOCUS = True")
         self._extractor = Extractor(config, crawler.stats)
-        self._focus = Focus(config, crawler.stats, self._rate) if config.focus else None
+        self._focus = Focus(config, crawler.stats) if config.focus else None
         crawler.signals.connect(self._extractor.close, signals.spider_closed)
 
     @classmethod
@@ -38,13 +38,15 @@ class SieveMiddleware(OriginMiddleware):
         return cls(crawler)
 
     def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        batcher = self._batcher()
-        if self._focus and not batcher:
-            raise SettingError("SIEVE_FOCUS needs scrapy_sieve.SievePipeline in ITEM_PIPELINES")
-        return _paced(start, batcher) if batcher else start
+        if self._pipeline:
+            return self._pipeline.batcher.throttle(start)
+        if self._focus or self.config.skip_known:
+            setting = "SIEVE_FOCUS" if self._focus else "SIEVE_SKIP_KNOWN"
+            raise SettingError(f"{setting} needs scrapy_sieve.SievePipeline in ITEM_PIPELINES")
+        return start
 
     def process_start_requests(self, start: Iterable[Any], spider: Spider) -> Iterable[Any]:
-        """Without this, Scrapy 2.14 refuses to run us beside a middleware that has only this form."""
+        """Change nothing. Scrapy 2.14 needs this method if another middleware has only this older form."""
         return start
 
     async def process_spider_output(
@@ -52,41 +54,50 @@ class SieveMiddleware(OriginMiddleware):
     ) -> AsyncIterator[Any]:
         if response is None:  # the output of an errback
             current_origin.set(None)
-        else:
-            if self._extractor.is_on(response):
-                result = self._extractor.fill(response, result)
-            if self._focus:
-                result = self._focus.steer(response, result)
-            if origin := current_origin.get():
-                result = counted(response, result, origin)
-                if self._starved_batcher:
-                    result = Lookahead(self._starved_batcher, self.config).read(result, origin)
-        async for output in result:
-            yield output
+        elif self._extractor.is_on(response):
+            result = self._extractor.fill(response, result)
+        pipeline, origin = self._pipeline, current_origin.get()
+        if not (pipeline and origin and response):
+            async for output in result:
+                yield output
+            return
+        if self.config.skip_known:
+            result = pipeline.skipper.skip_known(result)
+        if self._focus:
+            result = self._focus.rank_links(response, result, pipeline.batcher)
+        try:
+            async for output in result:
+                if isinstance(output, Request):
+                    pipeline.skipper.note_link(origin, output)
+                elif output is not None:
+                    origin.expect_item(response)
+                yield output
+        except Exception:  # the callback may have had more to yield
+            pipeline.skipper.always_fetch(origin)
+            raise
 
     @cached_property
-    def _starved_batcher(self) -> Batcher | None:
-        """Looking ahead is of no use if an earlier pipeline may change or drop the items."""
-        is_starved = self.crawler.settings.getint("CONCURRENT_ITEMS") < FEW_ITEMS
-        first = next(iter(item_pipelines(self.crawler)), None)
-        return first.batcher if is_starved and isinstance(first, BatchingPipeline) else None
-
-    def _batcher(self) -> Batcher | None:
-        pipeline = self.crawler.get_item_pipeline(BatchingPipeline)
-        return pipeline.batcher if pipeline else None
-
-    async def _rate(self, texts: list[str]) -> list[float] | None:
-        batcher = self._batcher()
-        return await batcher.rate(texts) if batcher and texts else None
+    def _pipeline(self) -> SievePipeline | None:
+        return self.crawler.get_item_pipeline(SievePipeline)
 
 
-async def _paced(start: AsyncIterator[Any], batcher: Batcher) -> AsyncIterator[Any]:
-    """Scrapy limits the items in flight from responses, but takes those of `start` as fast as they come."""
-    any_item = False
-    async for output in start:
-        if not isinstance(output, Request):
-            any_item = True
-            await batcher.room()
-        yield output
-    if any_item:  # or Scrapy would notice only seconds later that the crawl is over
-        await batcher.drain()
+class SieveRedirectMiddleware:
+    """A downloader middleware for SIEVE_SKIP_KNOWN: stops at a redirect that leads to a known page.
+
+    The address that redirects is always requested, since `/latest` leads to another article each day.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> "SieveRedirectMiddleware":
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if not (request.meta.get("redirect_urls") and request.meta.get(MAY_SKIP)):
+            return
+        pipeline = self.crawler.get_item_pipeline(SievePipeline)
+        if pipeline and not await pipeline.skipper.unknown([request]):
+            request.errback = None  # a skipped page is no failure
+            raise IgnoreRequest

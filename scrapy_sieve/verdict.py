@@ -1,4 +1,4 @@
-"""What the sieve answers."""
+"""The sieve's verdict on an article, and its possible reasons."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -48,6 +48,7 @@ class Verdict:
     story: str | None = None
     """An id that an article shares with its copies."""
     matched_url: str | None = None
+    """The article that this one copies. With `seen`, another address that was taken for the same page."""
     matched_text: str | None = field(default=None, repr=False)
     scores: dict[str, float] = field(default_factory=dict)
     """Measurements. The limit that a score `x` was held to, if any, stands under `x_limit`."""
@@ -67,11 +68,11 @@ class Verdict:
     """The outlet that the article credits."""
     author: str | None = None
     matched_title: str | None = None
-    """With the next two, of the article that this one copies or follows."""
+    """This and the next two describe the article that this one copies or follows."""
     matched_published: str | None = None
     matched_source: str | None = None
     unjudged: str | None = None
-    """Why the article passed without a ruling on its relevance."""
+    """Why the article passed without a check of its relevance."""
 
     @property
     def seen(self) -> bool:
@@ -79,7 +80,7 @@ class Verdict:
         return self.reason is Reason.SEEN
 
     def to_dict(self) -> dict[str, Any]:
-        """The verdict as plain data, without the article texts."""
+        """Return the verdict as plain data, without the article texts."""
         return {
             "keep": self.keep,
             "reason": self.reason.value,
@@ -105,7 +106,7 @@ class Verdict:
         }
 
     def item_changes(self, fields: Mapping[str, Any], config: Config) -> dict[str, Any]:
-        """What to write to an item that passes: its cleaned text, and whatever else the settings ask for."""
+        """Return the fields to set on a passing item: its cleaned text, and others that settings name."""
         changes: dict[str, Any] = {}
         if self.text is not None and (config.cleaned_field or self.text != fields.get(config.text_field)):
             changes[config.cleaned_field or config.text_field] = self.text

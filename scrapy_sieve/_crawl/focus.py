@@ -1,8 +1,9 @@
-"""Steers a crawl towards its topic, by the priority of each link."""
+"""SIEVE_FOCUS: raises the priority of links that look on topic, and lowers that of the others."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -10,78 +11,69 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.statscollectors import StatsCollector
 from w3lib.url import safe_url_string
 
+from .._reporting import quoted_url
 from ..config import Config
+from .batcher import Batcher
 from .items import fields_of, text_of
-from .reporting import shown
+from .links import filter_requests
 
 logger = logging.getLogger(__name__)
 
-Rate = Callable[[list[str]], Awaitable[list[float] | None]]
-
-BORDER = 0.5
-HELD_REQUESTS = 1000
+NEUTRAL = 0.5  # the rating of a text that is neither on nor off topic
 # Few, since a paused crawl keeps a queue on disk for each priority.
 PRIORITY_STEPS = 10
 PAGE_CHARACTERS = 5000
 ANCHOR_CHARACTERS = 200
 HEADLINE_CHARACTERS = 8
-STREAK = "sieve_off_topic_pages"
+STREAK = "sieve_off_topic_pages"  # in a request's meta: how many such pages in a row led to it
 
 
 class Focus:
-    def __init__(self, config: Config, stats: StatsCollector, rate: Rate) -> None:
-        self._patience = config.max_off_topic_pages
+    def __init__(self, config: Config, stats: StatsCollector) -> None:
+        self._most_off_topic = config.max_off_topic_pages
         self._text_field = config.text_field
         self._stats = stats
-        self._rate = rate
 
-    async def steer(self, response: Response, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """Holds the links back until the page's article, which may come after them, is known."""
+    def rank_links(
+        self, response: Response, outputs: AsyncIterator[Any], batcher: Batcher
+    ) -> AsyncIterator[Any]:
+        """Yield a callback's items, then its requests with new priorities, which depend on those items."""
         texts: list[str] = []
-        held: list[Request] = []
-        try:
-            async for output in outputs:
-                if isinstance(output, Request):
-                    held.append(output)
-                else:
-                    if len(texts) < 2 and (text := text_of(fields_of(output).get(self._text_field))):
-                        texts.append(text)
-                    yield output
-                if len(held) >= HELD_REQUESTS:
-                    for request in await self._ranked(response, texts, held):
-                        yield request
-                    held = []
-        except Exception:
-            for request in held:  # the links that a callback gave before it failed still count
-                yield request
-            raise
-        for request in await self._ranked(response, texts, held) if held else []:
-            yield request
 
-    async def _ranked(self, response: Response, texts: list[str], requests: list[Request]) -> list[Request]:
-        """The requests worth making, with new priorities. `texts` are those of the response's items."""
+        async def noting_texts() -> AsyncIterator[Any]:
+            async for output in outputs:
+                if len(texts) < 2 and (text := text_of(fields_of(output).get(self._text_field))):
+                    texts.append(text)
+                yield output
+
+        return filter_requests(noting_texts(), partial(self._ranked, batcher, response, texts))
+
+    async def _ranked(
+        self, batcher: Batcher, response: Response, texts: list[str], requests: list[Request]
+    ) -> list[Request]:
+        """Return the requests worth making, with new priorities. `texts` come from the response's items."""
         try:
             anchors = _anchors(response)
         except Exception as error:  # as when JSON is served as HTML; it must not cost the page its links
-            logger.debug("No anchor texts in %s: %r", shown(response.url), error)
+            logger.debug("No anchor texts in %s: %r", quoted_url(response.url), error)
             anchors = {}
         article = _article(texts, anchors)
         labels = [anchors.get(request.url.partition("#")[0], "") for request in requests]
         rated = [text for text in {article, *labels} if text]
-        ratings = dict(zip(rated, await self._rate(rated) or [], strict=False))
+        ratings = dict(zip(rated, await batcher.rate(rated), strict=False))
         # An index page says nothing of the topic: it neither extends nor ends a run of off-topic pages.
-        page = ratings.get(article, BORDER)
+        page = ratings.get(article, NEUTRAL)
         streak = response.meta.get(STREAK, 0)
-        if page != BORDER and STREAK in response.meta:  # a start page is where any topic begins
-            streak = streak + 1 if page < BORDER else 0
-        exhausted = self._patience is not None and streak >= self._patience and page < BORDER
+        if page != NEUTRAL and STREAK in response.meta:  # a start page does not count
+            streak = streak + 1 if page < NEUTRAL else 0
+        is_dead_end = self._most_off_topic is not None and streak >= self._most_off_topic and page < NEUTRAL
         worthwhile = []
         for request, label in zip(requests, labels, strict=True):
-            anchor = ratings.get(label, BORDER)
-            if exhausted and anchor <= BORDER:
+            anchor = ratings.get(label, NEUTRAL)
+            if is_dead_end and anchor <= NEUTRAL:
                 self._stats.inc_value("sieve/focus/stopped")
                 continue
-            change = round(PRIORITY_STEPS * (page + anchor - 2 * BORDER))
+            change = round(PRIORITY_STEPS * (page + anchor - 2 * NEUTRAL))
             if change:
                 self._stats.inc_value("sieve/focus/raised" if change > 0 else "sieve/focus/lowered")
             request.priority += change
@@ -91,7 +83,7 @@ class Focus:
 
 
 def _anchors(response: Response) -> dict[str, str]:
-    """The longest link text for each URL on the page."""
+    """Return the longest link text for each URL on the page."""
     anchors: dict[str, str] = {}
     if isinstance(response, HtmlResponse):
         for link in response.selector.root.iter("a"):
@@ -104,7 +96,7 @@ def _anchors(response: Response) -> dict[str, str]:
 
 
 def _article(texts: list[str], anchors: dict[str, str]) -> str:
-    """The page's article. Empty for an index page: one with no text, several, or mostly headlines."""
+    """Return the page's article, or "" for an index page: one with no text, several, or mostly headlines."""
     if len(texts) != 1:
         return ""
     text = texts[0][:PAGE_CHARACTERS]

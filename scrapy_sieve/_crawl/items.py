@@ -14,14 +14,14 @@ from ..config import Config
 
 
 def fields_of(item: Any) -> Mapping[str, Any]:
-    """Empty for what is not an item."""
+    """Return an item's fields, or nothing if it is not an item."""
     if type(item) is dict:
         return item
     return ItemAdapter(item) if ItemAdapter.is_item(item) else {}
 
 
 def article_of(item: Any, config: Config) -> Article | None:
-    """In built-in types, which a worker can be sent whatever the fields hold. None without a text field."""
+    """Return the item's article in built-in types, which can always be pickled. None without a text field."""
     if config.text_field not in (fields := fields_of(item)):
         return None
     article = Article.from_fields(fields, config)
@@ -34,6 +34,8 @@ def _plain_date(value: object) -> object:
     if value is None or type(value) in (int, float, struct_time):
         return value
     if isinstance(value, list | tuple):
+        if value and all(type(part) is int for part in value):  # such as a struct_time after JSON
+            return list(value)
         return _plain_date(value[0]) if value else None
     return str(value) or None
 
@@ -41,25 +43,25 @@ def _plain_date(value: object) -> object:
 def _plain_text(value: object) -> object:
     if isinstance(value, str):
         return value if type(value) is str else "".join(value)
-    return None if value is None else NotImplemented
+    return None if value is None else NotImplemented  # which is `not_text` too, and can be pickled
 
 
 def text_of(value: object) -> str:
-    """The text in a field, be it a string or paragraphs; empty for anything else."""
+    """Return a string or a list of paragraphs as one string, and anything else as an empty one."""
     parts = value if isinstance(value, list | tuple) else [value]
     return "\n".join(part for part in parts if isinstance(part, str))
 
 
-def takes(item: Any, name: str) -> bool:
-    """Whether the item's class allows this field."""
+def allows_field(item: Any, name: str) -> bool:
+    """Tell whether the item's class allows this field."""
     declared = ItemAdapter.get_field_names_from_class(type(item))
     return declared is None or name in declared
 
 
 def with_fields(item: Any, values: Mapping[str, object]) -> Any:
-    """The item with these values. A frozen item, or one whose class lacks a field, is copied."""
-    if missing := tuple(name for name in values if not takes(item, name)):
-        return _copy(item, _widened(item.__class__, missing), values)
+    """Set these values and return the item. A frozen item, or one whose class lacks a field, is copied."""
+    if missing := tuple(name for name in values if not allows_field(item, name)):
+        return _copy(item, _subclass_with(item.__class__, missing), values)
     try:
         ItemAdapter(item).update(values)
     except (AttributeError, TypeError, ValueError):  # each library has its own error for "frozen"
@@ -68,8 +70,8 @@ def with_fields(item: Any, values: Mapping[str, object]) -> Any:
 
 
 @cache
-def _widened(base: type, names: tuple[str, ...]) -> type:
-    """A subclass that declares the fields too, so that feeds export them and isinstance still holds."""
+def _subclass_with(base: type, names: tuple[str, ...]) -> type:
+    """Make a subclass that also declares these fields, so that feeds export them and isinstance holds."""
     name = base.__name__
     if issubclass(base, Item):
         return type(name, (base,), {field: Field() for field in names})
@@ -87,7 +89,7 @@ def _widened(base: type, names: tuple[str, ...]) -> type:
 
 
 def _copy(item: Any, kind: Any, changes: Mapping[str, object]) -> Any:
-    """The changed item as an instance of `kind`, made without running its validation again."""
+    """Copy the item, with changes, into an instance of `kind`, without running its validation again."""
     values = {**ItemAdapter(item), **changes}
     if isinstance(item, Mapping):
         return kind(values)

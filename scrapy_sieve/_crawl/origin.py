@@ -1,12 +1,12 @@
-"""Which response an item came from, and what that response says about the item's article.
+"""Ties each item to the response that it came from.
 
-Scrapy runs an item's pipelines in a task begun by the one that handles its response, so a context
-variable ties the two together even if another component replaces the item. It keeps no response alive.
+An item's pipelines run in a task that its response's task starts, so a context variable links the two,
+even if another component replaces the item. The variable holds an `Origin`, and keeps no response alive.
 """
 
 import html
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+import time
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -14,42 +14,53 @@ from itertools import count
 from typing import Any
 from urllib.parse import urljoin
 
-from scrapy import Request
+from scrapy.extensions.httpcache import rfc1123_to_epoch
 from scrapy.http import HtmlResponse, Response
 
 from ..article import Article
 from ..extraction import Extracted
-from ..verdict import Verdict
 from .items import text_of
 
 _numbers = count()
-# Parsing the page would cost more than all the rest of an article's way.
+# Parsing the page would cost more than everything else that we do with an item.
 _HEAD_END = re.compile(rb"</head\s*>|<body[\s>]", re.I)
 _CANONICAL_LINK = re.compile(rb"""<link\s[^<>]*?\brel\s*=\s*["']?canonical\b[^<>]*>""", re.I)
 _HREF = re.compile(rb"""\shref\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
 _CANONICAL_HEADER = re.compile(rb"""<([^<>]+)>\s*;\s*rel\s*=\s*"?canonical\b""", re.I)
 
 
-@dataclass
+@dataclass(slots=True)
 class Origin:
+    """What is known of one response, for the items that come from it."""
+
     addresses: list[str]
-    """Those that were requested on the way to the response, whose own comes last."""
+    """The URLs that redirected to the response, then its own."""
+    crawled: float
+    """When it was downloaded, in Unix seconds."""
     token: str = field(default_factory=lambda: str(next(_numbers)))
     canonical: str | None = None
     page: Extracted | None = None
-    items_due: int = 0
-    """Items of the response that have yet to reach the sieve."""
-    judge: Callable[[Article], Awaitable[Verdict]] | None = None
-    """Where its articles were asked about in advance, what has the answers."""
+    items_yielded: int = 0
+    items_received: int = 0
+    """How many of those have reached the pipeline."""
+    article_url: str | None = None
+    """The URL of its first article."""
+    is_index: bool = False
+    """Whether SIEVE_SKIP_KNOWN must never skip it."""
+
+    def expect_item(self, response: Response) -> None:
+        """Note that the callback has yielded an item."""
+        if not self.items_yielded:
+            self.canonical = _canonical_link(response)
+        self.items_yielded += 1
 
     def complete(self, article: Article) -> Article:
-        """An item with a URL of its own, such as an entry of a list, learns nothing from the page."""
+        """Add what the response says of the article. One with another URL, as in a list, gets no metadata."""
         url = article.url or self.addresses[-1]
-        article = article._replace(url=url, response=self.token)
         if url not in self.addresses:
-            return article
-        other = next((address for address in self.addresses if address != url), None)
-        article = article._replace(canonical=self.canonical or other)
+            return article._replace(response=self.token, crawled=self.crawled)
+        canonical = self.canonical or next((address for address in self.addresses if address != url), None)
+        article = article._replace(url=url, response=self.token, crawled=self.crawled, canonical=canonical)
         if not (page := self.page):
             return article
         if page.problem:  # a headline alone would pass for a picture story
@@ -66,35 +77,32 @@ current_origin: ContextVar[Origin | None] = ContextVar("sieve_origin", default=N
 
 
 class OriginMiddleware:
-    """What the pipeline knows of the middleware: it ties each item to its response."""
+    """The part of the spider middleware that sets `current_origin` for each response."""
 
     def process_spider_input(self, response: Response) -> None:
-        redirected = response.request.meta.get("redirect_urls", ()) if response.request else ()
-        current_origin.set(Origin([*redirected, response.url]))
-
-
-async def counted(response: Response, outputs: AsyncIterator[Any], origin: Origin) -> AsyncIterator[Any]:
-    is_first = True
-    async for output in outputs:
-        if output is not None and not isinstance(output, Request):
-            origin.items_due += 1
-            if is_first:
-                origin.canonical, is_first = _canonical_link(response), False
-        yield output
+        meta = response.request.meta if response.request else {}
+        crawled = _cache_time(response, meta) if "cached" in response.flags else None
+        current_origin.set(Origin([*meta.get("redirect_urls", ()), response.url], crawled or time.time()))
 
 
 def take_origin() -> Origin | None:
-    """The origin of the item now in the pipeline."""
+    """Return the origin of the item that has just reached the pipeline. Call it once for each item."""
     origin = current_origin.get()
-    # A download also inherits the variable, from the response that led to it. If it fails, its
-    # errback's items must not pass for that response's.
-    if origin is None or not origin.items_due:
+    # A download also inherits the variable, from the response that led to it. If the download fails,
+    # its errback's items must not be taken for that response's.
+    if origin is None or origin.items_received == origin.items_yielded:
         return None
-    origin.items_due -= 1
+    origin.items_received += 1
     return origin
 
 
+def _cache_time(response: Response, meta: dict[str, Any]) -> float | None:
+    """Return when a response from the HTTP cache was downloaded. Not every storage sets the timestamp."""
+    return meta.get("cache_timestamp") or rfc1123_to_epoch(response.headers.get("Date"))
+
+
 def _canonical_link(response: Response) -> str | None:
+    """Return the canonical link in the page's head or in its Link header."""
     link = None
     if isinstance(response, HtmlResponse):
         end = _HEAD_END.search(response.body)

@@ -1,4 +1,4 @@
-"""From Scrapy's settings to a `Config`, the same way for a crawl and for the command line."""
+"""Turns a Scrapy project's settings into a `Config`, for a crawl and for the command line alike."""
 
 import os
 import re
@@ -16,17 +16,17 @@ from scrapy.utils.project import data_path, get_project_settings
 
 from ..config import Config
 from ..errors import SettingError
-from .internals import is_only_looking
+from .internals import is_inspecting
 
 
 def crawl_config(crawler: Crawler) -> Config:
-    """The settings of a running crawl."""
+    """Return the settings of a running crawl. A command that only inspects pages makes a dry run."""
     config = _resolved(crawler.settings, (crawler.spider or crawler.spidercls).name)
-    return replace(config, dry_run=True) if is_only_looking(crawler) else config
+    return replace(config, dry_run=True) if is_inspecting(crawler) else config
 
 
 def project_config(spider: str | None, overrides: dict[str, Any]) -> Config:
-    """The project's settings, then the spider's, then the overrides, where SIEVE_STORE may be None."""
+    """Merge the project's settings, the spider's and the overrides, where SIEVE_STORE may be None."""
     settings = get_project_settings()
     settings.setdict(overrides, priority="cmdline")
     crawler = Crawler(_spider_class(settings, spider) if spider else Spider, settings)
@@ -37,7 +37,7 @@ def project_config(spider: str | None, overrides: dict[str, Any]) -> Config:
 
 
 def rejects_path(config: Config, spider: str) -> Path | None:
-    """Where this crawl writes its drops, if anywhere."""
+    """Return the file to which this spider writes its drops, or None if it writes none."""
     if not config.rejects_max_mb or config.mark_only:
         return None
     if config.rejects_file:
@@ -52,14 +52,14 @@ def _resolved(settings: BaseSettings, spider: str | None) -> Config:
     config = Config.from_settings(settings)
     return replace(
         config,
-        store=_located(settings, "SIEVE_STORE", config.store) or _default_store(),
-        rejects_file=_located(settings, "SIEVE_REJECTS_FILE", config.rejects_file),
+        store=_absolute(settings, "SIEVE_STORE", config.store) or _default_store(),
+        rejects_file=_absolute(settings, "SIEVE_REJECTS_FILE", config.rejects_file),
         namespace=config.namespace or spider,
     )
 
 
-def _located(settings: BaseSettings, name: str, path: str | None) -> str | None:
-    """A path in the project's code starts at the project, so that every subfolder finds one store."""
+def _absolute(settings: BaseSettings, name: str, path: str | None) -> str | None:
+    """Make a path absolute: from the working folder if it was given with -s, else from the project's."""
     if path is None or _is_url(path):
         return path
     typed = (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["cmdline"]

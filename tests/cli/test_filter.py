@@ -194,3 +194,10 @@ def test_the_date_and_the_credit_reach_the_verdict_and_the_named_fields():
 def test_kept_rows_are_counted_by_topic(capsys):
     kept(ROWS, "-s", 'SIEVE_TOPICS={"energy": {"names": ["青禾能源"]}}')
     assert capsys.readouterr().err.split()[-5:] == ["kept", "by", "topic", "energy", "1"]
+
+
+def test_unreadable_dates_and_rows_without_a_text_are_counted_and_explained(capsys):
+    kept([ROWS[0] | {"date": "some day"}, ROWS[2] | {"date": ""}, {"text": None}, {"text": 7}])
+    dates, texts = capsys.readouterr().err.splitlines()[-2:]
+    assert dates.startswith("unreadable_dates 1:") and "'some day'" in dates
+    assert texts.startswith("not_text 2:") and "selector" in texts

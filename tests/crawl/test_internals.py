@@ -61,3 +61,10 @@ def test_command_that_only_looks_is_recognised(site, command):
     )
     assert done.returncode == 0 and b"Opening history" in done.stderr
     assert not Path(".scrapy").exists()
+
+
+@in_reactor
+async def test_crawl_of_savefixture_leaves_the_store_alone(crawl, site, story):
+    site.publish(story(1), story(1))
+    assert len((await crawl(_SCRAPY_POET_SAVEFIXTURE=True)).items) == 1
+    assert not Path(".scrapy").exists()

@@ -1,7 +1,12 @@
 """What a response tells the sieve about its items, and what of that reaches them."""
 
+import time
+from datetime import datetime
+from email.utils import formatdate
+
 import pytest
 from scrapy import Request
+from scrapy.extensions.httpcache import FilesystemCacheStorage
 from scrapy.http import HtmlResponse
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
@@ -84,3 +89,29 @@ async def test_picture_story_is_kept_but_a_page_without_an_article_is_too_short(
     assert (await crawl(lambda response: [dict(story)], name="pictures")).items == [story]
     (verdict,) = (await crawl(lambda response: [dict(story)], SIEVE_EXTRACT=True)).verdicts
     assert (verdict.reason, verdict.title) == ("too_short", story["title"])
+
+
+class CacheWithoutTimes(FilesystemCacheStorage):
+    def retrieve_response(self, spider, request):
+        response = super().retrieve_response(spider, request)
+        request.meta.pop("cache_timestamp", None)
+        return response
+
+
+@pytest.mark.parametrize("storage", [FilesystemCacheStorage, CacheWithoutTimes])
+@in_reactor
+async def test_relative_time_counts_from_the_download_even_of_a_cached_page(
+    crawl, site, story, monkeypatch, tmp_path, storage
+):
+    async def hours_ago(name, **settings):
+        run = await crawl(lambda response: [{"text": story(1), "date": "3小时前"}], name=name, **settings)
+        return round((time.time() - datetime.fromisoformat(run.verdicts[0].published).timestamp()) / 3600)
+
+    site.publish("page")
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(tmp_path), "HTTPCACHE_STORAGE": storage}
+    with monkeypatch.context() as past:
+        then = time.time() - 48 * 3600
+        past.setattr("scrapy.extensions.httpcache.time", lambda: then)
+        past.setattr("scrapy.downloadermiddlewares.httpcache.formatdate", lambda **_: formatdate(then))
+        assert await hours_ago("news", SIEVE_NAMESPACE="first", **cache) == 3
+    assert await hours_ago("news", **cache) == 51

@@ -11,7 +11,7 @@ from scrapy import Request, Selector
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import delivered
-from scrapy_sieve import Reason, SettingError, SieveMiddleware, SievePipeline, StoreError
+from scrapy_sieve import Reason, SettingError, Sieve, SieveMiddleware, SievePipeline, StoreError, Verdict
 from scrapy_sieve.signals import article_judged
 from tests.articles import FERRY_EN
 
@@ -201,6 +201,7 @@ async def test_components_listed_by_hand_or_subclassed_judge_each_item_once(craw
         ({"SIEVE_FOCUS": True}, "SIEVE_SEED_WORDS"),
         ({"SIEVE_MAX_OFF_TOPIC_PAGES": 2}, "SIEVE_FOCUS"),
         ({"SIEVE_EXTRACT": True, "SPIDER_MIDDLEWARES": {SieveMiddleware: None}}, "SPIDER_MIDDLEWARES"),
+        ({"SIEVE_SKIP_KNOWN": True, "SPIDER_MIDDLEWARES": {SieveMiddleware: None}}, "SPIDER_MIDDLEWARES"),
         ({"SIEVE_REJECTS_FILE": "."}, "SIEVE_REJECTS_FILE"),
         ({"SIEVE_USER_DICTS": ["missing.txt"], "SIEVE_WORKERS": 1}, "missing.txt"),
     ],
@@ -229,6 +230,50 @@ async def test_seen_articles_stay_out_of_the_rejects_file_and_the_info_log(crawl
     assert (await crawl(SIEVE_DROP_SEEN=True)).stats["sieve/dropped/seen"] == 1
     assert [(line["reason"], line["spider"]) for line in delivered(REJECTS)] == [("repost", "news")] * 2
     assert "Dropped seen" not in caplog.text
+
+
+@in_reactor
+async def test_seen_drop_that_rests_on_a_guess_is_logged_and_saved(crawl, site, story, caplog, monkeypatch):
+    def guess(self, articles, *more):
+        return [
+            Verdict(False, Reason.SEEN, url=each.url, matched_url="http://a.example/") for each in articles
+        ]
+
+    caplog.set_level(logging.INFO)
+    monkeypatch.setattr(Sieve, "claim", guess)
+    site.publish(story(1))
+    await crawl()
+    assert f"Dropped seen <{site.url}/0> as <http://a.example/>" in caplog.messages
+    assert delivered(REJECTS)[0]["item"] == {"text": story(1)}
+
+
+@in_reactor
+async def test_off_topic_drops_are_saved_but_stay_out_of_the_info_log(crawl, site, story, caplog):
+    caplog.set_level(logging.INFO)
+    site.publish(story(1), story(2))
+    await crawl(SIEVE_TOPICS={"ferries": {"names": ["Northline"]}})
+    assert [line["reason"] for line in delivered(REJECTS)] == ["off_topic"] * 2
+    assert "Dropped off_topic" not in caplog.text
+
+
+@pytest.mark.parametrize("read", [lambda found: found.css(".gone::text").get(), lambda found: found.css("p")])
+@in_reactor
+async def test_broken_selector_is_warned_of_once(crawl, site, story, caplog, read):
+    site.publish(story(1), story(2))
+    run = await crawl(lambda response: [{"text": read(response)}])
+    (record,) = [record for record in caplog.records if "selector" in record.getMessage()]
+    assert record.levelno == logging.WARNING and site.url in record.getMessage()
+    assert run.stats["sieve/kept/not_text"] == 2
+
+
+@in_reactor
+async def test_dates_that_cannot_be_read_are_counted(crawl, site, story, caplog):
+    dates = ["some\x1b day", ["{never}"], "14 May 2024", [2024, 5, 14, 8, 0, 0, 1, 135, 0], None, " ", []]
+    site.publish("page")
+    run = await crawl(lambda response: [{"text": story(n), "date": value} for n, value in enumerate(dates)])
+    assert run.stats["sieve/unreadable_dates"] == 2
+    (line,) = [message for message in caplog.messages if "cannot be read" in message]
+    assert r"'some\x1b day'" in line
 
 
 @in_reactor
