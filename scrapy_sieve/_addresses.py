@@ -17,7 +17,10 @@ _AMP_CACHE = re.compile(
     r"^https://(?:[\w-]+\.cdn\.ampproject\.org/[cv]|www\.google\.com/amp)/(?:s/)?(?=[\w-]+\.)"
 )
 _SESSION = re.compile(r"(?i);jsessionid=[\w.!-]*")
-_EDITION_PATH = re.compile(r"^/(?:amp|m|mobile|wap)(?=/)|(?:[/._-]amp|/index)?(?:\.s?html?|\.php)?/?$")
+_EDITION_FOLDERS = ("/amp/", "/m/", "/mobile/", "/wap/")
+_EDITION_ENDING = re.compile(
+    r"/?(?:l?mths?\.|php\.)?(?:pma[/._-]|xedni/)?"
+)  # reversed, to search only the end
 
 
 def host_of(url: str | None) -> str:
@@ -50,7 +53,8 @@ def page_address(url: str) -> str:
     The scheme, mobile and AMP hosts, tracking parameters, the order of the query and a fragment that is no
     route make no difference. What is no web address comes back as it is.
     """
-    url = _AMP_CACHE.sub("https://", url)
+    if "amp" in url:
+        url = _AMP_CACHE.sub("https://", url)
     if plain := _PLAIN.fullmatch(url):
         return f"https://{_main_host(plain[1])}{plain[2]}"
     if len(url) > _LONGEST_URL or not url.lstrip()[:8].lower().startswith(("http://", "https://")):
@@ -78,8 +82,11 @@ def page_family(url: str) -> str:
     if len(address) > _LONGEST_URL or not address.startswith("https://"):
         return address
     host, slash, path = address.partition("#")[0].partition("?")[0].removeprefix("https://").partition("/")
-    query = "&".join(_article_parameters(address))
-    return f"https://{host}{_EDITION_PATH.sub('', slash + path) or '/'}{query and '?'}{query}"
+    path, query = slash + path, "&".join(_article_parameters(address))
+    if path.startswith(_EDITION_FOLDERS):
+        path = path[path.index("/", 1) :]
+    path = _EDITION_ENDING.sub("", path[::-1], count=1)[::-1]
+    return f"https://{host}{path or '/'}{query and '?'}{query}"
 
 
 def name_two_articles(url: str, other: str) -> bool:
@@ -138,7 +145,8 @@ def _main_host(host: str) -> str:
 
 def _untracked(query: str) -> str:
     tracking = _parameters("tracking").fullmatch
-    return "&".join(p for p in query.split("&") if p and not (tracking(p.partition("=")[0]) or tracking(p)))
+    pairs = filter(None, query.split("&"))
+    return "&".join(pair for pair in pairs if not (tracking(pair.partition("=")[0]) or tracking(pair)))
 
 
 def _route(fragment: str) -> str:

@@ -1,4 +1,4 @@
-"""What the sieve is asked about."""
+"""The article that is given to the sieve."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -39,13 +39,13 @@ class Article(NamedTuple):
         source: object = None,
         author: object = None,
     ) -> "Article":
-        """An article from values that a loader may have left in lists."""
+        """Make an article from values that a loader may have left in lists."""
         credits = _first_text(source), _first_text(author)
         return cls(text, _first_text(url), _first_text(title), response, date, *credits)
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any], config: Config) -> "Article":
-        """The article in an item or a row, under the field names that the settings give."""
+        """Read the article in an item or a row, under the field names that the settings give."""
         return cls.of(
             fields.get(config.text_field),
             fields.get(config.url_field),

@@ -59,12 +59,15 @@ _FULL_DATE = (
 _HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d:"
 _CTIME = rf"(?i)({_MONTH} \d\d?) ({_CLOCK})(?: [A-Z]{{3}})? ({_YEAR})"
 _CHINESE_DATE = r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
+# This only finds the phrase in a byline. dateparser reads it.
 _RELATIVE = (
-    rf"(?i)(?P<day>(?:[今昨前][天日]|\btoday|\byesterday)(?=,? ?(?:at )?{_CLOCK}|$| [^a-z])"
-    r"|\w+ ?d(?:ays?)? ago|[\d一二两兩三四五六七八九十]+ ?天前)"
-    r"|(?:(?:\d+ ?|\b[a-z]+ )(?:h|m|s|hr|hour|min|minute|sec|second)s?\.?,? )+ago|just now|刚刚|剛剛"
-    r"|(?:[\d半一二两兩三四五六七八九十]+ ?[个個]?(?:小[时時]|分[钟鐘]?|秒) ?)+前"
+    rf"(?i)(?:[今昨前][天日]|\btoday|\byesterday)(?=,? ?(?:at )?{_CLOCK}|$| [^a-z])|just now|刚刚|剛剛"
+    r"|(?:(?:[\d.]+ ?|\b[a-z]+ )(?:[smhdwy]|sec|second|min|minute|hr|hour|day|week|month|year)s?,? "
+    r"(?:and )?)+ago"
+    r"|(?:[\d.半一二两兩三四五六七八九十个個]+ ?(?:秒|分[钟鐘]?|小[时時]|[天周週月年]) ?)+前"
 )
+_IN_WEEKS = r"(?i)week|month|year|\d ?[wy]\b|[周週月年]"
+_IN_DAYS = r"(?i)(?:days?|\d ?d) ago|today|yesterday|[天日]前?$"
 _ANY_MOMENT = datetime(2000, 1, 1)
 
 
@@ -226,14 +229,14 @@ def _at(day: datetime, clock: str, line: str) -> datetime:
 def _relative_time(value: object, zone: str | None, crawled: float | None) -> datetime | None:
     """Read "3小时前" or "yesterday at 4 pm". "2 weeks ago" is refused, since it leaves the day open."""
     text = _normalised(value[:_LONGEST]) if isinstance(value, str) else ""
-    found = _compiled(_RELATIVE).search(text) if text else None
-    if not found or (age := _age(_in_digits(found[0]).replace("日", "天"))) is None:
+    phrase = found[0] if (found := _compiled(_RELATIVE).search(text)) else ""
+    if not phrase or re.search(_IN_WEEKS, phrase) or (age := _age(phrase)) is None:
         return None
-    now = parse_time(crawled) or datetime.now(timezone.utc)
+    now, in_days = parse_time(crawled) or datetime.now(timezone.utc), re.search(_IN_DAYS, phrase)
     # Without a zone, "today" in Chinese most likely means China's.
-    local = zone or ("+08:00" if found["day"] and not found[0].isascii() else "UTC")
+    local = zone or ("+08:00" if in_days and not phrase.isascii() else "UTC")
     then = (now.astimezone(timezone.utc) - age).astimezone(zone_named(local)).replace(microsecond=0)
-    if not found["day"]:
+    if not in_days:
         return then
     day, clock = datetime.combine(then, time()), _compiled(rf"(?i)(?<!\d){_CLOCK}").search(text)
     return _at(day, clock[0], text) if clock else day
@@ -241,9 +244,11 @@ def _relative_time(value: object, zone: str | None, crawled: float | None) -> da
 
 @lru_cache(maxsize=1024)
 def _age(phrase: str) -> timedelta | None:
+    phrase = _in_digits(phrase).replace("日", "天")
+    phrase = re.sub(r"(?<=\d)半", ".5", phrase)
     with suppress(ValueError, OverflowError):
         then: datetime | None = _relative_parser().get_date_data(phrase).date_obj
-        if then and _ANY_MOMENT.year - 30 < then.year and then <= _ANY_MOMENT:
+        if then and _ANY_MOMENT - timedelta(days=366) < then <= _ANY_MOMENT:
             return _ANY_MOMENT - then
     return None
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .._text.bylines import author_in, source_in
 from ..config import Config
-from ._furniture import Furniture, anchors
+from ._furniture import Furniture, date_and_place
 from ._markup import View, may_hold_markup, remove
 
 _ASCII_CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
@@ -36,6 +36,7 @@ class Cleaned(NamedTuple):
     """For matching: no markup, and a newline between paragraphs. A brief notice whose only date or place
     was cut has that as a last line."""
     cut: tuple[str, ...]
+    """What was removed."""
     length: int
     too_short: bool
 
@@ -59,10 +60,10 @@ class Cleaner:
 
     def clean(self, text: str | list[str]) -> Cleaned:
         cut: list[str] = []
-        pieces, plain = self._peel([text] if isinstance(text, str) else text, cut)
+        pieces, plain = self._cut_all([text] if isinstance(text, str) else text, cut)
         plain = plain.strip()
         length = len(plain)
-        if cut and (saved := anchors(plain, cut)):
+        if cut and (saved := date_and_place(plain, cut)):
             plain = f"{plain}\n{saved}"
         cleaned = "".join(pieces) if isinstance(text, str) else pieces
         too_short = length < self._min_length and not (
@@ -70,8 +71,8 @@ class Cleaner:
         )
         return Cleaned(cleaned, plain, tuple(cut), length, too_short)
 
-    def _peel(self, pieces: list[str], cut: list[str]) -> tuple[list[str], str]:
-        """The cleaned pieces and their plain text. What goes is added to `cut`."""
+    def _cut_all(self, pieces: list[str], cut: list[str]) -> tuple[list[str], str]:
+        """Cut until nothing more goes, adding each cut to `cut`. Return the pieces and their plain text."""
         while True:
             controls = self._remove_controls and any(map(_may_hold_controls, pieces))
             if controls:
@@ -97,7 +98,7 @@ def _may_hold_controls(text: str) -> bool:
 
 
 def _without_controls(text: str, cut: list[str]) -> str:
-    """The text without its control characters. Each kind that was removed is added to `cut`, once."""
+    """Remove control characters, and add each kind that was removed to `cut`, once."""
     right_to_left = _RIGHT_TO_LEFT.search(text) is not None
     removed: dict[str, None] = {}
 

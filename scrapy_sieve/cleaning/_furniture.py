@@ -38,7 +38,7 @@ _ORIGIN = re.compile(r"[^\d(（]*")
 
 
 class Furniture:
-    """Peels pieces off both ends of a text. Each step reads a bounded stretch, never the middle."""
+    """Finds what to cut from both ends of a text. The middle is never read, so length costs nothing."""
 
     def __init__(self, config: Config) -> None:
         self._strict = config.punctuation == "strict"
@@ -51,7 +51,7 @@ class Furniture:
         self._floor = 0 if self._strict else max(1, min(config.min_length, _SHORTEST_BODY))
 
     def spans(self, text: str) -> list[Span]:
-        """What to cut, in order, with the space between it and the article."""
+        """Return the spans to cut, in order, each with the space between it and the article."""
         if self._strict and (bare := _bare_paragraphs(text)):
             return bare
         end = len(text.rstrip())
@@ -62,7 +62,7 @@ class Furniture:
         return spans + self._tail(text, spans[-1][1] if spans else _after_space(text, 0), end)
 
     def may_uncover_more(self, spans: Sequence[Span], length: int, rest: str) -> bool:
-        """Whether cutting these spans from a text of that length can leave more to cut in the rest."""
+        """Return whether cutting these spans from a text of that length can leave more to cut in the rest."""
         if self._strict or "\n" not in rest:
             return self._strict
         # Where the ends lie far apart, only a cut under the title gives any line a new neighbour.
@@ -118,7 +118,7 @@ class Furniture:
         return spans[::-1]
 
     def _ending(self, text: str, start: int, end: int) -> int:
-        """The length of the last piece of furniture, or 0."""
+        """Return the length of the last piece of furniture, or 0."""
         window = text[max(start, end - _WINDOW) : end]
         if "声明" in window and (disclaimer := pattern("disclaimer").search(window)):
             return len(disclaimer[0])
@@ -136,6 +136,7 @@ class Furniture:
 
 @lru_cache(maxsize=1024)  # the pages of a site end alike
 def _furniture_in(sentence: str) -> int:
+    """Return the length of the credit, prompt or notice that ends a sentence, or 0."""
     if pattern("notices").match(sentence):
         return len(sentence)
     if sentence.endswith(_FULL_STOPS):
@@ -152,7 +153,7 @@ def _furniture_in(sentence: str) -> int:
 
 
 def _is_form(other: str, line: str) -> bool:
-    """Beside "Title: Dune", the line "Author: Frank Herbert" is a field of a notice and no credit."""
+    """Return whether `line` is a field of a notice, as "Author: Ann Lee" is next to "Title: Tides"."""
     other = other.strip()
     if not _FIELD.fullmatch(other) or not pattern("fields").match(line.lstrip()):
         return False
@@ -166,7 +167,7 @@ def _after_space(text: str, start: int) -> int:
 
 
 def _last_sentence(text: str) -> str:
-    """The last sentence, or what follows the last full stop."""
+    """Return the last sentence, or what follows the last full stop."""
     backwards = _SENTENCE_BACKWARDS.match(text[::-1])
     sentence = text[len(text) - backwards.end() :] if backwards else text
     return sentence.lstrip(_CLOSERS).lstrip()
@@ -179,7 +180,7 @@ def _prefix_pattern(separators: Sequence[str]) -> re.Pattern[str]:
 
 
 def _standing_alone(separator: str) -> str:
-    """Not the 电 of 电网, nor the hyphen of COVID-19, nor the dash of 3–1."""
+    """Return a pattern for the separator on its own: not the 电 of 电网, nor the hyphen of COVID-19."""
     if separator[-1:].isalnum():
         return rf"{re.escape(separator)}(?!\w)[:：,，]?"
     if separator in ("-", "–"):
@@ -188,7 +189,7 @@ def _standing_alone(separator: str) -> str:
 
 
 def _bare_paragraphs(text: str) -> list[Span]:
-    """The paragraphs that have no mark."""
+    """Return the paragraphs that have no mark."""
     spans = [found.span() for found in _PARAGRAPH.finditer(text) if not _ANY_MARK.search(found[0])]
     if spans and spans[-1][1] == len(text):
         # Paragraphs at the very end take the line break before them along.
@@ -200,7 +201,7 @@ def _bare_paragraphs(text: str) -> list[Span]:
 
 
 def _unpunctuated_end(text: str, start: int, end: int) -> int:
-    """How many characters follow the last mark and the quotes or brackets that close on it."""
+    """Count the characters that follow the last mark and the quotes or brackets that close on it."""
     for step_start in range(end - _STEP, start - _STEP, -_STEP):
         if marked := _THROUGH_LAST_MARK.match(text, max(start, step_start), min(end, step_start + 2 * _STEP)):
             return end - marked.end()
@@ -211,8 +212,8 @@ def is_brief(body: str, most_bytes: int = _BRIEF_BYTES) -> bool:
     return len(body) <= most_bytes and len(body.encode(errors="replace")) <= most_bytes
 
 
-def anchors(body: str, cut: Sequence[str]) -> str:
-    """The date or place that only the furniture of a brief notice gives.
+def date_and_place(body: str, cut: Sequence[str]) -> str:
+    """Return the date or place that only the furniture of a brief notice gives.
 
     Without these, today's heat warning for one city would be a copy of yesterday's for another.
     """
@@ -230,4 +231,4 @@ def anchors(body: str, cut: Sequence[str]) -> str:
         dates = []
     if origins and not pattern("pointers").search(body):
         origins = []
-    return " ".join(filter(None, (anchor.strip(" ,-—–") for anchor in origins + dates)))
+    return " ".join(filter(None, (each.strip(" ,-—–") for each in origins + dates)))

@@ -1,4 +1,4 @@
-"""What a reader sees of markup or of a list of paragraphs, and the way back to the source."""
+"""Turns HTML or a list of paragraphs into plain text, and applies cuts in that text to the source."""
 
 import html
 import re
@@ -62,7 +62,7 @@ class View:
         self.text = "".join(parts)
 
     def without(self, spans: Sequence[Span]) -> list[str]:
-        """The pieces less some ordered spans of `text`. Tags stay; a piece that is emptied goes."""
+        """Return the pieces less these ordered spans of `text`. Tags stay; a piece that is emptied goes."""
         ends = [run.shown_at + len(run.shown) for run in self._runs]
         cuts: dict[int, list[Span]] = {}
         for start, end in spans:
@@ -88,7 +88,7 @@ def remove(text: str, spans: Sequence[Span]) -> str:
 
 
 def _runs_of(piece: str) -> list[tuple[str, int, int, bool]]:
-    """What is shown, where it stands, and whether it is text rather than the break that a tag makes."""
+    """Return each visible run, its start and end, and whether it is text and not a tag's line break."""
     runs, position = [], 0
     for start, end, shown in _markup_spans(piece) if "<" in piece or "&" in piece else ():
         runs += [(piece[position:start], position, start, True), (shown, start, end, piece[start] == "&")]
@@ -98,7 +98,7 @@ def _runs_of(piece: str) -> list[tuple[str, int, int, bool]]:
 
 
 def _continues(before: str, after: str) -> bool:
-    """`getall()` gives paragraphs, but also the pieces of one around each link or bold word."""
+    """Return whether two pieces are one paragraph, which `getall()` splits at each link or bold word."""
     return packaged_pattern(__file__, "mid-sentence.txt").match(f"{after[:3]}\0{before[::-1]}") is not None
 
 
@@ -114,7 +114,7 @@ def may_hold_markup(text: str) -> bool:
 
 
 def _markup_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each tag, script, comment and entity: its start, its end, and what a reader sees in its place."""
+    """Yield each tag, script, comment and entity: its start, its end, and what a reader sees in its place."""
     closed = {name.lower() for name in _CLOSING_TAG.findall(text)}
     closers = _CLOSERS.copy()
     position = 0
@@ -133,7 +133,7 @@ def _markup_spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _is_tag(token: re.Match[str], closed: set[str]) -> bool:
-    """`<b>` and `<BR/>` are tags. `<B>` is a ticker unless `</B>` follows, and `a <b and c> d` is prose."""
+    """Tell a tag from text: `<B>` is a ticker unless `</B>` follows, and `a <b and c> d` is prose."""
     name, attributes = token["name"], token["attributes"].strip()
     if token["closing"] or name.lower() in closed or _ASSIGNMENT.search(token["attributes"]):
         return True

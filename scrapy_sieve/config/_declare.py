@@ -1,4 +1,4 @@
-"""How a setting is declared, and how a given value is held to that declaration."""
+"""Declares a setting, and checks a value against its declaration."""
 
 import json
 import math
@@ -31,7 +31,7 @@ def setting(
     choices: tuple[str, ...] = (),
     secret: bool = False,
 ) -> Any:
-    """A dataclass field typed bool, int, float, str, tuple[str, ...] or dict, or one of them | None.
+    """Return a dataclass field typed bool, int, float, str, tuple[str, ...] or dict, or one of them | None.
 
     With `choices`, `minimum` is how many of them a tuple must hold.
     """
@@ -46,7 +46,7 @@ def scrapy_name(declared: Field[Any]) -> str:
 
 
 def accepted(declared: Field[Any]) -> str:
-    """The values that a setting takes, in words."""
+    """Describe the values that a setting takes."""
     choices, low, high = (declared.metadata[key] for key in ("choices", "minimum", "maximum"))
     if choices:
         some = "one" if _base_type(declared) is not tuple else "one or more" if low else "any"
@@ -58,7 +58,7 @@ def accepted(declared: Field[Any]) -> str:
 
 
 def checked(declared: Field[Any], value: Any) -> Any:
-    """The value in its declared type. Strings are parsed, since `-s NAME=VALUE` gives nothing else."""
+    """Return the value in its declared type. Strings are parsed, since `-s NAME=VALUE` gives only those."""
     if isinstance(declared.type, UnionType) and value in (None, "", "None"):
         return None
     try:

@@ -144,7 +144,7 @@ def letters(text: str) -> str:
 
 
 def likely_headline(lines: list[Line], declared: Declared) -> Line | None:
-    """Before the text is known: the line that a declared title holds, or else the first `h1`."""
+    """Guess the headline before the text is known: a line that a declared title holds, or else an `h1`."""
     titles = "\n".join(declared.titles)
     spelt = letters(titles)
     shortest = 0.7 * min((len(_without_site(title)) for title in declared.titles), default=0)
@@ -166,14 +166,14 @@ def likely_headline(lines: list[Line], declared: Declared) -> Line | None:
 
 
 def _echoes(heading: str, titles: str) -> bool:
-    """A heading may bear a badge, such as 原创, that the declared title lacks."""
+    """Return whether a declared title holds the heading, less any badge such as 原创."""
     return bool(heading) and (heading[2:] if len(heading) > 10 else heading) in titles
 
 
 def headline_over(
     text: list[Line], lines: list[Line], likely: Line | None, declared: Declared
 ) -> Line | None:
-    """The line that best heads a text. The likely one may be only the name of the site or the section."""
+    """Choose the headline once the text is known. The first guess may be the name of a site or section."""
     titles = letters("\n".join(declared.titles))
     is_heading = likely and likely.box.tag in HEADINGS and likely.size > _LONGER_THAN_A_NAME
     if likely and is_heading and _echoes(letters(likely.text), titles) and not _SITE_NAME.match(likely.text):
@@ -199,7 +199,7 @@ def headline_over(
 
 
 def share_in(headline: str, text: str) -> float:
-    """An article repeats the words of its headline."""
+    """Return the share of a headline's n-grams that the text holds."""
     step = 5 if headline.isascii() else 2
     pieces = [headline[at : at + step] for at in range(len(headline) - step + 1)]
     return sum(piece in text for piece in pieces) / max(1, len(pieces))
@@ -239,7 +239,7 @@ def _without_site(title: str) -> str:
 
 
 def credits_of(declared: Declared, around: list[Line], text: str) -> tuple[str | None, str | None]:
-    """The author and the source, from the lines around the headline and the end of the text."""
+    """Return the author and the source, from the lines around the headline and the end of the text."""
     shown = [_spaced(line) for line in around if _may_be_credit(line)]
     # A label and its value often stand in boxes of their own.
     shown += [label + value for label, value in pairwise(shown) if label.endswith((":", "："))]
@@ -266,7 +266,7 @@ def _spaced(line: Line) -> str:
 
 
 def _may_be_credit(line: Line) -> bool:
-    """Neither a sentence of the text nor the credit of a picture."""
+    """Return whether a line is short, and is neither a sentence nor the credit of a picture."""
     in_prose = line.text.endswith(FULL_STOPS) or ("，" in line.text and not line.text.endswith(("）", ")")))
     pictured = any(box.names.caption or box.tag == "figure" for box in islice(line.box.outwards(), 3))
     return line.size <= _LONGEST_CREDIT and not (in_prose or pictured)

@@ -1,4 +1,4 @@
-"""From a page to its article, or to the finding that it has none."""
+"""Extracts the article of a page, or finds that it has none."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -83,7 +83,7 @@ def _read_page(root: etree._Element, url: str, crawled: float | None, zone: str 
     layout, headline, lines = reading
     title, text = title_of(headline, declared), _joined(lines)
     if len(text) < 2 * _SURELY_ARTICLE:  # or to draw it
-        title, text = _drawn(root, declared, reading, title, text) or (title, text)
+        title, text = _from_scripts(root, declared, reading, title, text) or (title, text)
     if not text or _is_gone(title, text):
         return Extracted(title, problem="no_article")
     place = place_of(layout.lines, headline, lines)
@@ -95,7 +95,7 @@ def _read_page(root: etree._Element, url: str, crawled: float | None, zone: str 
 
 
 def _improves(revealed: _Reading, shown: _Reading) -> bool:
-    """Hidden text takes the place of a short shown one only if it alone stands by the headline."""
+    """Return whether hidden text should replace the shown: it is far longer, and nearer the headline."""
     if not (revealed.lines and shown.lines):
         return bool(revealed.lines)
     if _size(revealed.lines) < 3 * _size(shown.lines) or not (revealed.headline and shown.headline):
@@ -122,7 +122,7 @@ def _read_layout(layout: Layout, declared: Declared) -> _Reading:
 
 
 def _picture_story(layout: Layout, headline: Line, text: list[Line], dated: bool) -> list[Line]:
-    """The captions under a headline, with any short text. If there are none, the headline is the story."""
+    """Return the captions under a headline with any short text, or else the headline itself."""
     top, text = headline.number, [line for line in text if not is_small_print(line)]
     below = list(takewhile(lambda line: not _leads_away(line), layout.lines[top + 1 :]))
     pictures = [(number, about) for number, about in layout.pictures if top < number <= top + 1 + len(below)]
@@ -148,7 +148,7 @@ def _are_thumbnails(layout: Layout, first: int) -> bool:
 
 
 def _descriptions(pictures: list[tuple[int, str]], headline: Line) -> list[Line]:
-    """What the pictures' `alt` texts say, as if it stood under the headline."""
+    """Return the pictures' `alt` texts as lines under the headline."""
     texts = dict.fromkeys(" ".join(about.split()) for _, about in pictures)
     lines = (replace(headline, text=text, size=len(text.encode())) for text in texts if text != headline.text)
     return [line for line in lines if line.size >= _SHORTEST]
@@ -165,10 +165,10 @@ def _is_caption(line: Line) -> bool:
     return line.size >= _SHORTEST / 2 and any(box.names.caption or box.tag == "figure" for box in boxes)
 
 
-def _drawn(
+def _from_scripts(
     root: etree._Element, declared: Declared, reading: _Reading, title: str | None, shown: str
 ) -> tuple[str | None, str] | None:
-    """The title and text that the page holds as data, if the text is its own and far longer than is shown."""
+    """Return the title and text held as data for a script, if that text is far longer than the shown one."""
     if len(body := text_of(declared.article_body)) > 2 * len(shown):
         return title, body
     titles, opening = letters("\n".join([title or "", *declared.titles])), letters(shown)[5:25]
@@ -198,7 +198,7 @@ def _is_gone(title: str | None, text: str) -> bool:
 
 
 def _is_article(body: Body, headline: Line | None, dated: bool, stamped: bool) -> bool:
-    """A short text can be a news flash, but also the motto or the footer of an index page.
+    """Tell an article, even a flash, from the teasers, motto or footer of an index page.
 
     `dated` says that a date stands by the headline or in the metadata, and `stamped` that it is the latter.
     """
