@@ -28,6 +28,7 @@ _ZONES = {
     for zone, names in (line.split(" = ") for line in packaged_lines(__file__, "zones.txt"))
     for name in names.split(", ")
 }
+_ZONES_IN_WORDS = [name for name in _ZONES if name.endswith((" time", "时间", "時間"))]
 _CHINESE_DIGITS = str.maketrans("〇零○一二两兩三四五六七八九", "00012223456789", "个個")
 
 # The patterns are compiled on first use, since most runs meet only ISO times.
@@ -39,8 +40,9 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _WEEKDAY = r"\(?(?:星期|[周週])[一二三四五六日天]\)?|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?"
 _OFFSET = r"(?:GMT|UTC) ?[+-]\d\d?(?::?\d\d)?|[+-]\d\d:?\d\d"
 _ZONE_NAME = "|".join(map(re.escape, sorted(_ZONES, key=len, reverse=True)))
-# "et" and "pt" are words, so these count only in capitals or after am and pm.
-_ZONE = rf"{_OFFSET}|(?!(?-i:(?<![m.] )[a-z]t\b))(?:{_ZONE_NAME})(?![a-z])"
+_ZONE = rf"{_OFFSET}|(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
+# "et" and "pt" are words, so in lower case they count only after am or pm.
+_ZONE += rf"|(?!(?-i:(?<![m.] )[a-z]t\b))(?:{_ZONE_NAME})(?![a-z])"
 _CLOCK = (
     r"(?:[上下中]午|[凌清早]晨|早上|傍晚|晚[上间間]?|[深午半]夜|夜[间間里裡])? ?\d\d?"
     r"(?:(?::\d\d){1,2}(?:\.\d+)?|[时時点點](?:半|\d\d?分?(?:\d\d?秒)?)?|(?:\.\d\d)?(?= ?[ap]\.?m\b))"
@@ -51,12 +53,12 @@ _FULL_DATE = (
     rf"(?:(?P<year_first>{_YEAR}(?: ?[-/.年년] ?| (?=\d\d ?/))\d\d? ?[-/.月월] ?\d\d?)"
     r"(?: ?[日号號일]|(?!\d)|(?=\d\d:))"
     rf"|(?P<named>{_MONTH} ?{_DAY}[, ] ?{_YEAR}|{_YEAR},? {_MONTH} {_DAY}"
-    rf"|{_DAY}(?:\.|er)?[ -]?(?:of |de )?{_MONTH},?[ -]?(?:de )?(?:{_YEAR}|\d\d(?= \d\d:\d\d)))"
+    rf"|{_DAY}(?:\.|er)?[ -]?(?:of |de )?{_MONTH},?[ -]?(?:de )?(?:{_YEAR}|\d\d(?= \d\d?:\d\d)))"
     rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.](?:{_YEAR}|(?<=/)\d\d(?!/))))"
     rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}}(?:\w{{2,4}}(?:时间|時間) ?)?)"
     rf"(?P<late>{_CLOCK})|(?!\d))"
 )
-_HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d:"
+_HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d?:"
 _CTIME = rf"(?i)({_MONTH} \d\d?) ({_CLOCK})(?: [A-Z]{{3}})? ({_YEAR})"
 _CHINESE_DATE = r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
 # This only finds the phrase in a byline. dateparser reads it.
@@ -64,10 +66,11 @@ _RELATIVE = (
     rf"(?i)(?:[今昨前][天日]|\btoday|\byesterday)(?=,? ?(?:at )?{_CLOCK}|$| [^a-z])|just now|刚刚|剛剛"
     r"|(?:(?:[\d.]+ ?|\b[a-z]+ )(?:[smhdwy]|sec|second|min|minute|hr|hour|day|week|month|year)s?,? "
     r"(?:and )?)+ago"
-    r"|(?:[\d.半一二两兩三四五六七八九十个個]+ ?(?:秒|分[钟鐘]?|小[时時]|[天周週月年]) ?)+前"
+    r"|(?:[\d.半一二两兩三四五六七八九十个個]+ ?(?:秒|分[钟鐘]?|小[时時]|[天周週月年]) ?)+[之以]?前"
 )
 _IN_WEEKS = r"(?i)week|month|year|\d ?[wy]\b|[周週月年]"
-_IN_DAYS = r"(?i)(?:days?|\d ?d) ago|today|yesterday|[天日]前?$"
+_IN_DAYS = r"(?i)(?:days?|\d ?d) ago|today|yesterday|[天日][之以]?前?$"
+_AS_DATEPARSER_SPELLS = str.maketrans("日時鐘剛", "天时钟刚", "之以")
 _ANY_MOMENT = datetime(2000, 1, 1)
 
 
@@ -203,7 +206,7 @@ def _day(found: re.Match[str]) -> datetime | None:
 
 
 def _at(day: datetime, clock: str, line: str) -> datetime:
-    """Add a matched time of day to a day. A zone may also be named in Chinese elsewhere in the line."""
+    """Add a matched time of day to a day. A zone in words, as 北京时间, may stand anywhere in the line."""
     [(period, digits, half_day, zone)] = _compiled(
         r"(?i)^(\D*)([\d:.时時点點分秒半]+) ?(?:([ap])\.?m\b\.?)? ?\(?([^)]*)"
     ).findall(clock.strip())
@@ -214,13 +217,13 @@ def _at(day: datetime, clock: str, line: str) -> datetime:
         hour += 12 * (5 <= hour <= 12)  # 晚上12点 ends the day, and 深夜1点 begins it.
     elif period in ("p", "下午") or (period == "中午" and hour < 3):
         hour += 12 * (hour < 12)
-    elif period in ("a", "凌晨") and hour == 12:
+    elif period in ("a", "上午", "凌晨") and hour == 12:
         hour = 0
     if hour > 24 or minute > 59 or second > 59:
         return day
     found = day + timedelta(hours=hour, minutes=minute, seconds=second + float(f"0.{fraction}"))
-    if not zone and ("时间" in line or "時間" in line):
-        zone = next((name for name in _ZONES if not name.isascii() and name in line), "")
+    if not zone and re.search("时间|時間|[Tt]ime", line):
+        zone = next((name for name in _ZONES_IN_WORDS if name in line.lower()), "")
     with suppress(ValueError):
         return found.replace(tzinfo=zone_named(zone)) if zone else found
     return found
@@ -244,8 +247,8 @@ def _relative_time(value: object, zone: str | None, crawled: float | None) -> da
 
 @lru_cache(maxsize=1024)
 def _age(phrase: str) -> timedelta | None:
-    phrase = _in_digits(phrase).replace("日", "天")
-    phrase = re.sub(r"(?<=\d)半", ".5", phrase)
+    """Return how long ago a phrase such as "3 hours ago" is."""
+    phrase = re.sub(r"(\d*)半", r"0\1.5", _in_digits(phrase)).translate(_AS_DATEPARSER_SPELLS)
     with suppress(ValueError, OverflowError):
         then: datetime | None = _relative_parser().get_date_data(phrase).date_obj
         if then and _ANY_MOMENT - timedelta(days=366) < then <= _ANY_MOMENT:
@@ -258,6 +261,4 @@ def _relative_parser() -> Any:
     from dateparser.date import DateDataParser
 
     settings: Any = {"PARSERS": ["relative-time"], "RELATIVE_BASE": _ANY_MOMENT, "TIMEZONE": "UTC"}
-    return DateDataParser(
-        locales=["en", "zh", "zh-Hant"], settings=settings | {"RETURN_AS_TIMEZONE_AWARE": False}
-    )
+    return DateDataParser(languages=["en", "zh"], settings=settings | {"RETURN_AS_TIMEZONE_AWARE": False})

@@ -165,7 +165,7 @@ def test_result_can_be_sent_to_another_process(clean):
 
 
 @pytest.mark.parametrize(
-    "flash", ["央行宣布降息。", "地震了！", "“油价涨5%。”", "Fed cuts.", "<p>Ed quits!</p>"]
+    "flash", ["央行宣布降息。", "地震了！", "GDP增5%。", "“油价涨5%。”", "Fed cuts.", "<p>Ed quits!</p>"]
 )
 def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
     assert not clean(flash).too_short
