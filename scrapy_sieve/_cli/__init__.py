@@ -16,7 +16,8 @@ from ..errors import SieveError
 COMMANDS = {
     "filter": "clean and filter files of articles",
     "explain": "tell what was decided about a URL, or why a text is or is not a copy",
-    "story": "list an article with its copies and follow-ups, earliest first",
+    "stories": "list the stories of a day or any period, the most carried first",
+    "story": "list an article with its copies and follow-ups, in order of publication",
     "restore": "get dropped items back, and have later crawls keep their pages",
     "report": "turn a rejects file into a page to review",
     "tune": "see what each threshold drops, and pick thresholds from your marks",

@@ -47,16 +47,23 @@ def run(options: argparse.Namespace) -> None:
 
 def _explain_page(url: str, config: Config, options: argparse.Namespace) -> None:
     records: dict[str, list[Decision]] = {}
+    other = None
     if config.store or not options.rejects:
         with open_archive(config) as archive:
             for namespace, entries in archive.records(url).items():
                 records[f"the namespace {namespace}"] = [entry.to_dict() for entry in entries]
+            other = archive.taken_for(url)
     if not records:  # a rejects file may still tell of a page that the store has forgotten
         page = page_address(url)
         for path in rejects_files(options.rejects, config, options.spider):
             for line in read_rejects([path], options.encoding):
                 if page_address(line.get("url") or "") == page:
                     records.setdefault(path, []).append(line)
+    if other and not records:
+        print(f"{inert(url, 2000)} has no record of its own.")
+        print(f"It was taken for the same page as {inert(other, 2000)}")
+        print("\nIf they are two pages, `scrapy-sieve restore URL` has the next crawl deliver this one.")
+        return
     if not records:
         raise InputError(
             f"there is no record of {inert(url)}: it never reached the sieve, or it has been forgotten. "

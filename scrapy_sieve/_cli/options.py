@@ -3,13 +3,22 @@
 import argparse
 import glob
 import os
-from collections.abc import Sequence
+import shlex
+import subprocess
+import sys
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from .._escaping import inert
+from .._stores import store_exists
 from ..config import Config
-from ..errors import InputError, SettingError
+from ..errors import InputError, SettingError, StoreError
+
+if TYPE_CHECKING:
+    from .._review.history import Archive
 
 
 def add_setting_options(parser: argparse.ArgumentParser) -> None:
@@ -53,6 +62,22 @@ def add_rejects_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_since_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--since",
+        metavar="WHEN",
+        help=f"list the stories of a span such as 24h or 7d, or since a date or time; by default, {default}",
+    )
+
+
+def refuse_unknown_topic(topic: str | None, known: Collection[str]) -> None:
+    """Raise if some topics are known by name and this is none of them."""
+    if topic is not None and known and topic not in known:
+        raise InputError(
+            f"there is no topic {topic!r}; the topics are: {inert(', '.join(sorted(known)), 1000)}"
+        )
+
+
 def read_config(options: argparse.Namespace, *, project_store: bool = True) -> Config:
     """The Scrapy project's settings if there is one, then the spider's, then the command line's.
 
@@ -70,8 +95,27 @@ def read_config(options: argparse.Namespace, *, project_store: bool = True) -> C
     return project_config(options.spider, given)
 
 
+@contextmanager
+def archive_if_any(
+    config: Config, options: argparse.Namespace, *, writable: bool = False
+) -> Iterator["Archive | None"]:
+    """Open the store, or give None and say why if it is a project's that cannot be opened."""
+    from .._review.history import open_archive
+
+    with ExitStack() as stack:
+        archive = None
+        try:
+            if config.store:
+                archive = stack.enter_context(open_archive(config, writable=writable))
+        except StoreError as error:
+            if names_store(options) or (writable and store_exists(str(config.store))):
+                raise
+            print(f"Using no store: {error}", file=sys.stderr)
+        yield archive
+
+
 def names_store(options: argparse.Namespace) -> bool:
-    """A project may have no store yet, but one that the command line names must exist."""
+    """Tell whether the command line names a store, which must then exist. A project may have none yet."""
     return bool(_given(options).keys() & {"SIEVE_STORE", "SIEVE_NAMESPACE"})
 
 
@@ -91,6 +135,25 @@ def rejects_files(given: Sequence[str], config: Config, spider: str | None) -> l
         return _oldest_first(path.parent, "*.jsonl")
     rotated = f"{glob.escape(path.stem)}.[0-9]{glob.escape(path.suffix)}"
     return _oldest_first(path.parent, glob.escape(path.name), rotated)
+
+
+def repeated_options(options: argparse.Namespace, config: Config, inputs: Sequence[str]) -> str:
+    """Return the options, quoted for a shell, that lead another command to this store and these files."""
+    given, words = _given(options), []
+    for path in inputs:
+        words += ["--rejects", "REJECTS.jsonl" if path == "-" else os.path.abspath(path)]
+    if store := given.get("SIEVE_STORE") and config.store:
+        # A password must not be written into a report.
+        is_secret = "@" in store or "password" in store.lower()
+        words += [
+            "--store",
+            os.path.abspath(store) if "://" not in store else "STORE_URL" if is_secret else store,
+        ]
+    for name in ("spider", "encoding"):
+        words += [f"--{name}", getattr(options, name)] if getattr(options, name) else []
+    for name in ("SIEVE_NAMESPACE", "SIEVE_REJECTS_FILE", "SIEVE_VERDICT_FIELD"):
+        words += ["-s", f"{name}={given[name]}"] if name in given else []
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _rejects_at(path: str) -> list[str]:

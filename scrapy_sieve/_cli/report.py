@@ -2,14 +2,21 @@
 
 import argparse
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
-from .._review.history import open_archive
 from .._review.rejections import Rejection
 from .._review.report import write_report
-from ..errors import InputError, StoreError
-from .options import add_encoding_option, add_setting_options, names_store, read_config, rejects_files
+from .._review.story_list import story_list
+from ..errors import InputError
+from .options import (
+    add_encoding_option,
+    add_setting_options,
+    add_since_option,
+    archive_if_any,
+    read_config,
+    rejects_files,
+    repeated_options,
+)
 from .reading import read_rejects
 from .writing import refuse_overwriting, replacing
 
@@ -22,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="rejects files or folders of them; - is stdin. In a project, those of its crawls by default",
     )
     parser.add_argument("-o", "--output", default="report.html", metavar="report.html", help="- is stdout")
+    add_since_option(parser, "from a day before the oldest drop")
     add_encoding_option(parser)
     add_setting_options(parser)
 
@@ -37,15 +45,15 @@ def run(options: argparse.Namespace) -> None:
         )
     refuse_overwriting(paths, [options.output])
     # Each crawl of a site drops the same copies again; they count once.
-    rejections = {each.id: each for each in map(Rejection.of, read_rejects(paths, options.encoding))}
-    with ExitStack() as stack:
-        try:
-            archive = stack.enter_context(open_archive(config)) if config.store else None
-        except StoreError as error:
-            if names_store(options):
-                raise
-            archive = None
-            print(f"The stories will lack their follow-ups: {error}", file=sys.stderr)
-        file = stack.enter_context(replacing(options.output))
-        write_report(list(rejections.values()), [Path(path).name for path in paths], file, archive)
+    rejections = list(
+        {each.id: each for each in map(Rejection.of, read_rejects(paths, options.encoding))}.values()
+    )
+    with archive_if_any(config, options) as archive:
+        stories = story_list(rejections, config, archive, options.since)
+    names, restore_options = (
+        [Path(path).name for path in paths],
+        repeated_options(options, config, options.inputs),
+    )
+    with replacing(options.output) as file:
+        write_report(rejections, stories, {"files": names, "restoreOptions": restore_options}, file)
     print(f"Verdicts in {options.output}: {len(rejections):,}", file=sys.stderr)

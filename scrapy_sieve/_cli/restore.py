@@ -2,19 +2,30 @@
 
 import argparse
 import sys
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .._addresses import page_address
 from .._escaping import inert
 from .._rejects import json_line
-from .._review.history import open_archive
-from .._review.rejections import Rejection, text_of
+from .._review.history import Archive, open_archive
+from .._review.rejections import Rejection, numbers_of, text_of, topic_scores
+from ..config import Config
 from ..errors import InputError
-from .options import add_encoding_option, add_rejects_option, add_setting_options, read_config, rejects_files
+from ..verdict import Reason, Verdict
+from .options import (
+    add_encoding_option,
+    add_rejects_option,
+    add_setting_options,
+    archive_if_any,
+    read_config,
+    refuse_unknown_topic,
+    rejects_files,
+)
 from .reading import read_marks, read_rejects
 from .writing import refuse_overwriting, replacing
+
+Line = Mapping[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="restore the drops that are marked wrong in this file from a report; may be repeated",
+    )
+    parser.add_argument(
+        "--topic",
+        metavar="NAME",
+        help="the named topic that gets the pages; an off-topic page goes to the nearest one by default",
     )
     parser.add_argument(
         "-o", "--output", default="-", metavar="FILE", help="the items, as JSON Lines; defaults to stdout"
@@ -44,46 +60,79 @@ def run(options: argparse.Namespace) -> None:
     if not (options.urls or wrong):
         _say("No drop is marked wrong, so there is nothing to restore.")
         return
-    given = [*map(str.strip, options.urls), *(text_of(mark.get("url")) for mark in wrong)]
-    urls = list(dict.fromkeys(filter(None, given)))
-    ids = {str(mark.get("id")) for mark in wrong if not mark.get("url")}
+    named = [url.strip() for url in options.urls]
+    urls = list(dict.fromkeys(filter(None, [*named, *(text_of(mark.get("url")) for mark in wrong)])))
+    lines = _lines_of(named, wrong, read_rejects(paths, options.encoding))
+    scored = {topic for line in lines for topic in topic_scores(numbers_of(line["scores"]))}
+    refuse_unknown_topic(options.topic, {*config.topics, *scored} - {""})
 
-    with open_archive(config, writable=True) if config.store or not paths else nullcontext() as archive:
-        lines = _lines_of(urls, ids, read_rejects(paths, options.encoding))
+    opened = archive_if_any(config, options, writable=True) if paths else open_archive(config, writable=True)
+    with opened as archive:
         if lines:  # or a second try, after the rejects have rotated, would empty the first one's output
             with replacing(options.output) as file:
-                file.writelines(json_line(line["item"]) for line in lines)
-        _say(f"Items written to {'stdout' if options.output == '-' else options.output}: {len(lines):,}")
-        found = {page_address(line["url"]) for line in lines if line.get("url")}
-        for url in urls:
-            if page_address(url) not in found:
-                is_known = archive and archive.records(url)
-                unknown = (
-                    "" if is_known or not archive else ", and the store has no record of it: check the URL"
-                )
-                _say(f"No rejects file has {inert(url)}{unknown}")
+                file.writelines(json_line(_item(line, options.topic, config)) for line in lines)
+            _say(f"Items written to {'stdout' if options.output == '-' else options.output}: {len(lines):,}")
+        _say_missing(urls, lines, archive)
         if archive is None:
-            _say("Later crawls may drop these pages again, since no store was named with --store.")
+            _say("Later crawls may drop these pages again, since there is no store; name it with --store.")
         elif config.dry_run:
             _say("The store stays as it was, since SIEVE_DRY_RUN is set.")
         else:
             for namespace, count in archive.restore(urls).items():
                 _say(f"Pages that later crawls will keep in the namespace {namespace}: {count:,}")
-    if ids:
-        _say(f"Marked drops that have no URL by which later crawls could know them: {len(ids):,}")
+    if unnamed := sum(not mark.get("url") for mark in wrong):
+        _say(f"Marked drops that have no URL by which later crawls could know them: {unnamed:,}")
+    if not lines:
+        raise InputError("no item was written; name the rejects file that has the drops with --rejects FILE")
 
 
-def _lines_of(
-    urls: Sequence[str], ids: Collection[str], lines: Iterable[dict[str, Any]]
-) -> list[dict[str, Any]]:
-    """The latest line for each text that was dropped from these pages. `ids` are of drops with no URL."""
-    pages = set(map(page_address, urls))
-    latest = {}
+def _lines_of(urls: Sequence[str], marks: Sequence[Line], lines: Iterable[Line]) -> list[Line]:
+    """Return the latest line for each text that was dropped from these pages, and for each marked drop.
+
+    Several articles can share a URL, so a mark stands for its whole page only if its own line is gone.
+    """
+    ids = {str(mark.get("id")) for mark in marks}
+    pages = set(map(page_address, filter(None, urls)))
+    marked_pages = {page_address(text_of(mark.get("url")) or "") for mark in marks}
+    latest, marked = {}, set()
     for line in lines:
         page = page_address(line.get("url") or "")
-        if not line["keep"] and (page in pages if page else ids and Rejection.of(line).id in ids):
-            latest[page, line.get("title"), repr(line["item"].get(line["text_field"]))] = line
-    return list(latest.values())
+        if not line["keep"] and (page in pages or page in marked_pages):
+            key = page, line.get("title"), repr(line["item"].get(line["text_field"]))
+            latest[key] = line
+            if ids and Rejection.of(line).id in ids:
+                marked.add(key)
+    pages |= marked_pages - {"", *(page for page, _, _ in marked)}
+    return [line for key, line in latest.items() if key in marked or key[0] in pages]
+
+
+def _item(line: Line, topic: str | None, config: Config) -> dict[str, Any]:
+    """Return the item as the spider yielded it. If a named topic gets it, a verdict on it says which."""
+    rejection = Rejection.of(line)
+    names = [name for name in ([topic] if topic else rejection.topics) if name]
+    if not names:
+        return dict(line["item"])
+    scores = {name: score for name, (score, _) in topic_scores(rejection.scores).items()}
+    verdict = Verdict(
+        True,
+        Reason.RESTORED,
+        url=rejection.url,
+        title=rejection.title,
+        topics={name: scores.get(name, 0.0) for name in names},
+        published=rejection.published,
+        source=rejection.source,
+        author=text_of(line.get("author")),
+    )
+    return {**line["item"], config.verdict_field or "sieve": verdict.to_dict()}
+
+
+def _say_missing(urls: Sequence[str], lines: Sequence[Line], archive: Archive | None) -> None:
+    found = {page_address(line["url"]) for line in lines if line.get("url")}
+    for url in urls:
+        if page_address(url) not in found:
+            is_unknown = archive and not (archive.records(url) or archive.taken_for(url))
+            advice = ", and the store has no record of it: check the URL" if is_unknown else ""
+            _say(f"No rejects file has {inert(url)}{advice}")
 
 
 def _say(message: str) -> None:

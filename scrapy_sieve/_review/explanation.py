@@ -71,7 +71,7 @@ def _proposals(config: Config, verdict: Verdict, matches: Sequence[Match]) -> li
     """The smallest changes of settings that might turn the verdict."""
     if verdict.keep:
         proposed = _to_drop(config, verdict, matches)
-    elif verdict.matched_text:
+    elif verdict.matched_text and not verdict.seen:
         proposed = _to_keep_copy(config, verdict, matches)
     else:
         proposed = _to_keep(config, verdict)

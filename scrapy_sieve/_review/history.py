@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
+from .._addresses import page_address
 from .._stores import open_store, redact, store_exists, stories
 from .._stores.base import Store
 from .._stores.history import DEFAULT_NAMESPACE, namespaces
@@ -21,17 +22,21 @@ class Archive:
     namespaces: Sequence[str]
 
     def records(self, url: str) -> dict[str, list[Entry]]:
-        """The decisions on a page, in each namespace that has any."""
-        found = {name: stories.page_record(self.store, name, url) for name in self.namespaces}
+        """Return the decisions on this very page, in each namespace that has any."""
+        page = page_address(url)
+        found = {
+            name: [e for e in stories.page_record(self.store, name, url) if page_address(e.url or "") == page]
+            for name in self.namespaces
+        }
         return {name: entries for name, entries in found.items() if entries}
 
-    def stories(self, url_or_id: str) -> dict[str, list[Entry]]:
-        """The story in each namespace that has it, the fullest first."""
-        found = [(name, stories.story(self.store, name, url_or_id)) for name in self.namespaces]
-        return {name: entries for name, entries in sorted(found, key=lambda pair: -len(pair[1])) if entries}
+    def taken_for(self, url: str) -> str | None:
+        """Return the URL of another page that the store holds this one to be."""
+        entries = (entry for name in self.namespaces for entry in stories.page_record(self.store, name, url))
+        return next((e.url for e in entries if page_address(e.url or url) != page_address(url)), None)
 
     def article(self, url: str) -> Article | None:
-        """The latest kept version of a page."""
+        """Return the latest kept version of a page."""
         for name, entries in self.records(url).items():
             if text := stories.stored_text(self.store, name, url):
                 entry = next((each for each in reversed(entries) if each.keep and each.story), entries[-1])
@@ -52,7 +57,7 @@ class Archive:
 
 @contextmanager
 def open_archive(config: Config, *, writable: bool = False) -> Iterator[Archive]:
-    """The config's namespace or, if it names none, all of them.
+    """Open the store at the config's namespace or, if it names none, all of them.
 
     An empty history knows nothing, so a mistyped store or namespace is an error.
     """
@@ -72,7 +77,7 @@ def open_archive(config: Config, *, writable: bool = False) -> Iterator[Archive]
 
 
 def with_history(config: Config) -> Config:
-    """Settings under which a sieve judges against the store and leaves it as it was."""
+    """Return settings under which a sieve judges against the store and leaves it as it was."""
     with open_archive(replace(config, namespace=config.namespace or DEFAULT_NAMESPACE)):
         return replace(config, dry_run=True)
 

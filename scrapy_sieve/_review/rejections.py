@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._dates import published_time, sort_seconds
 from ..article import Article
 from ..cleaning import View
 
@@ -70,6 +71,12 @@ class Rejection:
             list(line.get("topics") or ([nearest] if nearest else [])),
             **{name: text_of(line.get(name)) for name in _DETAILS},
         )
+
+    @property
+    def seconds(self) -> float:
+        """When it was dropped, as a Unix time, or 0 if the line does not say."""
+        time = published_time(self.time, None, None)
+        return sort_seconds(time) if time else 0
 
     def margin(self) -> float:
         """How far the deciding score is from its limit, from 0 for the closest call to 1."""

@@ -7,57 +7,44 @@ chunks that the page unpacks only when it shows or searches them, so it opens qu
 import base64
 import gzip
 import hashlib
-import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
-from .._addresses import page_address, site_of
-from .._dates import parse_time, timestamp
+from .._addresses import site_of
 from .._rejects import json_line
-from .._stores.records import COPIES, Entry
+from .._stories.wording import shown_time
 from .._text.folding import fold_all
-from .history import Archive
 from .rejections import TOPIC_SCORE, Rejection, spread
-from .terminal import shown_role, shown_time
 
 LONGEST_TEXT = 100_000  # characters shown
-_LONGEST_LINE = 300  # characters shown of a title, a credit or an added sentence
-_MOST_ADDED = 5  # sentences shown of a follow-up
+_LONGEST_LINE = 300  # characters shown of a title or a credit
 _CHUNK = 100_000  # characters
 _DATA = Path(__file__).with_name("data")
 _SCRIPTS = ("archive", "elements", "differences", "search", "marks", "charts", "cards", "stories", "report")
 
 
-class _Member(NamedTuple):
-    """One line of a story's timeline."""
-
-    role: str
-    url: str | None
-    title: str | None
-    published: str | None
-    source: str | None
-    added: Sequence[str] = ()
-
-
 def write_report(
-    rejections: Sequence[Rejection], names: Sequence[str], file: IO[bytes], archive: Archive | None = None
+    rejections: Sequence[Rejection], stories: dict[str, Any], heading: dict[str, Any], file: IO[bytes]
 ) -> None:
-    """`names` are those of the files read. Only an archive knows of follow-ups, since they were kept."""
+    """Write the page. `heading` has the names of the `files` read, and `restoreOptions` to find them."""
     # Copies of one story pack well side by side.
     ordered = sorted(rejections, key=lambda each: each.story or "")
     chunks = list(_chunks(ordered))
-    timelines, numbers = _timelines(ordered, archive)
     rows: list[dict[str, Any]] = [
-        _row(each) | {"story": numbers.get(each.id), "chunk": number, "place": place}
+        _row(each) | {"chunk": number, "place": place}
         for number, chunk in enumerate(chunks)
         for place, each in enumerate(chunk)
     ]
     for turn, place in enumerate(spread(ordered)):
         rows[place]["turn"] = turn
-    index = {"files": list(names), "rows": rows, "simplified": _simplified()}
+    index = {
+        **heading,
+        "digest": _hash("".join(sorted(each.id for each in ordered))),
+        "rows": rows,
+        "simplified": _simplified(),
+    }
 
     script = "\n".join((_DATA / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     style = (_DATA / "report.css").read_text("utf-8")
@@ -69,7 +56,7 @@ def write_report(
     closest = sorted(rows, key=lambda row: (row["margin"], row["turn"]))
     for number in dict.fromkeys(row["chunk"] for row in closest):
         file.write(_block(f"chunk{number}", _texts(chunks[number])))
-    file.write(_block("stories", {"timelines": timelines}))
+    file.write(_block("stories", stories))
 
 
 def _chunks(rejections: Sequence[Rejection]) -> Iterator[list[Rejection]]:
@@ -96,7 +83,8 @@ def _row(rejection: Rejection) -> dict[str, Any]:
         "site": site_of(rejection.url),
         "matchedUrl": rejection.matched_url,
         "spider": rejection.spider,
-        "time": _seconds(rejection.time, 0),
+        "time": rejection.seconds,
+        "story": rejection.story,
         "topics": rejection.topics,
         "scores": {n: x for n, x in rejection.scores.items() if n in own or not n.startswith(TOPIC_SCORE)},
         "margin": rejection.margin(),
@@ -129,54 +117,6 @@ def _texts(chunk: Sequence[Rejection]) -> dict[str, Any]:
         for each in chunk
     ]
     return {"texts": list(texts), "bodies": bodies}
-
-
-def _timelines(
-    rejections: Sequence[Rejection], archive: Archive | None
-) -> tuple[list[list[dict[str, Any]]], dict[str, int]]:
-    """The members of each story, earliest first, and the number of each copy's story by the copy's id."""
-    copies: dict[str, list[Rejection]] = defaultdict(list)
-    for each in rejections:
-        if each.story and not each.keep and each.reason in COPIES:
-            copies[each.story].append(each)
-    # A follow-up has an id of its own, yet it and what it follows make one story.
-    joined: dict[frozenset[str | None], tuple[list[Entry], list[Rejection]]] = {}
-    for story, dropped in copies.items():
-        entries = next(iter(archive.stories(story).values()), []) if archive else []
-        ids = frozenset([story, *(entry.story for entry in entries)])
-        joined.setdefault(ids, (entries, []))[1].extend(dropped)
-    numbers = {each.id: number for number, (_, dropped) in enumerate(joined.values()) for each in dropped}
-    return [_timeline(*story) for story in joined.values()], numbers
-
-
-def _timeline(entries: Sequence[Entry], copies: Sequence[Rejection]) -> list[dict[str, Any]]:
-    members = [_Member(e.role, e.url, e.title, e.published, e.source, e.added) for e in entries]
-    listed = {page_address(entry.url) for entry in entries if entry.url}
-    for c in copies:
-        for member, text in (
-            (_Member("article", c.matched_url, c.matched_title, c.matched_published, c.matched_source), ""),
-            (_Member(c.reason, c.url, c.title, c.published, c.source), c.id),
-        ):
-            if (page := page_address(member.url) if member.url else text) not in listed:
-                listed.add(page)
-                members.append(member)
-    return [
-        {
-            "role": shown_role(member.role),
-            "url": member.url,
-            "site": site_of(member.url),
-            "title": _line(member.title),
-            "published": shown_time(member.published),
-            "credit": _line(member.source),
-            "added": [_line(sentence) for sentence in member.added[:_MOST_ADDED]],
-        }
-        for member in sorted(members, key=lambda member: _seconds(member.published, math.inf))
-    ]
-
-
-def _seconds(time: str | None, unknown: float) -> float:
-    parsed = parse_time(time)
-    return timestamp(parsed) if parsed else unknown
 
 
 def _line(text: str | None) -> str | None:

@@ -1,12 +1,11 @@
-"""Explanations, records, stories and settings, in words for a terminal."""
+"""Explanations, records and settings, in words for a terminal."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import time
 from typing import TYPE_CHECKING, Any
 
-from .._dates import parse_time
 from .._escaping import inert
+from .._stories.wording import shown_time
 from ..config import Config
 from ..config._declare import PREFIX
 from ..verdict import Reason
@@ -75,29 +74,6 @@ def record_lines(url: str, place: str, decisions: Iterable[Decision]) -> Iterato
             yield from (f"  {line}" for line in _details(decision, url))
 
 
-def story_lines(members: Iterable[Decision]) -> Iterator[str]:
-    for member in members:
-        when, role = shown_time(member["published"]) or "no date", shown_role(member["role"])
-        yield f"{when:<23} {role:<10} {inert(member['site'])}  {inert(member['title'])}".rstrip()
-        credit = member["source"] and f"  credits {inert(member['source'], 60)}"
-        yield f"    {inert(member['url'], _LONGEST_URL) or 'no URL'}{credit or ''}"
-        yield from (f"    {line}" for line in _sentences("+", member["added"], width=1))
-
-
-def shown_time(value: object) -> str | None:
-    """To the minute, in the time zone that it came with."""
-    if (moment := parse_time(value)) is None:
-        return None
-    if moment.tzinfo is None and moment.time() == time.min:
-        return moment.date().isoformat()
-    written = moment.isoformat(" ", "minutes")
-    return f"{written[:16]} {written[16:].replace('+00:00', 'UTC')}".rstrip()
-
-
-def shown_role(role: str) -> str:
-    return role.replace("_", "-")
-
-
 def setting_name(name: str) -> str:
     """Of a field of the config, or of `relevance:NAME`, the threshold of a topic."""
     if not name.startswith(TOPIC_SCORE):
@@ -137,12 +113,14 @@ def _section(heading: str, lines: Iterable[str]) -> list[str]:
 def _outcome(decision: Decision) -> str:
     how = _OUTCOMES.get(decision["reason"]) or inert(decision["reason"])
     stage = decision.get("stage")
-    if follows := decision.get("follows"):
+    if decision["reason"] == Reason.SEEN and (other := decision.get("matched_url")):
+        how = f"as seen: it was taken for the same page as {inert(other, _LONGEST_URL)}"
+    elif follows := decision.get("follows"):
         how += f", a follow-up of {inert(follows, _LONGEST_URL)}"
     elif stage and (source := decision.get("matched_url")):
         how += f" of {inert(source, _LONGEST_URL)}"
     if decision["keep"] and stage:
-        return f"kept for its protected domain or its earlier date, and marked {how}"
+        return f"kept for its protected domain, its earlier date or a topic that lacked it, and marked {how}"
     return f"{'kept' if decision['keep'] else 'dropped'} {how}" + (f" ({inert(str(stage))})" if stage else "")
 
 
@@ -245,11 +223,11 @@ def _remedies(explanation: "Explanation") -> Iterator[str]:
             yield "To keep such copies, list their site in SIEVE_PROTECTED_DOMAINS."
 
 
-def _sentences(label: str, sentences: Sequence[str], width: int = 17) -> Iterator[str]:
+def _sentences(label: str, sentences: Sequence[str]) -> Iterator[str]:
     for sentence in sentences[:_MOST_SENTENCES]:
-        yield _row(label, inert(str(sentence), 400), width)
+        yield _row(label, inert(str(sentence), 400))
     if len(sentences) > _MOST_SENTENCES:
-        yield _row("", f"and {len(sentences) - _MOST_SENTENCES} more", width)
+        yield _row("", f"and {len(sentences) - _MOST_SENTENCES} more")
 
 
 def _listed(label: str, texts: Iterable[str]) -> Iterator[str]:
@@ -258,5 +236,5 @@ def _listed(label: str, texts: Iterable[str]) -> Iterator[str]:
         yield _row(label, ", ".join(inert(text, 60) for text in distinct[:_MOST_WORDS]) + more)
 
 
-def _row(label: str, value: str, width: int = 17) -> str:
-    return f"{label:<{width}} {value}"
+def _row(label: str, value: str) -> str:
+    return f"{label:<17} {value}"

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from scrapy_sieve._cli import main
+from scrapy_sieve._review.rejections import Rejection
 from tests.articles import FERRY_EN
 from tests.review.samples import FERRY_STORY, NEWS, read_lines, write_articles, write_lines
 
@@ -49,9 +50,9 @@ def test_story_in_words_has_times_headlines_credits_and_what_is_added(command, c
     crawl()
     lines = [" ".join(line.split()) for line in command("story", ARTICLE, "--store", "store").splitlines()]
     assert lines[:6] == [
-        "2024-05-14 00:15 UTC repost herald.example Ferry plan approved",
+        "2024-05-14 00:15 UTC original herald.example Ferry plan approved",
         f"{COPY} credits Reuters",
-        "2024-05-14 09:30 +08:00 article wire.example Ferry plan approved",
+        "2024-05-14 09:30 +08:00 repost wire.example Ferry plan approved",
         ARTICLE,
         "2024-05-16 follow-up late.example Minister suspends ferry grant",
         FOLLOW_UP,
@@ -59,7 +60,7 @@ def test_story_in_words_has_times_headlines_credits_and_what_is_added(command, c
     assert "ordered an audit" in lines[6]
 
 
-def test_story_comes_from_the_namespace_that_knows_most_of_it(command, crawl):
+def test_story_comes_from_every_namespace_unless_one_is_named(command, crawl):
     crawl(FERRY_STORY[:1], namespace="a")
     crawl(namespace="b")
     assert COPY in command("story", ARTICLE, "--store", "store")
@@ -98,9 +99,10 @@ def test_page_is_restored_though_its_item_is_gone_and_an_earlier_output_survives
     crawl()
     shutil.rmtree("store-rejects")
     Path("back.jsonl").write_text("earlier")
-    assert main(["restore", COPY, "https://typo.example/", "--store", "store", "-o", "back.jsonl"]) == 0
+    assert main(["restore", COPY, "https://typo.example/", "--store", "store", "-o", "back.jsonl"]) == 1
     said = capsys.readouterr().err
     assert f"No rejects file has {COPY}\n" in said and "typo.example/, and the store has no record" in said
+    assert "no item was written" in said
     assert Path("back.jsonl").read_text() == "earlier"
     assert COPY in crawl()
 
@@ -130,6 +132,24 @@ def test_only_drops_that_are_last_marked_wrong_are_restored_each_once(command, c
     assert crawl() == [ARTICLE, FOLLOW_UP, COPY]
 
 
+def test_mark_on_one_article_of_a_page_restores_that_one(command):
+    line = {"keep": False, "reason": "repost", "url": COPY, "scores": {}, "text_field": "text"}
+    lines = [line | {"item": {"text": text}} for text in ("one flash", "another")]
+    mark = {"id": Rejection.of(lines[0]).id, "url": COPY, "mark": "wrong", "keep": False, "scores": {}}
+    options = ["--marks", write_lines("marks.jsonl", [mark]), "--rejects", write_lines("r.jsonl", lines)]
+    assert items(command("restore", *options)) == [{"text": "one flash"}]
+
+
+def test_page_taken_for_another_is_explained_and_restored_by_itself(command, crawl):
+    kept, other = (FERRY_STORY[0] | {"url": f"{ARTICLE}?t={n}", "n": n} for n in (1, 2))
+    assert crawl([kept, other]) == [kept["url"]]
+    explained = command("explain", other["url"], "--store", "store")
+    assert "dropped as seen" in explained and "kept as new" not in explained
+    assert "dropped" not in command("explain", kept["url"], "--store", "store")
+    assert "no item was written" in command("restore", kept["url"], "--store", "store", fails=True)
+    assert items(command("restore", other["url"], "--store", "store")) == [other]
+
+
 def test_dry_run_restores_nothing_in_the_store(command, crawl):
     crawl()
     assert items(command("restore", COPY, "--store", "store", dry_run=True)) == [FERRY_STORY[2]]
@@ -150,7 +170,7 @@ def test_rejects_and_marks_of_release_0_1_are_read(command):
 def test_crawled_text_cannot_drive_the_terminal(command, crawl):
     odd = {"url": "https://a.example/\x1b[2J", "title": "\x1b]0;x\x07\u202e\x9b", "text": FERRY_EN}
     crawl([odd, {**odd, "url": COPY}])
-    for arguments in (["story", COPY], ["story", COPY, "--json"], ["explain", COPY]):
+    for arguments in (["story", COPY], ["story", COPY, "--json"], ["stories"], ["explain", COPY]):
         output = command(*arguments, "--store", "store")
         assert "a.example" in output and output.replace("\n", "").isprintable()
 

@@ -1,10 +1,16 @@
 import gzip
+import json
 import random
 import shutil
+import subprocess
+import sys
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
 
+from scrapy_sieve import Config
+from scrapy_sieve._cli.options import repeated_options
 from scrapy_sieve._cli.reading import read_rejects
 from scrapy_sieve._review.rejections import Rejection, spread
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
@@ -184,19 +190,65 @@ def test_source_of_a_summary_is_in_full_ink_with_what_was_taken_marked(show, rej
 
 @pytest.mark.parametrize("store", [[], ["--store", "store"]], ids=["rejects alone", "with the store"])
 @in_browser
-def test_story_shows_times_the_earliest_outlet_and_follow_ups(show, command, store):
+def test_story_shows_times_the_first_outlet_and_follow_ups(show, command, store):
     command(
         "filter", write_lines("in.jsonl", FERRY_STORY), "-o", "kept.jsonl", "--rejects", "r.jsonl", *store
     )
     page = show("r.jsonl", *store)
     page.click("#stories-tab")
-    assert settled(page).inner_text(".earliest") == "Earliest: herald.example, 2024-05-14 00:15 UTC"
+    coverage = f"{2 + bool(store)} outlets; first: herald.example, 2024-05-14 00:15 UTC"
+    assert settled(page).inner_text(".coverage") == coverage
+    assert ("without a store" in page.inner_text("#period")) != bool(store)
     page.click("summary")
     page.wait_for_selector(".timeline")
     first, second, *later = page.locator(".timeline li").all_inner_texts()
-    assert "repost" in first and "credits Reuters" in first
+    assert "original" in first and "credits Reuters" in first
     assert "2024-05-14 09:30 +08:00" in second and "Ferry plan approved" in second
     assert [("follow-up" in line, FERRY_NEWS in line) for line in later] == [(True, True)] * bool(store)
+
+
+@in_browser
+def test_stories_tab_is_the_stores_list_and_the_controls_apply_to_it(show, command):
+    rows = [
+        *FERRY_STORY[:2],
+        *(
+            {"url": f"https://{site}.example/fire", "title": "Fire", "date": "2024-06-01", "text": FIRE_EN}
+            for site in "abc"
+        ),
+        {"url": "https://a.example/plant", "title": "储能电站", "date": "2024-07-01", "text": PLANT_ZH},
+    ]
+    command(
+        "filter", write_lines("in.jsonl", rows), "-o", "k.jsonl", "--rejects", "r.jsonl", "--store", "store"
+    )
+    ferry = "Ferry plan approved"
+    page = show("r.jsonl", "--store", "store")
+    page.click(".bars >> text=repost")
+    page.click("#stories-tab")
+
+    def headlines():
+        return settled(page).locator(".story summary b").all_text_contents()
+
+    listed = json.loads(command("stories", "--json", "--store", "store"))
+    assert headlines() == [story["headline"] for story in listed] == ["Fire", ferry, "储能电站"]
+    for order, first in (("followed", ferry), ("latest", "储能电站")):
+        page.select_option("#order", order)
+        assert headlines()[0] == first
+    page.fill("#search", "brandt audit")
+    assert headlines() == [ferry]
+    page.wait_for_selector(".timeline mark >> text=Brandt")
+    page.fill("#search", "")
+    page.click(".bars >> text=a.example")
+    assert headlines() == ["储能电站", "Fire"]
+
+
+@pytest.mark.parametrize("store", [[], ["--store", "store"]], ids=["rejects alone", "with the store"])
+@in_browser
+def test_copy_with_no_url_is_counted_once(show, command, store):
+    rows = [FERRY_STORY[0], {"text": FERRY_STORY[2]["text"]}]
+    command("filter", write_lines("in.jsonl", rows), "-o", "kept.jsonl", "--rejects", "r.jsonl", *store)
+    page = show("r.jsonl", *store)
+    page.click("#stories-tab")
+    assert settled(page).inner_text(".story summary .quiet") == "1 article, 1 repost"
 
 
 @in_browser
@@ -309,33 +361,56 @@ def test_two_open_tabs_save_each_others_marks(show, save_marks, rejects):
 
 
 @in_browser
-def test_loaded_marks_of_another_report_are_saved_again(show, save_marks, rejects):
+def test_loaded_marks_of_another_report_outlive_a_reload_and_are_saved_again(show, save_marks, rejects):
     page, other = show(rejects), {"mark": "wrong", "id": "elsewhere", "keep": False, "scores": {}}
     page.set_input_files("#marks-file", write_lines("old.jsonl", [other]))
     page.wait_for_selector("text=0 of the 1 mark")
+    page.reload()
     settled(page).locator(".right").first.click()
     assert other in save_marks(page)
 
 
+@pytest.mark.parametrize("store", [[], ["--store", "my store"]], ids=["rejects alone", "with the store"])
 @in_browser
-def test_wrong_leads_to_restore(show, save_marks, rejects, command):
-    page = show(rejects)
+def test_restore_commands_work_as_they_are_shown(show, save_marks, command, store):
+    run = ["filter", write_articles(NEWS), "-o", "kept.jsonl", "--rejects", "today's drops.jsonl", *store]
+    command(*run)
+    page = show("today's drops.jsonl", *store)
     fire = card(page, "herald.example/fire")
     assert not fire.locator("code").is_visible()
     fire.locator(".wrong").click()
-    assert fire.locator("code").inner_text() == 'scrapy-sieve restore "https://herald.example/fire"'
     (mark,) = save_marks(page)
     assert mark["matched_text"] == FIRE_EN
-    assert "scrapy-sieve restore --marks marks.jsonl" in page.inner_text("#notice")
-    command("restore", "--marks", "marks.jsonl", "--rejects", rejects, "-o", "back.jsonl")
-    assert [item["url"] for item in read_lines("back.jsonl")] == ["https://herald.example/fire"]
+    Path("elsewhere").mkdir()
+    shutil.copy("marks.jsonl", "elsewhere")
+    for shown in (fire.locator("code"), page.locator("#notice code").first):
+        line = shown.inner_text().replace("scrapy-sieve", f'"{sys.executable}" -m scrapy_sieve', 1)
+        done = subprocess.run(line, shell=True, cwd="elsewhere", capture_output=True, check=True)
+        assert json.loads(done.stdout)["url"] == mark["url"]
+    command(*run)
+    assert (mark["url"] in [row["url"] for row in read_lines("kept.jsonl")]) == bool(store)
+
+
+def test_password_of_a_store_stays_out_of_the_restore_command():
+    url = "redis://ann:secret@127.0.0.1/0"
+    options = Namespace(settings=[], store=url, spider=None, encoding=None)
+    assert repeated_options(options, Config(store=url), []) == "--store STORE_URL"
+
+
+@in_browser
+def test_key_on_a_card_that_has_its_mark_leaves_the_mark(show):
+    page = show(many_copies())
+    for key in "jrkr":
+        page.keyboard.press(key)
+    assert page.inner_text("#marked") == "1 right, 0 wrong"
 
 
 @in_browser
 def test_url_that_a_shell_would_act_on_stays_out_of_the_command(show):
     odd = ['https://a.example/"x', "https://a.example/$x", "https://a.example/`x`", "-o", "a\nb", None]
     page = show(write_lines("rejects.jsonl", (reject(url, "text") for url in odd)))
-    assert page.locator("code").all_text_contents() == ["scrapy-sieve restore --marks marks.jsonl"] * len(odd)
+    shown = [line.partition(" --rejects")[0] for line in page.locator("code").all_text_contents()]
+    assert shown == ["scrapy-sieve restore --marks marks.jsonl"] * len(odd)
 
 
 @in_browser
@@ -344,7 +419,7 @@ def test_stories_group_copies_under_the_kept_article_with_most_sites_first(show,
     page.click("#stories-tab")
     stories = settled(page).locator(".story")
     assert stories.count() == 3
-    for fact in ("Kept: https://wire.example/plant", "1 repost", "1 excerpt", "3 sites"):
+    for fact in ("临湖市", "1 repost", "1 excerpt", "3 outlets; who ran it first is unknown"):
         assert fact in stories.first.inner_text()
     stories.first.locator("summary").click()
     page.wait_for_selector(".card")
@@ -403,6 +478,7 @@ def test_pairs_from_tune_show_copies_that_were_kept(show, command):
     kept = card(show("pairs.jsonl"), "herald.example/fire")
     assert kept.locator(".badge").text_content() == "kept: summary?"
     assert kept.locator(".wrong").text_content() == "Wrong: drop it"
+    assert "dropped" not in kept.inner_text().lower()
 
 
 @in_browser

@@ -14,7 +14,6 @@ function scoresLine({ scores, topics }, words) {
 
 function side({ label, url, facts, title, text }) {
   const lang = languageOf(text.textContent);
-  const found = (made) => highlighted(made, state.patterns);
   return element(
     "div",
     { className: "side" },
@@ -50,7 +49,7 @@ function differencesLine({ changed, added, removed, isReworded }) {
 
 function markButton(row, mark) {
   const label = `${mark === "right" ? "Right" : "Wrong"}: ${wishOf(mark, row.keep)} it`;
-  return element("button", { className: mark, onclick: () => toggleMark(row, mark) }, label);
+  return element("button", { className: mark, onclick: () => setMark(row, markOf(row) === mark ? null : mark) }, label);
 }
 
 function showMark(card) {
@@ -71,7 +70,7 @@ async function verdictCard(row) {
     element("span", { className: "buttons" }, markButton(row, "right"), markButton(row, "wrong")),
   );
   const undo = element("p", { className: "undo" }, "To get it back and keep it in later crawls: ", ...restoreAdvice(row));
-  const crawled = dotted(body.time && `dropped ${body.time}`, row.spider && `spider ${row.spider}`);
+  const crawled = dotted(body.time && `${row.keep ? "judged" : "dropped"} ${body.time}`, row.spider && `spider ${row.spider}`);
   const own = side({
     label: row.keep ? "Kept" : "Dropped",
     url: row.url,

@@ -1,6 +1,7 @@
 // Counts and histograms. Clicking a bar calls `filter(kind, label, test)`.
 
 const FIRST_BARS = 6;
+const BY_SITE = "By site";
 const BY_TOPIC = "By topic";
 const MOST_LIMITS = 4;
 const BINS = 20;
@@ -84,13 +85,17 @@ function histogramPanel(name, rows, filter) {
   );
 }
 
-function countsPanels(rows, filter) {
-  const spiders = new Set(rows.map((row) => row.spider));
+const sitesOf = (each) => each.sites ?? [each.site || "no site"];
+const topicsOf = (each) => each.topics;
+
+// The filters by site and by topic suit verdicts and stories alike.
+function countsPanels(items, areStories, filter) {
+  const spiders = new Set(items.map((each) => each.spider));
   return [
-    countsPanel("By reason", rows, outcomeOf, filter),
-    countsPanel("By site", rows, (row) => row.site || "no site", filter),
-    rows.some((row) => row.topics.length) && countsPanel(BY_TOPIC, rows, (row) => row.topics, filter),
-    spiders.size > 1 && countsPanel("By spider", rows, (row) => row.spider ?? "no spider", filter),
+    !areStories && items.length && countsPanel("By reason", items, outcomeOf, filter),
+    items.some((each) => sitesOf(each).length) && countsPanel(BY_SITE, items, sitesOf, filter),
+    items.some((each) => each.topics.length) && countsPanel(BY_TOPIC, items, topicsOf, filter),
+    spiders.size > 1 && countsPanel("By spider", items, (row) => row.spider ?? "no spider", filter),
   ].filter(Boolean);
 }
 

@@ -5,7 +5,9 @@ const STORED = "scrapy-sieve:";
 // Within double quotes, no shell gives these characters a meaning.
 const SAFE_ARGUMENT = /^[\p{L}\p{N}][\p{L}\p{N}:/?#&=._~+,@%;-]{0,499}$/u;
 const unstored = new Map(); // marks that the storage refused
-const foreign = new Map(); // loaded marks of other reports, which saving must not lose
+let foreign = new Map(); // loaded marks of other reports, which saving must not lose
+let foreignKey;
+let restoreOptions;
 let wishes = new Map();
 let markable = new Map();
 let atRisk = false;
@@ -19,14 +21,18 @@ function storedWishes() {
 }
 
 function refreshMarks() {
-  wishes = new Map([...new Map([...storedWishes(), ...unstored])].filter(([id, wish]) => wish && markable.has(id)));
+  const stored = new Map([...storedWishes(), ...unstored]);
+  wishes = new Map([...stored].filter(([id, wish]) => wish && markable.has(id)));
+  foreign = new Map(JSON.parse(stored.get(foreignKey) ?? "[]"));
   const wrong = markedRows().filter((row) => markOf(row) === "wrong").length;
-  byId("marked").textContent = `${wishes.size - wrong} right, ${wrong} wrong`;
-  byId("save").disabled = !wishes.size;
+  byId("marked").textContent = `${wishes.size - wrong} right, ${wrong} wrong` + (foreign.size ? `, ${foreign.size} of other reports` : "");
+  byId("save").disabled = !(wishes.size + foreign.size);
   document.querySelectorAll(".card").forEach(showMark);
 }
 
-function followMarks(rows) {
+function followMarks({ rows, digest, ...index }) {
+  foreignKey = `loaded into ${digest}`;
+  restoreOptions = index.restoreOptions;
   markable = new Map(rows.map((row) => [row.id, row]));
   // Browsers differ on whether pages opened from files tell each other of changes.
   for (const event of ["storage", "focus"]) addEventListener(event, refreshMarks);
@@ -54,17 +60,17 @@ function setWish(id, wish) {
   }
 }
 
-function toggleMark(row, mark) {
-  setWish(row.id, markOf(row) === mark ? null : wishOf(mark, row.keep));
+function setMark(row, mark) {
+  setWish(row.id, mark && wishOf(mark, row.keep));
   refreshMarks();
 }
 
-const commandElement = (line) => element("code", {}, `scrapy-sieve ${line}`);
-const restoreMarked = () => commandElement("restore --marks marks.jsonl");
+const commandElement = (line) => element("code", {}, `scrapy-sieve ${line}`.trim());
+const restoreMarked = () => commandElement(`restore --marks marks.jsonl ${restoreOptions}`);
 
 // A crawled URL goes into a command only if pasting it can do no harm.
 function restoreAdvice({ url }) {
-  return SAFE_ARGUMENT.test(url ?? "") ? [commandElement(`restore "${url}"`)] : ["save the marks and run ", restoreMarked()];
+  return SAFE_ARGUMENT.test(url ?? "") ? [commandElement(`restore "${url}" ${restoreOptions}`)] : ["save the marks and run ", restoreMarked()];
 }
 
 // A mark holds its pair, so that `tune` can score it afresh when the sieve or its settings have changed.
@@ -107,8 +113,9 @@ async function loadMarks(file) {
   }
   for (const line of marks) {
     if (markable.has(line.id)) setWish(line.id, wishOf(line.mark, line.keep));
-    else foreign.set(line.id ?? line, line);
+    else foreign.set(line.id ?? JSON.stringify(line), line);
   }
+  if (foreign.size) setWish(foreignKey, JSON.stringify([...foreign]));
   refreshMarks();
   const ours = marks.filter(({ id }) => markable.has(id)).length;
   notify(

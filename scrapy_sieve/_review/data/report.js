@@ -1,25 +1,44 @@
 // The page's state, and the controls that change it.
 
 const ORDERS = {
-  closest: (a, b) => a.margin - b.margin || a.turn - b.turn,
-  spread: (a, b) => a.turn - b.turn,
-  surest: (a, b) => b.margin - a.margin || a.turn - b.turn,
-  latest: (a, b) => b.time - a.time || a.turn - b.turn,
+  verdicts: {
+    closest: ["Closest calls first", (a, b) => a.margin - b.margin || a.turn - b.turn],
+    spread: ["Spread over the scores, for tuning", (a, b) => a.turn - b.turn],
+    surest: ["Surest first", (a, b) => b.margin - a.margin || a.turn - b.turn],
+    latest: ["Latest first", (a, b) => b.time - a.time || a.turn - b.turn],
+  },
+  stories: {
+    carried: ["Most outlets first", () => 0],
+    followed: ["Most follow-ups first", (a, b) => followUps(b) - followUps(a)],
+    latest: ["Latest first", (a, b) => b.time - a.time],
+  },
 };
 const TYPING_PAUSE = 200; // milliseconds
 const IN_SIGHT = 120; // pixels of a card
 const MARGIN = 4; // pixels above the card that a key moved to
-const state = { rows: [], filters: new Map(), patterns: [], tab: "verdicts", drawing: 0 };
+const state = { rows: [], filters: new Map(), patterns: [], tab: "verdicts", orders: {}, drawing: 0 };
+
+const areStoriesShown = () => state.tab === "stories";
+const shownFilters = () => [...state.filters].filter(([kind]) => !areStoriesShown() || [BY_SITE, BY_TOPIC].includes(kind));
 
 function setFilter(kind, label, test) {
   if (test) state.filters.set(kind, { label, test });
   else state.filters.delete(kind);
-  const chips = [...state.filters].map(([each, { label }]) =>
-    element("button", { title: "Remove this filter", onclick: () => setFilter(each) }, `${label} ×`),
-  );
-  byId("filters").replaceChildren(...chips);
   if (kind === BY_TOPIC) byId("histograms").replaceChildren(...histogramPanels(state.rows, label, setFilter));
   draw();
+}
+
+async function showTab(tab) {
+  state.drawing++;
+  byId("list").setAttribute("aria-busy", true);
+  if (tab === "stories") Object.assign(state, await (state.unpacking ??= unpack("stories")));
+  document.body.className = state.tab = tab;
+  for (const each in ORDERS) byId(`${each}-tab`).setAttribute("aria-pressed", each === tab);
+  const options = Object.entries(ORDERS[tab]).map(([value, [label]]) => new Option(label, value, false, value === state.orders[tab]));
+  byId("order").replaceChildren(...options);
+  byId("period").textContent = state.note ?? "";
+  byId("counts").replaceChildren(...countsPanels(areStoriesShown() ? state.stories : state.rows, areStoriesShown(), setFilter));
+  await draw();
 }
 
 // Where the part of the window that the toolbar leaves free begins.
@@ -30,22 +49,28 @@ async function draw() {
   const isLatest = () => drawing === state.drawing;
   const [list, status, marking] = [byId("list"), byId("status"), byId("marking").value];
   list.setAttribute("aria-busy", true);
-  for (const tab of ["verdicts", "stories"]) byId(`${tab}-tab`).setAttribute("aria-pressed", tab === state.tab);
+  const filters = shownFilters();
+  const chip = ([kind, { label }]) => element("button", { title: "Remove this filter", onclick: () => setFilter(kind) }, `${label} ×`);
+  byId("filters").replaceChildren(...filters.map(chip));
 
-  const tests = [...state.filters.values()].map(({ test }) => test);
-  let rows = state.rows.filter((row) => tests.every((test) => test(row)) && ["any", markOf(row)].includes(marking));
+  const every = areStoriesShown() ? state.stories : state.rows;
+  let items = every.filter((each) => filters.every(([, { test }]) => test(each)));
   state.patterns = patternsOf(byId("search").value);
-  if (state.patterns.length) {
-    rows = await search(rows, state.patterns, (share) => isLatest() && (status.textContent = `Searching, ${Math.round(100 * share)}%`));
-    if (!rows) return;
+  if (areStoriesShown()) {
+    items = items.filter((story) => holdsAll(wordsOfStory(story), state.patterns));
+  } else {
+    items = items.filter((row) => ["any", markOf(row)].includes(marking));
+    const goOn = (share) => isLatest() && (status.textContent = `Searching, ${Math.round(100 * share)}%`);
+    if (state.patterns.length) items = await search(items, state.patterns, goOn);
+    if (!items || !isLatest()) return;
   }
-  rows.sort(ORDERS[byId("order").value]);
-  const stories = state.tab === "stories" && (await storiesOf(rows));
-  const cards = await (stories ? paged(stories, storyCard) : paged(rows, verdictCard));
+  items.sort(ORDERS[state.tab][(state.orders[state.tab] = byId("order").value)][1]);
+  const cards = await paged(items, areStoriesShown() ? storyCard : verdictCard);
   if (!isLatest()) return;
-  status.textContent = stories ? count(stories.length, "story", "stories") : count(rows.length, "verdict");
+  status.textContent = areStoriesShown() ? count(items.length, "story", "stories") : count(items.length, "verdict");
+  const nothing = every.length ? "Nothing matches." : areStoriesShown() ? "There are no stories." : "Nothing was dropped.";
   const wasScrolled = list.getBoundingClientRect().top < freeTop();
-  list.replaceChildren(...(cards.length ? cards : [state.rows.length ? "Nothing matches." : "Nothing was dropped."]));
+  list.replaceChildren(...(cards.length ? cards : [nothing]));
   revealHits(list);
   if (wasScrolled) scrollTo(0, 0);
   list.setAttribute("aria-busy", false);
@@ -84,7 +109,7 @@ function onKey(event) {
   const card = target.closest(".card");
   // Only a card that the reader sees is marked. Otherwise the key picks one that is in sight.
   const isSeen = card && isInSight(card);
-  if (isSeen && mark) toggleMark(card.row, mark);
+  if (isSeen && mark) setMark(card.row, mark);
   const next = isSeen ? cards[cards.indexOf(card) + step] : (cards.find(isInSight) ?? cards[0]);
   if (next) moveTo(next);
 }
@@ -98,12 +123,7 @@ function listen() {
     typing = setTimeout(draw, TYPING_PAUSE);
   };
   byId("order").onchange = byId("marking").onchange = draw;
-  for (const tab of ["verdicts", "stories"]) {
-    byId(`${tab}-tab`).onclick = () => {
-      state.tab = tab;
-      draw();
-    };
-  }
+  for (const tab in ORDERS) byId(`${tab}-tab`).onclick = () => showTab(tab);
   byId("save").onclick = saveMarks;
   byId("load").onclick = () => byId("marks-file").click();
   byId("marks-file").onchange = async ({ target }) => {
@@ -125,12 +145,11 @@ async function start() {
   byId("total").textContent =
     count(rows.length - kept, "dropped article") + (kept ? `, and ${kept.toLocaleString("en")} that other thresholds would drop` : "");
   byId("files").textContent = `scrapy-sieve report of ${index.files.join(", ")}`;
-  if (kept) byId("order").value = "spread";
-  if (rows.length) byId("counts").append(...countsPanels(rows, setFilter));
+  if (kept) state.orders.verdicts = "spread";
   byId("histograms").append(...histogramPanels(rows, null, setFilter));
-  followMarks(rows);
+  followMarks(index);
   listen();
-  await draw();
+  await showTab("verdicts");
 }
 
 addEventListener("unhandledrejection", ({ reason }) =>

@@ -16,9 +16,11 @@ function patternsOf(query) {
   return narrowed.split(/\s+/).filter(Boolean).map((word) => new RegExp(Array.from(word, anyForm).join(""), "giu"));
 }
 
+const holdsAll = (fields, patterns) => patterns.every((word) => fields.some((field) => field?.search(word) >= 0));
+
 // The rows that hold every word, or null once `goOn`, told the share searched, says no.
 async function search(rows, patterns, goOn) {
-  const found = [];
+  const rowsFound = [];
   let chunk;
   for (const [number, row] of rows.entries()) {
     if (row.chunk !== rows[number - 1]?.chunk) {
@@ -26,14 +28,14 @@ async function search(rows, patterns, goOn) {
       if (!goOn(number / rows.length)) return null;
     }
     const { title, matchedTitle, text, source } = bodyIn(chunk, row);
-    const fields = [row.url, row.matchedUrl, title, matchedTitle, text, source].filter(Boolean);
-    if (patterns.every((word) => fields.some((field) => field.search(word) >= 0))) found.push(row);
+    if (holdsAll([row.url, row.matchedUrl, title, matchedTitle, text, source], patterns)) rowsFound.push(row);
   }
-  return found;
+  return rowsFound;
 }
 
-// A hit may run through several marked differences, so each text node gets its own part of it.
-function highlighted(parent, patterns) {
+// Marks the search's hits. One may run through several marked differences, so each text node gets its part.
+function found(parent) {
+  const { patterns } = state;
   if (!patterns.length) return parent;
   const text = parent.textContent;
   const isHit = new Uint8Array(text.length);

@@ -1,0 +1,7 @@
+"""Lists what a store holds as stories. It runs when someone asks, so no crawl waits for it."""
+
+from .listing import Story, list_stories
+from .pages import Page
+from .reading import StoryReader
+
+__all__ = ["Page", "Story", "StoryReader", "list_stories"]

@@ -1,0 +1,155 @@
+"""Groups different outlets' reports of one event.
+
+Each article becomes a TF-IDF vector of its headline and opening. Two groups are joined while the mean cosine
+of their articles, discounted for the time between them, reaches a threshold (average-linkage clustering).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .._text.analysis import Analyser
+from .._text.arrays import Positions, Shares, mix, owners, ranges, run_bounds
+from .._text.lexicon import WEIGHT_PER_IDF
+
+_THRESHOLD = 0.17
+_HALVING_HOURS = 48  # between two articles, at which their similarity counts half
+# An outlet seldom reports one event twice, but often reports the next day's in the same words.
+_SAME_SITE, _SAME_SITE_HOURS = 0.7, 16
+_OPENING_BYTES = 1800  # of UTF-8: about 300 words in Chinese or English
+_HEADLINE_WEIGHT = 3
+_TERMS = 40  # kept of each article
+_PRIOR_ARTICLES = 500  # that the lexicon's IDF counts for, beside the articles at hand
+_NEIGHBOURS = 100  # earlier articles that each term of an article is matched with, which keeps time linear
+_LEAST_SIMILARITY = 0.05  # less counts as none
+_BLOCK = 500  # articles at a time
+_PRECISION = 1 << 16  # of a product of two weights
+
+
+class Report(NamedTuple):
+    """One kept article."""
+
+    title: str
+    text: str
+    site: str
+    seconds: float
+    group: int
+    """Reports with the same number are together from the start. It is under the count of reports."""
+
+
+class _Vectors(NamedTuple):
+    """The cells of a sparse matrix, in order of article."""
+
+    articles: Positions
+    terms: Positions
+    weights: Shares
+
+
+def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[int], list[float]]:
+    """Return the number of each report's event, and how similar the report is to the rest of that event."""
+    order = np.argsort([report.seconds for report in reports], kind="stable")
+    reports = [reports[number] for number in order]
+    names, sites = np.unique([report.site for report in reports], return_inverse=True)
+    hours = np.array([report.seconds for report in reports]) / 3600
+
+    later, earlier, similarity = _cosines(_vectors(reports, sites, analyser), len(reports))
+    is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
+    gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
+    similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
+    groups = _clusters(np.array([report.group for report in reports]), later, earlier, similarity)
+
+    within = similarity * (groups[later] == groups[earlier])
+    centrality = np.bincount(later, within, len(reports)) + np.bincount(earlier, within, len(reports))
+    places = order.argsort()
+    return groups[places].tolist(), centrality[places].tolist()
+
+
+def _vectors(reports: Sequence[Report], sites: Positions, analyser: Analyser) -> _Vectors:
+    """Weigh the words of each report, keep the heaviest, and scale them to unit length."""
+    blocks = [_counts(reports[n : n + _BLOCK], n, analyser) for n in range(0, len(reports), _BLOCK)]
+    articles, stems, counts, known_idf = map(np.concatenate, zip(*blocks, strict=True))
+    _, terms, holders = np.unique(stems, return_inverse=True, return_counts=True)
+    shares = (holders[terms] + _PRIOR_ARTICLES * np.exp(-known_idf)) / (len(reports) + _PRIOR_ARTICLES)
+    # A word that most pages of a site hold is the site's name or its furniture.
+    own = sites[articles]
+    _, pairs, on_site = np.unique(own * len(holders) + terms, return_inverse=True, return_counts=True)
+    site_shares = (on_site[pairs] - 1) / (np.bincount(sites) + 2)[own]
+    weights = np.log1p(counts) * -np.log(shares) * (1 - site_shares) ** 2
+
+    order = np.argsort(articles * 1000.0 - weights, kind="stable")
+    ranks = np.arange(len(order)) - articles.searchsorted(np.arange(len(reports)))[articles]
+    heaviest = order[ranks < _TERMS]
+    articles, terms, weights = articles[heaviest], terms[heaviest], weights[heaviest]
+    return _Vectors(articles, terms, weights / (np.sqrt(np.bincount(articles, weights**2)) + 1e-9)[articles])
+
+
+def _counts(
+    reports: Sequence[Report], first: int, analyser: Analyser
+) -> tuple[Positions, Positions, Shares, Shares]:
+    """Return the report, stem, count and lexicon's IDF of each distinct word of each report."""
+    words = analyser.words([part for report in reports for part in (report.title, _opening(report.text))])
+    useful = words.weights > 0
+    parts = owners(words.bounds)[useful]
+    keys = parts >> 1 << 48 | (words.stems[useful] >> 16).astype(np.intp)
+    order = keys.argsort()
+    starts = run_bounds(keys[order])[:-1]
+    counts = np.add.reduceat(np.where(parts & 1, 1.0, _HEADLINE_WEIGHT)[order], starts)
+    keys, idf = keys[order[starts]], np.minimum.reduceat(words.weights[useful][order], starts)
+    return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
+
+
+def _opening(text: str) -> str:
+    return text[:_OPENING_BYTES].encode(errors="ignore")[:_OPENING_BYTES].decode(errors="ignore")
+
+
+def _cosines(vectors: _Vectors, count: int) -> tuple[Positions, Positions, Shares]:
+    """Return the similar pairs of articles, as the later one, the earlier one and their cosine."""
+    articles, terms, weights = vectors
+    by_term = terms.argsort(kind="stable")
+    places = by_term.argsort()
+    lengths = np.minimum(places - terms[by_term].searchsorted(terms), _NEIGHBOURS)
+    holders, held = articles[by_term], weights[by_term] * (_PRECISION - 1)
+    found = [(np.zeros(0, np.intp), np.zeros(0))]
+    for first in range(0, count, _BLOCK):
+        own = slice(*articles.searchsorted([first, first + _BLOCK]))
+        others = ranges(places[own] - lengths[own], lengths[own])
+        pairs = (articles[own] * count).repeat(lengths[own]) + holders[others]
+        # With the product in its low bits, one plain sort brings each pair's products together.
+        packed = pairs * _PRECISION + (weights[own].repeat(lengths[own]) * held[others]).astype(np.intp)
+        packed.sort()
+        pairs = packed // _PRECISION
+        starts = run_bounds(pairs)[:-1]
+        sums = np.add.reduceat(packed & _PRECISION - 1, starts) / _PRECISION
+        found.append((pairs[starts[sums >= _LEAST_SIMILARITY]], sums[sums >= _LEAST_SIMILARITY]))
+    pairs, cosines = map(np.concatenate, zip(*found, strict=True))
+    return pairs // count, pairs % count, cosines
+
+
+def _clusters(groups: Positions, one: Positions, other: Positions, similarity: Shares) -> Positions:
+    """Join groups in rounds. In each, any two that are each other's most similar become one."""
+    count = len(groups)
+    one, other = groups[one], groups[other]
+    while True:
+        apart = one != other
+        keys = np.maximum(one, other)[apart] * count + np.minimum(one, other)[apart]
+        keys, pairs = np.unique(keys, return_inverse=True)
+        one, other = keys // count, keys % count
+        similarity = np.bincount(pairs, similarity[apart]).astype(float, copy=False)
+        sizes = np.bincount(groups, minlength=count)
+        means = similarity / (sizes[one] * sizes[other])
+        close = (means >= _THRESHOLD).nonzero()[0]
+        if not len(close):
+            return groups
+        # Near ties are broken by a hash, or a run of like articles would take a round for each.
+        close = close[np.argsort(mix(keys[close].astype(np.uint64)) / 2.0**64 - (means[close] * 50).round())]
+        ranks, best = np.arange(len(close)), np.full(count, len(close))
+        for side in (one, other):
+            np.minimum.at(best, side[close], ranks)
+        joined = close[(best[one[close]] == ranks) & (best[other[close]] == ranks)]
+        moves = np.arange(count)
+        moves[one[joined]] = other[joined]
+        # A group with no close neighbour can never gain one, since joining only averages.
+        is_open = (best[one] < len(close)) & (best[other] < len(close))
+        groups, similarity = moves[groups], similarity[is_open]
+        one, other = moves[one[is_open]], moves[other[is_open]]

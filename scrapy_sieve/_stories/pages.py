@@ -1,0 +1,54 @@
+"""The pages of a list of stories, and which of them the store has already linked."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from .._stores.records import Entry
+
+
+class Page(NamedTuple):
+    """An entry, and where it is stored."""
+
+    namespace: str
+    id: int
+    entry: Entry
+
+
+ReadTexts = Callable[[Sequence[Page]], list[str]]
+"""Gives the text of each kept page, or an empty one where it is gone."""
+
+
+def distinct(pages: Iterable[Page]) -> list[Page]:
+    """Return each page once, in crawl order: its kept versions or, if it has none, its latest drop."""
+    ordered = sorted(pages, key=lambda page: (page.entry.time, page.namespace, page.id))
+    kept = [page.entry for page in ordered if page.entry.keep and page.entry.page]
+    kept_texts = {(entry.page, entry.digest) for entry in kept}
+    kept_stories = {(entry.page, entry.story) for entry in kept}
+    latest: dict[object, Page] = {}
+    for page in ordered:
+        entry = page.entry
+        if entry.keep:
+            latest[entry.page, entry.title, entry.digest or page.id] = page
+        elif (entry.page, entry.digest) not in kept_texts and (entry.page, entry.story) not in kept_stories:
+            latest[entry.page or entry.digest or page.id, entry.title, entry.story, None] = page
+    return list(latest.values())
+
+
+def threads(pages: Sequence[Page]) -> list[list[Page]]:
+    """Split the pages into threads. A thread is an article with its copies, its follow-ups and theirs."""
+    parents: dict[str | None, str | None] = {}
+
+    def root(story: str | None) -> str | None:
+        while (parent := parents.get(story, story)) != story:
+            parents[story] = parents.get(parent, parent)
+            story = parents[story]
+        return story
+
+    for page in pages:
+        if page.entry.followed_story:
+            parents[root(page.entry.story)] = root(page.entry.followed_story)
+    found = defaultdict(list)
+    for page in pages:
+        found[root(page.entry.story)].append(page)
+    return list(found.values())

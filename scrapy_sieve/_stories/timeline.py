@@ -1,0 +1,137 @@
+"""Tells a thread in order of publication.
+
+The store links a follow-up to an article that was crawled before it, which may have been published after it.
+Such pages are compared again, the later one with the earlier.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from .._dates import is_earlier, sort_seconds
+from .._duplicates.verify import Document, Verifier, repost_score
+from .._text.analysis import Analyser
+from ..config import Config
+from .pages import Page, ReadTexts
+
+_NEAREST_PAGES = 2  # that a page is compared with, beside those that the store links it to
+_BATCH = 200  # pages compared at a time
+
+
+class DatedPage(NamedTuple):
+    seconds: float
+    """Its place in the order."""
+    page: Page
+
+
+class _Doubt(NamedTuple):
+    """A page whose role must be found again."""
+
+    timeline: list[DatedPage]
+    place: int
+    sources: list[Page]
+    """The earlier kept pages that it may stem from."""
+
+
+def timelines(
+    threads: Iterable[Sequence[Page]], read_texts: ReadTexts, config: Config, analyser: Analyser
+) -> list[list[DatedPage]]:
+    """Sort each thread, which is in crawl order, so that a follow-up stands after what it follows."""
+    found, doubts = [], []
+    for thread in threads:
+        timeline, sources = _sorted(thread, config.timezone)
+        found.append(timeline)
+        doubts += [_Doubt(timeline, place, pages) for place, pages in sources.items()]
+    for first in range(0, len(doubts), _BATCH):
+        _relink(doubts[first : first + _BATCH], read_texts, config, analyser)
+    return found
+
+
+def _sorted(thread: Sequence[Page], zone: str | None) -> tuple[list[DatedPage], dict[int, list[Page]]]:
+    """Return the timeline and, by their places in it, the possible sources of the pages in doubt."""
+    pages = list(thread)
+    forward, backward = {}, {}
+    for number, earlier in _followed(thread, zone):
+        entry, followed = pages[number].entry, pages[earlier].entry
+        if is_earlier(entry.published, followed.published, zone):
+            backward[number] = earlier
+        else:
+            forward[number] = earlier
+            pages[number] = pages[number]._replace(entry=entry._replace(follows=followed.url))
+
+    seconds = [sort_seconds(e.published) if e.published else e.time for _, _, e in pages]
+    steps = [0] * len(pages)  # orders a follow-up after a page that has the same time
+    for number, earlier in reversed(forward.items()):
+        if not pages[earlier].entry.published:
+            seconds[earlier] = min(seconds[earlier], seconds[number])
+    for number, earlier in forward.items():
+        if seconds[number] <= seconds[earlier]:
+            seconds[number], steps[number] = seconds[earlier], steps[earlier] + 1
+    order = sorted(range(len(pages)), key=lambda number: (seconds[number], steps[number]))
+    timeline = [DatedPage(seconds[number], pages[number]) for number in order]
+    return timeline, _possible_sources(pages, order, forward, backward) if backward else {}
+
+
+def _followed(pages: Sequence[Page], zone: str | None) -> Iterator[tuple[int, int]]:
+    """Yield the position of each follow-up, and of the page that it follows.
+
+    If that page was published too late, a whole copy or another version of it that came in time stands in.
+    """
+    whole: dict[str | None, list[int]] = defaultdict(list)
+    for number, (_, _, entry) in enumerate(pages):
+        if entry.role not in ("excerpt", "summary"):
+            whole[entry.story].append(number)
+    for number, (_, _, entry) in enumerate(pages):
+        if not entry.followed_story:
+            continue
+        others = {other: pages[other].entry for other in whole[entry.followed_story]}
+        if kept := [other for other in others if others[other].keep]:
+            earlier = next((other for other in kept if others[other].url == entry.follows), kept[0])
+            if is_earlier(entry.published, others[earlier].published, zone):
+                in_time = (n for n in others if is_earlier(others[n].published, entry.published, zone))
+                earlier = next(in_time, earlier)
+            yield number, earlier
+
+
+def _possible_sources(
+    pages: Sequence[Page], order: Sequence[int], forward: dict[int, int], backward: dict[int, int]
+) -> dict[int, list[Page]]:
+    """The pages in doubt are the two ends of each link that points back in time, and the thread's article."""
+    followers = defaultdict(list)
+    for number, later in backward.items():
+        followers[later].append(number)
+    sources = {}
+    kept: dict[int, None] = {}
+    for place, number in enumerate(order):
+        if number in backward or number in followers or pages[number].entry.role == "article":
+            linked = [other for other in (forward.get(number, -1), *followers[number]) if other in kept]
+            nearest = islice(reversed(kept), _NEAREST_PAGES)
+            sources[place] = [pages[other] for other in dict.fromkeys([*linked, *nearest])]
+        if pages[number].entry.keep:
+            kept[number] = None
+    return sources
+
+
+def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, analyser: Analyser) -> None:
+    """Make each page a copy or a follow-up of its closest source or, if it has none, an article."""
+    pairs = [(timeline[place].page, source) for timeline, place, sources in doubts for source in sources]
+    sides = [page for pair in pairs for page in pair]
+    documents = [
+        Document(text, e.title or "", sort_seconds(e.published) if e.published else None, e.site)
+        for text, (_, _, e) in zip(read_texts(sides), sides, strict=True)
+    ]
+    verifier = Verifier(config, analyser)
+    passages = verifier.read(documents)
+    comparisons = map(verifier.compare, passages[::2], passages[1::2])
+    for timeline, place, sources in doubts:
+        seconds, page = timeline[place]
+        entry = page.entry._replace(follows=None, followed_story=None, added=())
+        compared = sorted(zip(sources, comparisons, strict=False), key=lambda each: -each[1].overlap)
+        copied = [s.entry for s, each in compared if repost_score(each) >= config.repost_strictness]
+        if copied:
+            entry = entry._replace(matched_url=copied[0].url)
+        elif followed := next(((s.entry, each) for s, each in compared if each.is_follow_up), None):
+            source, comparison = followed
+            entry = entry._replace(follows=source.url, followed_story=source.story, added=comparison.added)
+        timeline[place] = DatedPage(seconds, page._replace(entry=entry))
