@@ -1,5 +1,6 @@
 """Real crawls of the labelled sets, served on loopback: what comes out, and how fast."""
 
+import argparse
 import json
 import os
 import random
@@ -16,10 +17,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-from .common import print_table, rows, run
-from .loopback import NO_ADDON, crawl, delivered, numbered, page, serve, start_crawl
+from .common import COPIES, NEWS, print_table, rows
+from .loopback import NO_ADDON, crawl, delivered, news_page, numbered, page, serve, start_crawl
 
-CHECKED_PAGES = 3000
+STREAMS = ("en-web", "zh-outlets")
+SHORT_REPORT_KINDS = {"copy": "real-summary", "news": "short-news"}
+RATE_COLUMNS = ("Pages", "Seconds without", "With the add-on", "Share of the rate kept")
 TIMED_PAGES = 10_000
 EXTRACTED_PAGES = 500
 SHARED_PAGES = 6000
@@ -31,29 +34,54 @@ SAME_SECTION = 0.8
 HEADLINE_CHARACTERS = 20
 
 
-def main(data: Path) -> None:
+def main() -> None:
     """Crawl the labelled sets on loopback: what comes out, how fast, and in how much memory."""
-    for table in (speed, memory, start_up, stories, focus, two_workers):
+    tables = {each.__name__: each for each in (streams, speed, memory, start_up, focus, two_workers)}
+    parser = argparse.ArgumentParser(description=main.__doc__)
+    parser.add_argument("data", type=Path, help="the folder of labelled sets")
+    parser.add_argument("--table", action="append", choices=tables, help="print only this; may be repeated")
+    options = parser.parse_args()
+    for name in options.table or tables:
         with TemporaryDirectory() as folder:
-            table(data, Path(folder))
+            tables[name](options.data, Path(folder))
 
 
-def stories(data: Path, folder: Path) -> None:
-    """Pages are fetched one at a time here, since the labels hold for the stream's order only."""
-    stream = rows(data, "zh-crawl")[:CHECKED_PAGES]
-    in_order = {"CONCURRENT_REQUESTS": 1}
-    with serve(numbered(page(row["text"]) for row in stream)) as site:
-        runs = [
-            _numbers(crawl(folder / store, "feed.jsonl", settings, site=site, count=len(stream)))
-            for store, settings in (("a", in_order), ("a", in_order), ("b", {}), ("b", {}))
-        ]
-    kinds = Counter(row["kind"] for row in stream)
-    kept = [Counter(stream[number]["kind"] for number in numbers) for numbers in runs]
-    lines = [
-        [kind or "unlabelled", total, *(run[kind] for run in kept)] for kind, total in kinds.most_common()
+def streams(data: Path, folder: Path) -> None:
+    """Crawl whole streams with only the add-on set, and print the share dropped by kind and the rate kept.
+
+    Pages are requested in the stream's order, for which the labels hold, and arrive in nearly that order.
+    """
+    for name in STREAMS:
+        stream = _labelled(data, name)
+        what = {"count": len(stream), "reader": "news"}
+        with serve(numbered(map(news_page, stream))) as site:
+            without = _seconds(folder / f"{name}-alone", NO_ADDON, site=site, **what)
+            with_ours = _seconds(folder / name, {}, site=site, **what)
+        if len(delivered(folder / f"{name}-alone" / "feed.jsonl")) != len(stream):
+            raise RuntimeError(f"Scrapy alone did not deliver every page of {name}")
+        kept = {item["page"] for item in delivered(folder / name / "feed.jsonl")}
+        total = Counter(row["kind"] for row in stream)
+        dropped = Counter(row["kind"] for number, row in enumerate(stream) if number not in kept)
+        wanted = {**dict.fromkeys(NEWS, "keep"), **dict.fromkeys(COPIES, "drop"), None: ""}
+        print_table(
+            [f"Kind in {name}", "Wanted", "Pages", "Dropped", "Share"],
+            (
+                [kind or "unlabelled", aim, total[kind], dropped[kind], f"{dropped[kind] / total[kind]:.2%}"]
+                for kind, aim in wanted.items()
+                if total[kind]
+            ),
+        )
+        print_table(["Crawl", *RATE_COLUMNS], [[name, *_rate_cells(len(stream), without, with_ours)]])
+
+
+def _labelled(data: Path, name: str) -> list[dict[str, Any]]:
+    """Return a stream's rows, in which an `original` that was labelled as a short report has that kind."""
+    reports = (report for report in rows(data, "short-reports") if report["stream"] == name)
+    kinds = {report["new"]["url"]: SHORT_REPORT_KINDS.get(report["label"]) for report in reports}
+    return [
+        row | {"kind": kinds.get(row["url"], "original")} if row["kind"] == "original" else row
+        for row in rows(data, name)
     ]
-    lines.append(["differ from the first run", "", "", len(runs[0] ^ runs[1]), "", len(runs[2] ^ runs[3])])
-    print_table(["Kind", "Pages", "Delivered, in order", "Again", "Delivered, defaults", "Again"], lines)
 
 
 def speed(data: Path, folder: Path) -> None:
@@ -73,8 +101,8 @@ def speed(data: Path, folder: Path) -> None:
         (f"{LISTED_ITEMS} items from one callback, CONCURRENT_ITEMS=1", listed, "list", "list", one_by_one),
     ]
     print_table(
-        ["Crawl", "Pages", "Seconds without", "With the add-on", "Share of the rate kept"],
-        ([name, *_race(folder / str(number), *race)] for number, (name, *race) in enumerate(races)),
+        ["Crawl", *RATE_COLUMNS],
+        ([name, *_compare_rates(folder / str(number), *race)] for number, (name, *race) in enumerate(races)),
     )
 
 
@@ -83,18 +111,21 @@ def _real_pages(data: Path) -> list[str]:
     return [real[number % len(real)] for number in range(EXTRACTED_PAGES)]
 
 
-def _race(
+def _compare_rates(
     folder: Path, pages: list[str], their_reader: str, our_reader: str, settings: Mapping[str, Any]
 ) -> list[object]:
-    """Whole processes, start-up included, in turns. Each of ours begins with an empty store."""
+    """Time whole crawls without and with the add-on, in turns. Each of ours begins with an empty store."""
     theirs, ours = [], []
     with serve(numbered(pages)) as site:
         for turn in range(ROUNDS):
             at, what = folder / str(turn), {"site": site, "count": len(pages)}
             theirs.append(_seconds(at, {**settings, **NO_ADDON}, reader=their_reader, **what))
             ours.append(_seconds(at, settings, reader=our_reader, **what))
-    without, with_ours = median(theirs), median(ours)
-    return [len(pages), f"{without:.1f}", f"{with_ours:.1f}", f"{without / with_ours:.2f}"]
+    return _rate_cells(len(pages), median(theirs), median(ours))
+
+
+def _rate_cells(pages: int, without: float, with_ours: float) -> list[object]:
+    return [pages, f"{without:.1f}", f"{with_ours:.1f}", f"{without / with_ours:.2f}"]
 
 
 def _seconds(folder: Path, settings: Mapping[str, Any], **arguments: Any) -> float:
@@ -259,9 +290,5 @@ def _number(item: Mapping[str, Any]) -> int:
     return int(item["url"].rpartition("/")[2])
 
 
-def _numbers(items: Sequence[Mapping[str, Any]]) -> set[int]:
-    return set(map(_number, items))
-
-
 if __name__ == "__main__":
-    run(main)
+    main()

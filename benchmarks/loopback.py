@@ -27,6 +27,13 @@ def page(text: str = "", links: Iterable[tuple[str, str]] = ()) -> str:
     return f"<html><body><article>{article}</article><ul>{listed}</ul></body></html>"
 
 
+def news_page(row: Mapping[str, Any]) -> str:
+    """A page for a row of a stream, with its real URL, headline and date."""
+    url, title, date = (escape(row.get(name) or "") for name in ("url", "title", "date"))
+    head = f'<meta property="og:url" content="{url}"><h1>{title}</h1><time>{date}</time>'
+    return page(row["text"]).replace("<body>", f"<body>{head}")
+
+
 def numbered(pages: Iterable[str]) -> dict[str, str]:
     return {f"/{number}": body for number, body in enumerate(pages)}
 

@@ -15,8 +15,8 @@ class PageSpider(Spider):
     count = 0
     """Fetch this many numbered pages. With none, follow the links from the front page."""
     reader = "selectors"
-    """Or `trafilatura`, called in the callback; `sieve`, which leaves the text to the middleware; or
-    `list`, which makes an item of each paragraph."""
+    """Or `trafilatura`, called in the callback; `sieve`, which leaves the text to the middleware;
+    `list`, which makes an item of each paragraph; or `news`, which also reads the URL, headline and date."""
 
     async def start(self) -> AsyncIterator[Request]:
         for path in range(int(self.first), int(self.first) + int(self.count)) or [""]:
@@ -26,6 +26,14 @@ class PageSpider(Spider):
         item: dict[str, Any] = {"url": response.url, "fetched": time.time()}
         if self.reader == "sieve":
             yield item
+        elif self.reader == "news":
+            yield {
+                "page": int(response.url.rpartition("/")[2]),
+                "url": response.css("meta::attr(content)").get(),
+                "title": response.css("h1::text").get(),
+                "date": response.css("time::text").get(),
+                "text": self._text(response),
+            }
         elif self.reader == "list":
             for number, line in enumerate(response.css("article p::text").getall()):
                 yield {"url": f"{response.url}/{number}", "text": line}

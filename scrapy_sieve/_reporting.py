@@ -60,5 +60,5 @@ def quoted_url(url: str | None) -> str:
 
 
 def _date_text(article: Article) -> str:
-    date = next(iter(article.date), None) if type(article.date) in (list, tuple) else article.date
+    date = next(iter(article.date), None) if isinstance(article.date, list | tuple) else article.date
     return "" if date is None else str(date).strip()

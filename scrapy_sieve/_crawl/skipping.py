@@ -11,8 +11,8 @@ from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.utils.url import url_is_from_spider
 
+from .._addresses import host_of
 from .._reporting import quoted_url
 from ..article import Article
 from .batcher import Batcher
@@ -85,10 +85,11 @@ class PageSkipper:
 
 def _is_followed(request: Request, spider: Spider) -> bool:
     """Tell whether Scrapy's offsite filter lets a request through."""
-    is_exempt = request.dont_filter or request.meta.get("allow_offsite")
-    return (
-        is_exempt or not getattr(spider, "allowed_domains", None) or url_is_from_spider(request.url, spider)
-    )
+    domains = getattr(spider, "allowed_domains", None)
+    if not domains or request.dont_filter or request.meta.get("allow_offsite"):
+        return True
+    host = host_of(request.url)
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
 
 def _key(url: str) -> int:
