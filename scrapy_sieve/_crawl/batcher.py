@@ -146,12 +146,11 @@ class Batcher:
             await _wait(self._has_work, FLUSH_SECONDS)  # even an empty batch shows that this run is alive
             if flush := time.monotonic() >= flush_at:
                 flush_at = time.monotonic() + FLUSH_SECONDS
-            if judged := await self._send_batch(flush):
-                await _wait(self._batch_ready, min(judged * PAUSE_PER_ARTICLE, LONGEST_PAUSE))
+            await self._send_batch(flush)
         await self._send_batch(flush=True)
 
-    async def _send_batch(self, flush: bool) -> int:
-        """Send the next batch and hand out its verdicts. Return how many articles the sieve judged."""
+    async def _send_batch(self, flush: bool) -> None:
+        """Send the next batch, hand out its verdicts, and pause for another batch to gather."""
         # Copied before the flush, which does not cover items that are confirmed while it runs.
         confirmed, released, open_claims = self._confirmed[:], self._released[:], set(self._open_claims)
         self._has_work.clear()
@@ -171,9 +170,13 @@ class Batcher:
                 del self._confirmed[: len(confirmed)], self._released[: len(released)]
                 del self._index_pages[: len(index_pages)]
                 break
+        resume_at = time.monotonic() + min(len(verdicts or ()) * PAUSE_PER_ARTICLE, LONGEST_PAUSE)
         for queued, verdict in zip(batch, verdicts or map(_unchecked, articles), strict=True):
             self._hand_out(queued, verdict)
-        return len(verdicts or ())
+            # If old responses are freed as new ones come, Python collects garbage half as often.
+            if time.monotonic() < resume_at:
+                await asyncio.sleep(0)
+        await _wait(self._batch_ready, resume_at - time.monotonic())
 
     def _take_batch(self) -> list[_QueuedArticle]:
         articles = next(batches(queued.article for queued in self._queue), [])
@@ -214,7 +217,7 @@ async def _let_scrapy_run() -> None:
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
-    if not event.is_set():
+    if seconds > 0 and not event.is_set():
         with suppress(asyncio.TimeoutError):
             await asyncio.wait_for(event.wait(), seconds)
 
