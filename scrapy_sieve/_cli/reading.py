@@ -53,24 +53,24 @@ class Row(NamedTuple):
 
     @property
     def is_reject(self) -> bool:
-        """Whether this is a line of a rejects file: a verdict with its item."""
+        """Tell whether this is a line of a rejects file: a verdict with its item."""
         return all(isinstance(self.fields.get(name), kind) for name, kind in _REJECT_SHAPE.items())
 
 
 def read_rows(
     paths: Iterable[str], config: Config | None = None, encoding: str | None = None
 ) -> Iterator[Row]:
-    """The config names the columns of a CSV file. Without one, the files must be JSON."""
+    """Yield the files' rows. CSV needs the config, which names its columns."""
     for path in paths:
         with _opened(path, encoding) as (lines, name):
             yield from _rows(lines, name, config)
 
 
 def read_rejects(paths: Iterable[str], encoding: str | None = None) -> Iterator[dict[str, Any]]:
-    """A line that a killed crawl left unfinished is skipped, with a warning."""
+    """Yield the lines of rejects files. Warn of one that a killed crawl left unfinished, and skip it."""
     for path in paths:
         with _opened(path, encoding) as (lines, name):
-            for number, line in _filled(lines):
+            for number, line in _numbered(lines):
                 try:
                     row = _json_row(line, name, number)
                 except InputError:
@@ -87,7 +87,7 @@ def read_rejects(paths: Iterable[str], encoding: str | None = None) -> Iterator[
 
 
 def read_marks(paths: Iterable[str]) -> list[dict[str, Any]]:
-    """The marks that a report saved. Of several on one verdict, the last counts."""
+    """Return the marks that a report saved. Of several on one verdict, the last counts."""
     latest = {}
     for fields, place, _ in read_rows(paths):
         mark = str(fields.get("mark")).strip().lower()
@@ -102,11 +102,11 @@ def read_marks(paths: Iterable[str]) -> list[dict[str, Any]]:
 
 
 def holds_rejects(path: str) -> bool:
-    """Standard input and pipes cannot be read twice, so only a plain file is looked into."""
+    """Tell whether this is a rejects file. Standard input and pipes cannot be read twice, so never are."""
     if not os.path.isfile(path):
         return False
     with _opened(path, None) as (lines, _):
-        _, line = next(_filled(lines), (0, b""))
+        _, line = next(_numbered(lines), (0, b""))
     return line.startswith(_REJECT_OPENING) and b'"text_field":' in line
 
 
@@ -117,7 +117,7 @@ def read_text(path: str, encoding: str | None = None) -> str:
 
 @contextmanager
 def _opened(path: str, encoding: str | None) -> Iterator[tuple[Iterator[bytes], str]]:
-    """The file's lines in UTF-8, and its name for messages."""
+    """Open a file, and give its lines in UTF-8 and its name for messages."""
     name = "stdin" if path == "-" else path
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else _open(path) as file:
@@ -151,17 +151,17 @@ def _rows(lines: Iterator[bytes], name: str, config: Config | None) -> Iterator[
     if opening == b"[":
         return _json_array(b"".join(lines).decode("utf-8-sig"), name)
     if opening in (b"{", b"") or config is None or _JSON_NAME.search(name):
-        return (_json_row(line, name, number) for number, line in _filled(lines))
+        return (_json_row(line, name, number) for number, line in _numbered(lines))
     return _csv((line.removeprefix(BOM_UTF8).decode() for line in _split(lines)), name, config)
 
 
 def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Reading bytes breaks lines at LF alone, and old Mac programs end them with CR."""
+    """Split lines at a lone CR too, with which old Mac programs end them."""
     for line in lines:
         yield from line.splitlines(keepends=True) if b"\r" in line else (line,)
 
 
-def _filled(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+def _numbered(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(_split(lines), 1):
         # Files joined with `cat` keep a byte order mark each.
         if line := line.removeprefix(BOM_UTF8).strip():
@@ -169,7 +169,7 @@ def _filled(lines: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def _json_row(line: bytes, name: str, number: int) -> Row:
-    """The line stays bytes, since most are written out again as they are."""
+    """Parse a line of JSON. The row keeps the line, since most are written out again unchanged."""
     try:
         fields = orjson.loads(line)
     except orjson.JSONDecodeError:  # stricter than Python, which writes NaN and lone surrogates
@@ -183,7 +183,7 @@ def _json_row(line: bytes, name: str, number: int) -> Row:
 
 
 def _may_have_lost_digits(fields: object, line: bytes) -> bool:
-    """orjson reads an integer of over 64 bits as a float."""
+    """Tell whether the line may hold an integer of over 64 bits, which orjson reads as a float."""
     is_plain = isinstance(fields, dict) and _PLAIN_TYPES.issuperset(map(type, fields.values()))
     return not is_plain and bool(_LONG_INTEGER.search(line))
 
@@ -267,7 +267,7 @@ def _csv(lines: Iterator[str], name: str, config: Config) -> Iterator[Row]:
 
 
 def _columns(header: Sequence[str], name: str, config: Config) -> list[str]:
-    """People type headers in any case, so `TEXT` stands for the field `text` unless that has a column."""
+    """Return each column's field name. `TEXT` stands for `text`, unless another column has that name."""
     fields = [config.text_field, config.url_field, config.title_field, config.date_field]
     fields += filter(None, (config.time_field, config.source_field, config.author_field))
     missing = {field.casefold(): field for field in fields if field not in header}

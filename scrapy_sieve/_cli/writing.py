@@ -37,7 +37,7 @@ def _is_device(path: Path) -> bool:
 
 @contextmanager
 def replacing(path: str) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is whole. `-` is standard output; `.gz` compresses."""
+    """Open a file that replaces `path` once it is whole. `-` is standard output; `.gz` compresses."""
     if path == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
