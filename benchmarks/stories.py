@@ -1,6 +1,7 @@
 """How well reports are grouped, and how fast a day lists: `python -m benchmarks.stories DATA`."""
 
 import time
+import zlib
 from collections import Counter
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
@@ -10,7 +11,7 @@ from scrapy_sieve import Article, Config, Sieve
 
 from .common import print_table, rows, run
 
-STREAMS = ("zh-outlets", "zh-months", "en-web", "en-wire")
+STREAMS = ("zh-outlets", "zh-months", "zh-crawl", "en-web", "en-wire")
 SAME_EVENT = ("summary", "added-fact")
 DAY_ARTICLES = 10_000
 
@@ -25,7 +26,9 @@ def stream_rows(data: Path, name: str) -> list[dict[str, Any]]:
 
 
 def is_set_aside(pair: dict[str, Any]) -> bool:
-    """Every other day took no part in any choice about the grouping."""
+    """Every other day, or half of a stream with no dates, took no part in any choice about the grouping."""
+    if pair["stream"] == "zh-crawl":
+        return zlib.crc32(pair["new"]["url"].encode()) % 2 == 1
     day = pair["new"].get("date")
     return not day or date.fromisoformat(day[:10]).toordinal() % 2 == 1
 

@@ -4,19 +4,23 @@ Each article becomes a TF-IDF vector of its headline and opening. Two groups are
 of their articles, discounted for the time between them, reaches a threshold (average-linkage clustering).
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from .._text.analysis import Analyser
-from .._text.arrays import Positions, Shares, mix, owners, ranges, run_bounds
+from .._text.arrays import Flags, Positions, Shares, mix, owners, ranges, run_bounds
 from .._text.lexicon import WEIGHT_PER_IDF
 
 _THRESHOLD = 0.17
 _HALVING_HOURS = 48  # between two articles, at which their similarity counts half
 # An outlet seldom reports one event twice, but often reports the next day's in the same words.
 _SAME_SITE, _SAME_SITE_HOURS = 0.7, 16
+# Articles of like wording and length are two issues of a form report if few of their many figures agree.
+_SAME_WORDING, _MANY_FIGURES, _FEW_SHARED = 0.3, 5, 0.25
+_FIGURE = re.compile(r"\d[\d,.]*\d")
 _OPENING_BYTES = 1800  # of UTF-8: about 300 words in Chinese or English
 _HEADLINE_WEIGHT = 3
 _TERMS = 40  # kept of each article
@@ -54,6 +58,11 @@ def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[i
     hours = np.array([report.seconds for report in reports]) / 3600
 
     later, earlier, similarity = _cosines(_vectors(reports, sites, analyser), len(reports))
+    lengths = np.log1p([len(report.text) for report in reports])
+    alike = ((similarity >= _SAME_WORDING) & (abs(lengths[later] - lengths[earlier]) < np.log(2))).nonzero()[
+        0
+    ]
+    similarity[alike[_have_other_figures(reports, later[alike], earlier[alike])]] = 0
     is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
     gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
     similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
@@ -97,6 +106,15 @@ def _counts(
     counts = np.add.reduceat(np.where(parts & 1, 1.0, _HEADLINE_WEIGHT)[order], starts)
     keys, idf = keys[order[starts]], np.minimum.reduceat(words.weights[useful][order], starts)
     return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
+
+
+def _have_other_figures(reports: Sequence[Report], one: Positions, other: Positions) -> Flags:
+    """Tell for each pair whether both have many figures and share few."""
+    figures = {n: set(_FIGURE.findall(_opening(reports[n].text))) for n in {*one.tolist(), *other.tolist()}}
+    pairs = ((figures[a], figures[b]) for a, b in zip(one.tolist(), other.tolist(), strict=True))
+    counts = np.array([(min(len(a), len(b)), len(a & b)) for a, b in pairs]).reshape(-1, 2)
+    differ: Flags = (counts[:, 0] >= _MANY_FIGURES) & (counts[:, 1] < _FEW_SHARED * counts[:, 0])
+    return differ
 
 
 def _opening(text: str) -> str:

@@ -97,6 +97,13 @@ def test_like_reports_weeks_apart_are_two_stories(folder, listed):
     assert urls(listed(folder)) == [[WIRE], [HERALD]]
 
 
+def test_two_places_issues_of_a_form_report_are_two_stories(folder, listed):
+    form = "据{}价格监测中心数据，本周蔬菜批发价每公斤{}元，黄瓜{}元，西红柿{}元，大白菜{}元，日均上市量{}吨，供应总体充足。"
+    issues = {WIRE: ("北原市", 4.82, 3.6, 5.2, 1.9, 2150), POST: ("南浦市", 5.47, 4.1, 6.3, 2.2, 1380)}
+    crawl(folder, [Article(form.format(*issue), url) for url, issue in issues.items()])
+    assert sorted(urls(listed(folder))) == [[POST], [WIRE]]
+
+
 def test_spiders_with_their_own_namespaces_give_one_list_with_each_page_once(folder, listed):
     crawl(folder, reports(OWN_REPORTS)[:2], namespace="a")
     crawl(folder, reports(OWN_REPORTS)[1:], namespace="b")
