@@ -2,11 +2,12 @@
 
 A process pool will not do for a crawl. It needs /dev/shm, it breaks as a whole with one worker, a stuck
 job keeps the program from ending, and nothing is heard from a job until it is over. Here each process
-has two pipes of its own, and a thread in the parent that minds it.
+has two pipes of its own, and a thread in the parent that feeds it jobs.
 """
 
 import gc
 import logging
+import math
 import os
 import pickle
 import signal
@@ -19,6 +20,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from logging.handlers import QueueHandler
+from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, TypeVar
 
@@ -31,6 +33,8 @@ PATIENCE_SECONDS = 12.0
 # Batches make many short-lived objects and next to no cycles, so in our own processes collections are rare.
 YOUNG_OBJECTS = 25_000
 
+_CGROUP = "/sys/fs/cgroup"
+_QUOTA_FILES = ("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")  # in cgroups 2 and 1
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _sign_of_life: ContextVar[Callable[[], None]] = ContextVar("sign_of_life", default=lambda: None)
 
@@ -40,15 +44,25 @@ class WorkerDiedError(SieveError):
 
 
 def worker_count(wanted: int | None, *, most: int, caller_helps: bool = False) -> int:
-    """SIEVE_WORKERS, or else one for each core within the CPU quota, up to the `most` that can be of use."""
+    """Return SIEVE_WORKERS, or else one for each core within the CPU quota, up to `most`."""
     if not sys.executable or getattr(sys, "frozen", False):  # there is no Python to start
         return 0
     if wanted is not None:
         return wanted
-    from loky import cpu_count
-
-    cores: int = cpu_count()
+    cores = _usable_cores()
     return min(most, cores - caller_helps) if cores > 1 else 0
+
+
+def _usable_cores() -> int:
+    """Count the cores that this process may run on, or fewer if a container's CPU quota allows fewer."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # no such cgroup, or its quota is "max"
+            quota, period = map(
+                int, " ".join(Path(_CGROUP, name).read_text("ascii") for name in files).split()
+            )
+            return min(cores, math.ceil(quota / period)) if quota > 0 else cores
+    return cores
 
 
 def still_working() -> None:
@@ -70,13 +84,12 @@ class Workers:
         self._running: dict[Future[Any], subprocess.Popen[bytes]] = {}
         self._closed = False
         for _ in range(count or 1):
-            threading.Thread(target=copy_context().run, args=[self._mind], name="sieve", daemon=True).start()
+            threading.Thread(
+                target=copy_context().run, args=[self._run_jobs], name="sieve", daemon=True
+            ).start()
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self.start(Future(), function, *arguments)
-
-    def start(self, job: Future[T], function: Callable[..., T], *arguments: Any) -> Future[T]:
-        """Like `submit`, for a job that was promised earlier."""
+        job: Future[T] = Future()
         if self._closed:
             job.set_exception(WorkerDiedError("the workers were closed"))
         else:
@@ -92,12 +105,12 @@ class Workers:
                     process.wait(1)
 
     def close(self) -> None:
-        """Jobs that are not done by now fail."""
+        """Stop the workers. Jobs that are not done by now fail."""
         self._closed = True
         self._jobs.put(None)
         self.kill()
 
-    def _mind(self) -> None:
+    def _run_jobs(self) -> None:
         _sign_of_life.set(self._count_sign)
         process = None
         while queued := self._jobs.get():
@@ -108,7 +121,7 @@ class Workers:
                 if self._closed:
                     raise WorkerDiedError("the workers were closed")
                 if self.in_processes:
-                    process = self._running[job] = self._living(process)
+                    process = self._running[job] = self._restarted_if_dead(process)
                     job.set_result(self._ask(process, (function, arguments)))
                 else:
                     job.set_result(function(*arguments))
@@ -116,12 +129,12 @@ class Workers:
                 job.set_exception(error)
             self._running.pop(job, None)
         self._jobs.put(None)  # for the next thread
-        self._bury(process)
+        self._reap(process)
 
-    def _living(self, process: "subprocess.Popen[bytes] | None") -> "subprocess.Popen[bytes]":
+    def _restarted_if_dead(self, process: "subprocess.Popen[bytes] | None") -> "subprocess.Popen[bytes]":
         if process and process.poll() is None:
             return process
-        self._bury(process)
+        self._reap(process)
         process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
@@ -131,7 +144,7 @@ class Workers:
         self._processes.add(process)
         return process
 
-    def _bury(self, process: "subprocess.Popen[bytes] | None") -> None:
+    def _reap(self, process: "subprocess.Popen[bytes] | None") -> None:
         if process:
             self._processes.discard(process)
             with suppress(OSError), process:
@@ -141,8 +154,8 @@ class Workers:
         assert process.stdin and process.stdout
         try:
             _send(process.stdin, question)
-            while (reply := pickle.loads(pickle.load(process.stdout)))[0] == "news":
-                self._hear(reply[1])
+            while (reply := pickle.loads(pickle.load(process.stdout)))[0] == "progress":
+                self._handle_progress(reply[1])
         except (EOFError, OSError, pickle.UnpicklingError):
             process.kill()
             raise WorkerDiedError(f"a worker process ended with status {process.wait()}") from None
@@ -150,7 +163,7 @@ class Workers:
             raise reply[1]
         return reply[1]
 
-    def _hear(self, record: logging.LogRecord | None) -> None:
+    def _handle_progress(self, record: logging.LogRecord | None) -> None:
         if record is None:
             self._count_sign()
         elif (logger := logging.getLogger(record.name)).isEnabledFor(record.levelno):
@@ -161,13 +174,13 @@ class Workers:
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
-    """Pickled twice, so that a message that cannot be rebuilt does not put the pipe out of step."""
+    """Write a message, pickled twice so that one that cannot be loaded leaves the pipe in step."""
     pickle.dump(pickle.dumps(message, pickle.HIGHEST_PROTOCOL), pipe)
     pipe.flush()
 
 
 def serve() -> None:
-    """The whole life of a worker process."""
+    """Run jobs from standard input until the parent closes it. This is a worker process's main function."""
     # Ctrl-C reaches the whole process group, but it is the parent that decides how to stop.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
@@ -189,12 +202,12 @@ def serve() -> None:
 
     class Relay(QueueHandler):
         def enqueue(self, record: logging.LogRecord) -> None:
-            say("news", record)
+            say("progress", record)
 
     logger = logging.getLogger("scrapy_sieve")
     logger.handlers, logger.propagate = [Relay(SimpleQueue())], False
     logger.setLevel(logging.DEBUG)
-    _sign_of_life.set(lambda: say("news", None))
+    _sign_of_life.set(lambda: say("progress", None))
     threading.Thread(target=listen, daemon=True).start()
     while True:
         try:
@@ -207,7 +220,7 @@ def serve() -> None:
 
 
 def _private_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Standard input and output, moved to where no library reads or prints."""
+    """Return standard input and output, moved to where no library reads or prints."""
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)

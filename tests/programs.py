@@ -37,9 +37,10 @@ def running(code, *arguments, prefix=()):
 
 
 def stuck_writer(store):
-    """A process of ours that stays in the middle of a write, as a suspended crawl does."""
+    """A process of ours that stays in the middle of a write to LMDB, as a suspended crawl may."""
     code = "import sys; from scrapy_sieve._stores import open_store"
-    return running(f"{code}; open_store(sys.argv[1]).write(lambda _: print(flush=True) or input())", store)
+    writing = "open_store(sys.argv[1])._environment.write(lambda _: print(flush=True) or input())"
+    return running(f"{code}; {writing}", store)
 
 
 def stuck_stranger(store):

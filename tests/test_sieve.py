@@ -7,8 +7,9 @@ import pytest
 
 from scrapy_sieve import Article, Config, Reason, Sieve
 from scrapy_sieve import _streaming as streaming
-from scrapy_sieve._duplicates import match, verify
-from scrapy_sieve._duplicates.detector import Detector
+from scrapy_sieve._duplicates import verify
+from scrapy_sieve._duplicates.match import Match
+from scrapy_sieve._duplicates.session import Session
 from scrapy_sieve._screening import Screener, Screening
 from scrapy_sieve._stores import history
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH, stream, unrelated
@@ -130,17 +131,6 @@ def test_items_of_one_response_are_compared_with_each_other_in_every_run(store):
 
 def test_the_same_text_twice_without_a_url_is_a_copy():
     assert reasons([(None, FIRE_EN), (None, FIRE_EN)]) == ["new", "repost"]
-
-
-def test_a_repost_of_a_dropped_repost_is_dropped(monkeypatch):
-    # With a plain rule for a score, the second edit is surely too far from the article itself.
-    monkeypatch.setattr(match, "repost_score", lambda pair, least: float(pair.overlap > 0.8))
-    tips = "附近的停车场车位有限，建议乘坐公交前往，夏季注意防晒，拍照时请关闭闪光灯。"
-    edited = MUSEUM_ZH + tips
-    again = MUSEUM_ZH[:-45] + tips + "寄存处在东侧，轮椅可以借用。"
-    assert reasons([("a", MUSEUM_ZH), ("c", again)]) == ["new", "new"]
-    found = verdicts([("a", MUSEUM_ZH), ("b", edited), ("c", again)])
-    assert [verdict.matched_url for verdict in found] == [None, "a", "a"]
 
 
 def test_namespaces_keep_separate_histories(store):
@@ -267,21 +257,22 @@ def test_an_interrupted_rebuild_goes_on_where_it_stopped(store, dictionary, monk
     texts = unrelated(30)
     reasons([(f"a{n}", text) for n, text in enumerate(texts)], store=store)
     monkeypatch.setattr(history, "CHUNK", 10)
-    extend_index, steps = Detector.extend_index, []
+    index_some, steps = Session._index_some, []
 
-    def interrupted(*arguments):
-        steps.append(arguments[2])
-        extend_index(*arguments)
+    def interrupted(session, history):
+        steps.append(history.index_end(session.index))
+        left = index_some(session, history)
         if len(steps) == 2:
             raise KeyboardInterrupt
+        return left
 
-    monkeypatch.setattr(Detector, "extend_index", interrupted)
+    monkeypatch.setattr(Session, "_index_some", interrupted)
     with pytest.raises(KeyboardInterrupt):
         Sieve(Config(store=store, user_dicts=dictionary))
     assert set(
         reasons([(f"b{n}", text) for n, text in enumerate(texts)], store=store, user_dicts=dictionary)
     ) == {"repost"}
-    assert [ids.start for ids in steps[:4]] == [0, 10, 10, 20]
+    assert steps == [0, 10, 10, 20]
 
 
 def test_sieves_with_different_dictionaries_share_one_history(store, dictionary):
@@ -306,7 +297,7 @@ def test_a_lone_surrogate_that_cleaning_leaves_in_a_flash_gets_a_verdict():
 def test_a_new_verifier_judges_stored_drops_anew(store, monkeypatch):
     rows = [("a", FIRE_EN), ("b", FIRE_EN)]
     reasons(rows, store=store)
-    monkeypatch.setattr(match, "repost_score", lambda pair, least: 0.0)
+    monkeypatch.setattr(Match, "stage", lambda self, config: None)
     assert reasons(rows, store=store) == ["seen", "repost"]
     monkeypatch.setattr(verify, "VERSION", verify.VERSION + 1)
     assert reasons(rows, store=store) == ["seen", "new"]

@@ -72,7 +72,7 @@ def test_busy_worker_dies_with_its_parent():
 
 @pytest.mark.parametrize(("cores", "alone", "helped"), [(1, 0, 0), (2, 2, 1), (64, 3, 3)])
 def test_count_follows_the_cores_unless_it_is_set(monkeypatch, cores, alone, helped):
-    monkeypatch.setattr("loky.cpu_count", lambda: cores)
+    monkeypatch.setattr(workers, "_usable_cores", lambda: cores)
     assert (worker_count(None, most=3), worker_count(None, most=3, caller_helps=True)) == (alone, helped)
     assert (worker_count(0, most=3), worker_count(5, most=3)) == (0, 5)
 
@@ -95,22 +95,6 @@ class Measure:
             os._exit(1) if batch[0].title == "die" else time.sleep(600)
         return len(batch[0].text), os.getpid()
 
-    def answer(self, questions):
-        time.sleep(600)
-
-
-def test_a_worker_that_sticks_on_a_question_is_replaced(monkeypatch):
-    config, batch = Config(namespace=str(os.getpid())), [Article("xy")]
-    with closing(streaming.Crew(1, Measure, config)) as crew:
-        _, first = crew.receive(crew.send(batch))
-        question = crew.ask([])
-        with monkeypatch.context() as patch:
-            patch.setattr(workers, "PATIENCE_SECONDS", 0.5)
-            assert crew.receive(crew.send(batch)) is None
-        size, second = crew.receive(crew.send(batch))
-        assert size == 2 and second != first
-        assert isinstance(question.exception(), WorkerDiedError)
-
 
 @pytest.mark.parametrize("fault", [None, "die", "stick"])
 def test_stream_comes_out_whole_and_in_order_whatever_befalls_a_worker(monkeypatch, fault):
@@ -119,5 +103,5 @@ def test_stream_comes_out_whole_and_in_order_whatever_befalls_a_worker(monkeypat
     config = Config(workers=2, namespace=str(os.getpid()))
     batches = [[Article("x" * size, title=fault if size == 5 else None)] for size in range(1, 40)]
     results = list(streaming.prepared(batches, Measure(config), config))
-    assert [(batch, size) for batch, (size, _), _ in results] == list(zip(batches, range(1, 40), strict=True))
-    assert fault or len({pid for _, (_, pid), _ in results}) > 1
+    assert [(batch, size) for batch, (size, _) in results] == list(zip(batches, range(1, 40), strict=True))
+    assert fault or len({pid for _, (_, pid) in results}) > 1

@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> None:
     def profiles() -> Iterator[Profile]:
         rows = read_rows(options.inputs, config, options.encoding)
         batches = streaming.batches(row.article(config) for row in rows)
-        for _, prepared, _ in streaming.prepared(batches, prepare, config):
+        for _, prepared in streaming.prepared(batches, prepare, config):
             for profile in (scan.profile for scan in prepared.scans if scan.profile and scan.profile.terms):
                 articles[profile.language] += 1
                 cues.update(cue for found in profile.cues.values() for cue in (*found.seeds, *found.hints))

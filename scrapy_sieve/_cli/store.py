@@ -10,7 +10,7 @@ from .._rejects import json_line
 from .._stores import open_store, store_exists, transfer, upkeep
 from .._stores.base import Store
 from .._stores.history import namespaces
-from .._stores.session import SECONDS_A_DAY
+from .._stores.migration import migrate
 from ..config import Config
 from ..errors import SettingError, StoreError
 from ..sieve import Sieve
@@ -60,11 +60,14 @@ def run(options: argparse.Namespace) -> int | None:
 
 
 def _chosen(store: Store, config: Config) -> list[str]:
-    """The namespace that the settings name, or else all of them."""
+    """Return the namespace that the settings name, or else all of them, in the present format."""
     held = namespaces(store)
     if config.namespace and config.namespace not in held:
         raise StoreError(f"{store.name} has no namespace {config.namespace!r}, only {held}")
-    return [config.namespace] if config.namespace else held
+    chosen = [config.namespace] if config.namespace else held
+    for namespace in chosen:
+        migrate(store, namespace)
+    return chosen
 
 
 def _stats(store: Store, config: Config, options: argparse.Namespace) -> None:
@@ -99,13 +102,13 @@ def _forget(store: Store, config: Config, options: argparse.Namespace) -> int:
 
 def _prune(store: Store, config: Config, options: argparse.Namespace) -> None:
     days = replace(config, max_age_days=options.older_than or config.max_age_days).max_age_days
-    before = None if days is None else time.time() - days * SECONDS_A_DAY
+    before = None if days is None else time.time() - days * upkeep.SECONDS_A_DAY
     print(f"entries removed: {sum(upkeep.prune(store, name, before) for name in _chosen(store, config))}")
 
 
 def _compact(store: Store, config: Config, options: argparse.Namespace) -> None:
     before = store.size()
-    for namespace in namespaces(store):
+    for namespace in _chosen(store, replace(config, namespace=None)):
         upkeep.prune(store, namespace, None)
     store.compact()
     after = store.size()

@@ -13,7 +13,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from .. import _workers as workers
-from .._stores.runs import ClaimWait
+from .._stores.claims import ClaimWait
 from .._streaming import batches
 from ..article import Article
 from ..config import Config

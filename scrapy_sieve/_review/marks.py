@@ -93,7 +93,7 @@ def _compared_pair(
         return Case()
     # No threshold drops a pair that the index would not hand to that stage.
     repost, summary = match.repost * match.for_stage1, match.summary * match.for_stage2
-    return Case((replace(match, repost=repost, summary=summary, evidence=None),))
+    return Case((replace(match, repost=repost, summary=summary, comparison=None),))
 
 
 def mistakes(marks: Sequence[Mark], limits: Limits) -> Mistakes:

@@ -172,7 +172,7 @@ def _trials(config: Config, articles: Sequence[Article]) -> Iterator[Trial]:
             if verdict.keep and matches:
                 verdict = _as_copy(verdict, max(matches, key=lambda m: max(m.repost, m.summary)), config)
             case = Case(
-                tuple(replace(match, evidence=None) for match in matches),
+                tuple(replace(match, comparison=None) for match in matches),
                 relevance_of(verdict.scores, config),
                 not verdict.keep and verdict.reason not in _TUNABLE,
             )

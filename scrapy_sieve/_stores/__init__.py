@@ -20,9 +20,9 @@ class SameProcessIdError(StoreError):
 
 
 def open_store(location: str | None, *, dry_run: bool = False) -> "Store":
-    """The store at a folder or Redis URL, or a temporary one. A dry run keeps its writes in memory."""
+    """Open the store at a folder or Redis URL, or a temporary one. A dry run keeps its writes in memory."""
+    from .dry_run import DryRunStore
     from .lmdb import LmdbStore
-    from .overlay import DryRunStore
 
     if location is None:
         return LmdbStore.temporary()
@@ -38,14 +38,14 @@ def open_store(location: str | None, *, dry_run: bool = False) -> "Store":
 
 
 def store_exists(location: str) -> bool:
-    """False for a folder that holds no store yet."""
+    """Tell whether the location is a URL, or a folder that holds a store."""
     from .lmdb import LmdbStore
 
     return "://" in location or LmdbStore.exists(location)
 
 
 def redact(location: str) -> str:
-    """A store's location without the user, password and options of a URL."""
+    """Return a store's location without the user, password and options of a URL."""
     if "://" not in location:
         return location
     scheme, _, rest = location.partition("://")

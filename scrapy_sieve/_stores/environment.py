@@ -11,18 +11,20 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import lmdb
 from lmdb.verify import VerifyError, verify
 
-from .._locks import FileLock, Turns, try_file_lock
+from .._locks import FileLock, Turns, try_file_lock, unlock_and_close
 from ..errors import StoreError
 from . import SameProcessIdError, StoreBusyError
-from .base import Result, check_format, format_mark
+from .base import check_format, format_mark
 from .trie import Views
+
+Result = TypeVar("Result")
 
 DATA_FILE = "data.mdb"
 FIRST_MAP_SIZE = 1 << 26
@@ -51,26 +53,38 @@ class Environment:
         self._read_only = False
         self._mutex = threading.RLock()  # a resize breaks every open transaction, so threads take turns
         self._threads, self._gate = Turns(), FileLock(self._data)
+        self._turns_taken = 0
 
     def open(self, writing: bool) -> None:
-        """With `writing`, a store of an older format is marked as this release's."""
-        if self.run(_mark, write=False) != format_mark() and writing and not self._read_only:
-            self.run(lambda opened: opened.put(_FORMAT_KEY, format_mark()), write=True)
+        """Open the store. With `writing`, one of an older format is marked as this release's."""
+        with self.reading() as transaction:
+            mark = _mark(transaction)
+        if mark != format_mark() and writing and not self._read_only:
+            self.write(lambda transaction: transaction.put(_FORMAT_KEY, format_mark()))
 
-    def run(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
-        return self._in_turn(lambda: self._transact(work, write))
+    @contextmanager
+    def reading(self) -> Iterator[lmdb.Transaction]:
+        with self._in_turn(), self._transaction(write=False) as transaction:
+            yield transaction
+
+    def write(self, work: Callable[[lmdb.Transaction], Result]) -> Result:
+        """Run `work` in a write transaction, and again in a larger map if it does not fit."""
+        with self._in_turn():
+            return self._write(work)
 
     def problems(self) -> list[str]:
-        return self._in_turn(self._problems)
+        with self._in_turn():
+            return self._problems()
 
     def compact(self) -> None:
-        self._in_turn(self._compact)
+        with self._in_turn():
+            self._compact()
 
     def close(self) -> None:
-        """Until the next use, which opens it again."""
+        """Close the folder. The next use opens it again."""
         self._unmap()
         if self._presence is not None:
-            os.close(self._presence)
+            unlock_and_close(self._presence)
         self._presence = None
 
     def _unmap(self) -> None:
@@ -84,36 +98,49 @@ class Environment:
         self.views.clear()
         self._env.set_mapsize(size)
 
-    def _in_turn(self, action: Callable[[], Result]) -> Result:
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """Keep this process's other threads out, and open the folder if it is closed."""
         if not self._mutex.acquire(blocking=False):
-            self._threads.wait(lambda: self._mutex.acquire(timeout=0.01))
+            self._threads.wait(lambda: self._mutex.acquire(timeout=0.01), lambda: self._turns_taken)
         try:
+            self._turns_taken += 1
             if self._env is None:
                 self._open()
-            return action()
+            yield
         finally:
             self._mutex.release()
 
-    def _transact(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
-        if write and self._read_only:
+    def _write(self, work: Callable[[lmdb.Transaction], Result]) -> Result:
+        if self._read_only:
             raise StoreError(
                 f"the store at {self._path} is read-only; make it writable, "
                 "or set SIEVE_DRY_RUN to judge against it as it is"
             )
-        # A reader that cannot enter itself in LMDB's lock file has to keep the writers out instead.
-        if self._temporary or not (_POSIX and (write or self._read_only)):
-            return self._begin(work, write)
-        with self._gate, nullcontext() if LOCK_DIES_WITH_WRITER or not write else self._leaving_a_trace():
-            return self._begin(work, write)
-
-    def _begin(self, work: Callable[[lmdb.Transaction], Result], write: bool) -> Result:
         while True:
             try:
-                with self._env.begin(write=write, buffers=True) as transaction:
+                with self._transaction(write=True) as transaction:
                     return work(transaction)
             except lmdb.MapFullError:
                 self._resize(2 * self._env.info()["map_size"])
-            except lmdb.MapResizedError:
+
+    def _transaction(self, *, write: bool) -> AbstractContextManager[lmdb.Transaction]:
+        # A reader that cannot enter itself in LMDB's lock file has to keep the writers out instead.
+        needs_gate = _POSIX and not self._temporary and (write or self._read_only)
+        return self._behind_gate(write) if needs_gate else self._begin(write)
+
+    @contextmanager
+    def _behind_gate(self, write: bool) -> Iterator[lmdb.Transaction]:
+        trace = self._leaving_a_trace() if write and not LOCK_DIES_WITH_WRITER else nullcontext()
+        with self._gate, trace, self._begin(write) as transaction:
+            yield transaction
+
+    def _begin(self, write: bool) -> lmdb.Transaction:
+        while True:
+            try:
+                transaction: lmdb.Transaction = self._env.begin(write=write, buffers=True)
+                return transaction
+            except lmdb.MapResizedError:  # another process has grown the map
                 self._resize(0)
 
     def _compact(self) -> None:
@@ -132,7 +159,7 @@ class Environment:
 
     @contextmanager
     def _leaving_a_trace(self) -> Iterator[None]:
-        """A file that outlasts a writer tells the next one to let go of the store, and not to wait."""
+        """Keep a file in place while writing. If it outlasts a writer, the next one closes the store."""
         trace = self._path / _WRITING_FILE
         if trace.exists():
             self.close()
@@ -158,7 +185,11 @@ class Environment:
             self._map()
             if _needs_verifying(self._env, self._data):
                 self._refuse(self._problems())
-            self.side_trees = self._transact(self._open_trees, write=not self._read_only)
+            if self._read_only:
+                with self._transaction(write=False) as transaction:
+                    self.side_trees = self._open_trees(transaction)
+            else:
+                self.side_trees = self._write(self._open_trees)
         except BaseException:
             self.close()
             raise
@@ -199,7 +230,7 @@ class Environment:
         return [self._env.open_db(b"side-%d" % number, within) for number in range(_SIDE_TREES)]
 
     def _announce(self) -> None:
-        """Compacting swaps the data file, which nobody else may have open. Windows sees to that itself."""
+        """Take a shared lock on the folder, so that nobody compacts it meanwhile. Windows needs none."""
         if _POSIX:
             self._presence = presence = os.open(self._path, os.O_RDONLY)
             trace = self._path / _WRITING_FILE
@@ -211,7 +242,7 @@ class Environment:
         return self._presence is None or try_file_lock(self._presence)
 
     def _vet_unused(self) -> None:
-        """Look before making a lock file in a folder that may not be ours."""
+        """Check a folder that has no lock file yet, before making one where it may not belong."""
         if self._data.exists() and self._data.stat().st_size and not self._lock_file.exists():
             with lmdb.open(str(self._path), readonly=True, lock=False) as env, env.begin() as transaction:
                 self._refuse(_damage(self._path) if _needs_verifying(env, self._data) else [])
@@ -221,10 +252,12 @@ class Environment:
             raise StoreError(f"cannot start a store at {self._path}: the disk is full")
 
     def _problems(self) -> list[str]:
-        """A reader keeps old pages from reuse, and holds up nobody. Only a writer holds all of it still."""
-        return self._transact(lambda _: _damage(self._path), write=False) and self._transact(
-            lambda _: _damage(self._path), write=not self._read_only
-        )
+        """Walk the file as a reader, which holds up nobody. Confirm damage with the writers kept out."""
+        with self._transaction(write=False):
+            if not _damage(self._path):
+                return []
+        with self._transaction(write=not self._read_only):
+            return _damage(self._path)
 
     def _refuse(self, problems: list[str]) -> None:
         if problems:
@@ -242,7 +275,7 @@ def _is_writable(file: Path) -> bool:
 
 
 def _needs_verifying(env: lmdb.Environment, data: Path) -> bool:
-    """A large store is walked only if it looks cut short, since reading past its end kills the process."""
+    """Tell whether a store is small, or looks cut short. Reading past its end would kill the process."""
     size = data.stat().st_size
     return size <= _QUICK_TO_VERIFY or size < (env.info()["last_pgno"] + 1) * env.stat()["psize"]
 

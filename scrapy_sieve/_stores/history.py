@@ -1,131 +1,235 @@
-"""One namespace's entries, claims and indexes, as seen in one transaction. Written once for every store.
+"""One namespace's entries, texts and indexes: what a snapshot shows, with the changes not yet committed.
 
-Long jobs go a chunk at a time, since a transaction holds up every other writer.
+It is written once for every store. Long jobs go a chunk at a time, so that each commit stays short.
 """
 
-import sys
 import time
-from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
+import msgspec
 import orjson
 import zstandard
 
+from .._text.arrays import Codes, Positions
 from ..errors import StoreError
-from ..verdict import Reason
-from .base import FORMAT, Postings, Result, Store, Transaction, Value
+from . import StoreBusyError
+from .base import (
+    FIRST_ID,
+    NEXT_ID,
+    Change,
+    Commit,
+    IndexUpdate,
+    Key,
+    Postings,
+    Receipt,
+    Snapshot,
+    Store,
+    Watch,
+    id_list,
+    listed_ids,
+)
 from .records import STORY_KEY, Entry, pack_entry, unpack_entry, unpack_text
-from .runs import Run
+
+Result = TypeVar("Result")
 
 DEFAULT_NAMESPACE = "default"
 CHUNK = 1024
-_AGED_TOGETHER = 1024  # ids
-_NEVER = 1 << 62
+INDEX_END, INDEX_USED = "end ", "used "
+"""With an index's name, keys of the header: the id up to which it reaches, and when it was last used."""
+RESTORED = "restored"
+"""A key of the header, whose value changes with each restore."""
 _MOST_LISTED = 64  # entries under any key but a story's
-_IDLE_INDEX_SECONDS = 3600
 _MOST_TOPICS = 32  # each change of seed words leaves a learnt topic behind
-_HEADER = (
-    *("first_id", "next_id", "runs", "indexes", "topics"),
-    *("oldest", "has_restores", "has_format_1", "unmigrated"),
-)
-_Item = TypeVar("_Item")
+_MOST_REVISIONS = 200
+_USE_NOTED_SECONDS = 60
 
 
 def namespaces(store: Store) -> list[str]:
-    return store.read(_namespaces)
+    with store.snapshot() as snapshot:
+        return list(orjson.loads(snapshot.get("store", ["namespaces"])[0] or b"[]"))
 
 
-def in_history(store: Store, namespace: str, work: Callable[["History"], Result], *, write: bool) -> Result:
-    def opened(transaction: Transaction) -> Result:
+@contextmanager
+def open_history(store: Store, namespace: str) -> Iterator["History"]:
+    """Open a history on a snapshot. Commit its changes, if any are wanted, after the block."""
+    with store.snapshot() as snapshot:
         try:
-            history = History(transaction, namespace)
-            result = work(history)
-        except (orjson.JSONDecodeError, zstandard.ZstdError) as error:
+            yield History(store, snapshot, namespace)
+        except (msgspec.DecodeError, orjson.JSONDecodeError, zstandard.ZstdError) as error:
             raise StoreError(f"the store at {store.name} is corrupt: {error}") from error
-        if write:
-            history.save()
-        return result
 
-    return store.write(opened) if write else store.read(opened)
+
+def revise(store: Store, namespace: str, work: Callable[["History"], Result]) -> Result:
+    """Run `work` on a history and commit it, starting again if another writer changed what it read."""
+    for _ in range(_MOST_REVISIONS):
+        with open_history(store, namespace) as history:
+            result = work(history)
+        if not history.commit().rejected:
+            return result
+    raise StoreBusyError(f"other writers keep changing the same entries in the store at {store.name}")
 
 
 class History:
-    """Entries get rising ids. An index, named for the analysis that made it, covers those below its end.
+    """Entries have rising ids. An index, named for the analysis that made it, covers those below its end.
 
-    It remembers what it reads and writes once, at the end, for round trips cost more than their contents.
+    Writes go into the current change, and later reads see them. What `entry`, `listed` and `find` return
+    becomes a condition of that change, so the commit rejects it if another writer has made that untrue.
+    The other reads set no condition.
     """
 
-    def __init__(self, transaction: Transaction, namespace: str) -> None:
-        self._transaction, self._namespace = transaction, namespace
-        (saved,) = transaction.get("headers", [namespace.encode()])
-        self._saved = saved and bytes(saved)
-        header: dict[str, Any] = orjson.loads(saved) if saved else {"format": FORMAT}
-        self.first_id: int = header.get("first_id", 0)
-        self.next_id: int = header.get("next_id", 0)
-        self.runs = {name: Run(**run) for name, run in header.get("runs", {}).items()}
-        self.indexes: dict[str, dict[str, int]] = header.get("indexes", {})
-        self.topics: list[str] = header.get("topics", [])
-        self.oldest: int = header.get("oldest", 0)
-        """No entry was last met before this."""
-        self.has_restores: bool = header.get("has_restores", False)
-        self.has_format_1: bool = header.get("has_format_1", "format" not in header)
-        self.unmigrated: int | None = header.get("unmigrated", None if "format" in header else self.first_id)
-        """The id from which entries still have format 1, and so no keys."""
+    def __init__(self, store: Store, snapshot: Snapshot, namespace: str) -> None:
+        self._store, self._snapshot, self.namespace = store, snapshot, namespace
+        self._header_table, self._entry_table = self.table("header"), self.table("entries")
+        self._text_table, self._key_table = self.table("texts"), self.table("keys")
+        self._stored_header = snapshot.items(self._header_table)
+        self.header = dict(self._stored_header)
+        """The namespace's counters, indexes and runs. Change it through `set`."""
+        self.first_id, self.next_id = self.number(FIRST_ID), self.number(NEXT_ID)
+        self.change = Change()
+        self._commit = Commit(self._header_table, snapshot.version, self.next_id, [self.change])
         self._entries: dict[int, Entry | None] = {}
+        self._stored_entries: dict[int, bytes] = {}
         self._texts: dict[int, str] = {}
-        self._lists: dict[str, bytes] = {}
-        self._postings: dict[str, tuple[range, Postings]] = {}
-        self._changed_ids: set[int] = set()
-        self._changed_keys: set[str] = set()
-        self._new_texts: dict[int, bytes] = {}
-        self._unindexed: set[int] = set()
+        self._stored_lists: dict[str, bytes] = {}
+        self._appended: defaultdict[str, list[int]] = defaultdict(list)
+        self._last_change: dict[int, int] = {}  # by id, the position of the change that last wrote an entry
+        self._position = 0
+        if not self.header:
+            self._register_namespace()
+
+    # Changes
+
+    def start_change(self, id_: int) -> None:
+        """Begin the change that records the decision on one article. It is left out unless it is finished."""
+        self.change, self._position = Change(id_), len(self._commit.changes)
+
+    def finish_change(self) -> int:
+        """Add the current change to the commit, and return its position there."""
+        self._commit.changes.append(self.change)
+        return self._position
+
+    def commit(self) -> Receipt:
+        """Commit the changes. If they only read, and no article's verdict rests on them, nothing is sent."""
+        first, *others = self._commit.changes
+        if not (others or first.puts or self._commit.index):
+            return Receipt(0, set())
+        return self._store.commit(self._commit)
+
+    # The header, and tables of plain values
+
+    def table(self, name: str) -> str:
+        return f"{name}:{self.namespace}"
+
+    def number(self, key: str) -> int:
+        return int(self.header.get(key, 0))
+
+    def named(self, prefix: str) -> dict[str, bytes]:
+        """Return the values in the header whose keys have a prefix, by the rest of their keys."""
+        return {key[len(prefix) :]: value for key, value in self.header.items() if key.startswith(prefix)}
+
+    def set(self, key: str, value: bytes | int | None) -> None:
+        """Write a value in the header. None or an empty value deletes it."""
+        packed = b"%d" % value if isinstance(value, int) else value or None
+        self.change.puts.append((self._header_table, key, packed))
+        self.header.pop(key, None)
+        if packed:
+            self.header[key] = packed
+
+    def expect(self, key: str) -> None:
+        """Make it a condition that nobody changes a value in the header."""
+        self.change.expected.append((self._header_table, key, self._stored_header.get(key, b"")))
+
+    def append_to_header(self, key: str, id_: int) -> None:
+        self.change.listed.append((self._header_table, key, id_, 0))
+
+    def values(self, table: str, keys: Sequence[Key]) -> list[bytes]:
+        """Read from any table of the snapshot. An absent key has an empty value."""
+        return [bytes(value) if value else b"" for value in self._snapshot.get(table, keys)]
+
+    def value_to_revise(self, table: str, key: str) -> bytes:
+        """Read a value, and make it a condition that nobody changes it."""
+        (value,) = self.values(table, [key])
+        self.change.expected.append((table, key, value))
+        return value
+
+    def _register_namespace(self) -> None:
+        names = {*orjson.loads(self.value_to_revise("store", "namespaces") or b"[]"), self.namespace}
+        self.change.puts.append(("store", "namespaces", orjson.dumps(sorted(names))))
+        self.expect(FIRST_ID)
+        self.set(FIRST_ID, 0)
 
     # Entries and texts
 
     def entry(self, id_: int) -> Entry | None:
         if id_ not in self._entries:
             self.entries([id_])
-        return self._entries[id_]
+        if self._last_change.get(id_, self._position) != self._position:
+            self.change.after.add(self._last_change[id_])
+        if (entry := self._entries[id_]) and id_ < self.next_id:
+            self.change.required.append((self._entry_table, id_))
+        return entry
 
     def entries(self, ids: Collection[int]) -> dict[int, Entry]:
         if unread := [id_ for id_ in ids if id_ not in self._entries]:
-            found = self._get("entries", [id_ for id_ in unread if id_ < self.next_id], unpack_entry)
-            self._entries |= dict.fromkeys(unread) | found
+            self._entries |= dict.fromkeys(unread)
+            stored = [id_ for id_ in unread if id_ < self.next_id]
+            for id_, value in zip(stored, self.values(self._entry_table, stored), strict=True):
+                if value:
+                    self._entries[id_], self._stored_entries[id_] = unpack_entry(value, id_), value
         return {id_: entry for id_ in ids if (entry := self._entries[id_])}
 
     def texts(self, ids: Collection[int]) -> dict[int, str]:
-        if unread := [id_ for id_ in ids if id_ not in self._texts]:
-            self._texts |= self._get("texts", unread, unpack_text)
+        if unread := [id_ for id_ in ids if id_ not in self._texts and id_ < self.next_id]:
+            values = zip(unread, self._snapshot.get(self._text_table, unread), strict=True)
+            self._texts |= {id_: unpack_text(value) for id_, value in values if value}
         return {id_: self._texts[id_] for id_ in ids if id_ in self._texts}
 
-    def add(self, id_: int, entry: Entry) -> None:
-        """Store an entry that no key leads to yet. Raising `next_id` is left to the caller."""
-        self._write(id_, entry, (), entry.all_keys())
+    def text(self, id_: int) -> str:
+        """Return an article's text, which is empty if it has just been removed."""
+        return self._texts[id_] if id_ in self._texts else self.texts([id_]).get(id_, "")
+
+    def unused_id(self) -> int:
+        return self.next_id + self._commit.new_ids
+
+    def put(self, id_: int, entry: Entry, listed_under: Collection[str] = ()) -> None:
+        """Write an entry, and move it from the keys that it is listed under to its own."""
+        change, keys = self.change, entry.lookup_keys()
+        change.puts.append((self._entry_table, id_, pack_entry(entry, id_, self.next_id)))
+        self._entries[id_], self._last_change[id_] = entry, self._position
+        for key in keys:
+            if key not in listed_under:
+                most = 0 if key.startswith(STORY_KEY) else _MOST_LISTED
+                change.listed.append((self._key_table, key, id_, most))
+                self._appended[key].append(id_)
+        for key in listed_under:
+            if key not in keys:
+                change.unlisted.append((self._key_table, key, id_))
+        if id_ >= self.next_id + self._commit.new_ids:
+            self._commit.new_ids = id_ + 1 - self.next_id
 
     def update(self, id_: int, entry: Entry) -> None:
+        """Rewrite an entry, if it has changed. Of two writers who do so at once, the later one wins."""
         old = self.entry(id_)
-        assert old
-        before, after = old.all_keys(), entry.all_keys()
-        self._write(id_, entry, set(before).difference(after), set(after).difference(before))
-        if old.indexed and not entry.indexed:
-            self._unindexed.add(id_)
+        if old and old != entry:
+            self.put(id_, entry, old.lookup_keys())
 
-    def link(self, id_: int) -> None:
-        """List an entry under its story, which has gained another member."""
-        if (entry := self.entry(id_)) and not entry.linked:
-            self.update(id_, entry._replace(linked=True))
-
-    def add_text(self, id_: int, text: str, packed: bytes) -> None:
-        self._texts[id_], self._new_texts[id_] = text, packed
+    def put_text(self, id_: int, text: str, packed: bytes) -> None:
+        self._texts[id_] = text
+        self.change.puts.append((self._text_table, id_, packed))
 
     def remove(self, ids: Collection[int]) -> None:
-        entries = self.entries(ids)
-        self.read_keys(key for entry in entries.values() for key in entry.all_keys())
-        for id_, entry in entries.items():
-            self._write(id_, None, entry.all_keys(), ())
+        """Remove stored entries with all that belongs to them, unless another writer changes one first."""
+        change = self.change
+        for id_, entry in self.entries(ids).items():
+            change.expected.append((self._entry_table, id_, self._stored_entries[id_]))
+            change.puts += (self._entry_table, id_, None), (self._text_table, id_, None)
+            change.unlisted += [(self._key_table, key, id_) for key in entry.lookup_keys()]
+            self._entries[id_] = None
             if entry.indexed:
-                self._unindexed.add(id_)
+                self.unindex(id_)
 
     def chunks(self, start: int = 0) -> Iterator[range]:
         for first in range(max(start, self.first_id), self.next_id, CHUNK):
@@ -134,195 +238,89 @@ class History:
     # Keys, which lead from a page, a text or a story to its entries
 
     def read_keys(self, keys: Iterable[str]) -> bool:
-        """Read in one go the keys that will be wanted. False if none of those that were read has an entry."""
-        if not (unread := list({key for key in keys if key not in self._lists})):
-            return False
-        values = self._transaction.get(self._table("keys"), [key.encode() for key in unread])
-        self._lists.update(zip(unread, [bytes(value) if value else b"" for value in values], strict=True))
+        """Read keys ahead in one request, and return whether any that was unread lists an entry."""
+        unread = list({key for key in keys if key not in self._stored_lists})
+        values = self.values(self._key_table, unread)
+        # Redis may show what was stored since the header was read. Leaving it out makes the commit object.
+        self._stored_lists |= {
+            key: value and id_list([id_ for id_ in listed_ids(value) if id_ < self.next_id])
+            for key, value in zip(unread, values, strict=True)
+        }
         return any(values)
 
-    def listed(self, key: str) -> Sequence[int]:
-        """The ids under a key."""
-        if key not in self._lists:
+    def peek(self, key: str) -> list[int]:
+        """Return the ids under a key, oldest first."""
+        if key not in self._stored_lists:
             self.read_keys([key])
-        return memoryview(packed).cast("I") if (packed := self._lists[key]) else ()
+        ids = listed_ids(stored) if (stored := self._stored_lists[key]) else []
+        return ids + sorted(self._appended[key]) if key in self._appended else ids
+
+    def listed(self, key: str) -> list[int]:
+        """Return the ids under a key, oldest first, and make it a condition that it gains or loses none."""
+        ids = self.peek(key)
+        self.change.expected.append((self._key_table, key, self._stored_lists[key]))
+        return ids
 
     def find(self, keys: Collection[str]) -> dict[int, Entry]:
-        """The entries under any of the keys, oldest first."""
+        """Return the entries under any of the keys, oldest first."""
         if not (ids := [id_ for key in keys for id_ in self.listed(key)]):
             return {}
-        # If Redis has lost the header, ids are given out again, and a key may lead to a stranger.
-        entries = self.entries(sorted(ids)).items()
-        return {id_: entry for id_, entry in entries if any(key in keys for key in entry.all_keys())}
+        found = {id_: entry for id_ in self.entries(sorted(ids)) if (entry := self.entry(id_))}
+        return {id_: entry for id_, entry in found.items() if any(key in keys for key in entry.lookup_keys())}
 
     # Indexes
 
-    def prints(self, index: str, ids: Sequence[int]) -> dict[int, bytes]:
-        return self._get(f"prints/{index}", ids, bytes)
+    def index_end(self, index: str) -> int:
+        return self.number(INDEX_END + index)
 
     def postings(self, index: str) -> Postings:
-        ids = range(self.first_id, self.end(index))
-        opened = self._postings.get(index)
-        if not opened or (opened[0].start, opened[0].stop) != (ids.start, ids.stop):
-            opened = ids, self._transaction.postings(self._table(f"postings/{index}"), ids)
-            self._postings[index] = opened
-        return opened[1]
+        return self._snapshot.postings(self.table(f"postings/{index}"), self.first_id)
 
-    def end(self, index: str) -> int:
-        return max(self.first_id, self.indexes[index]["end"] if index in self.indexes else 0)
+    def prints(self, index: str, ids: Sequence[int]) -> list[bytes]:
+        """Return the stored fingerprint of each id, or an empty value."""
+        return self.values(self.table(f"prints/{index}"), ids)
 
-    def extend(self, index: str, prints: Mapping[int, bytes], end: int) -> None:
-        """Record that the index now covers the entries below `end`."""
-        self._put(f"prints/{index}", prints)
-        self.indexes[index] = {"end": end, "used": int(time.time())}
+    def put_print(self, index: str, id_: int, packed: bytes) -> None:
+        self.change.puts.append((self.table(f"prints/{index}"), id_, packed))
+
+    def extend_index(
+        self,
+        index: str,
+        keys: Codes,
+        ids: Positions,
+        stop: int | None = None,
+        watch: Callable[[], Watch] | None = None,
+    ) -> None:
+        """Add keys to an index. It then reaches the stored id `stop`, or without one covers the new ids."""
+        covers = range(self.next_id, self.unused_id()) if stop is None else range(self.index_end(index), stop)
+        table = self.table(f"postings/{index}")
+        self._commit.index = IndexUpdate(table, INDEX_END + index, covers, keys, ids, watch)
+
+    def mark_index_used(self, index: str) -> None:
+        if self.number(INDEX_USED + index) < time.time() - _USE_NOTED_SECONDS:
+            self.set(INDEX_USED + index, int(time.time()))
+
+    def unindex(self, id_: int) -> None:
+        for index in self.named(INDEX_END):
+            self.change.puts.append((self.table(f"prints/{index}"), id_, None))
+            self.change.unindexed.append((self.table(f"postings/{index}"), id_))
 
     def drop_index(self, index: str) -> None:
-        self.postings(index).drop()
-        self._transaction.drop(self._table(f"prints/{index}"))
-        del self.indexes[index], self._postings[index]
-
-    def drop_idle_indexes(self) -> None:
-        """Indexes left by an earlier dictionary. One that another spider is using stays."""
-        latest = max((state["used"] for state in self.indexes.values()), default=0)
-        for index, state in list(self.indexes.items()):
-            if state["used"] < latest - _IDLE_INDEX_SECONDS:
-                self.drop_index(index)
-
-    # Expiry
-
-    def expire(self, before: float) -> tuple[int, bool]:
-        """Remove some of the entries last met before a time. Returns how many, and whether more may be left.
-
-        Imports and pages that are met again put ages out of order, so each block of ids has its own age.
-        """
-        if self.oldest >= before:
-            return 0, False
-        (saved,) = self._transaction.get(self._table("ages"), [b"blocks"])
-        surveyed, listed = orjson.loads(saved) if saved else (self.first_id, [])
-        blocks: dict[int, tuple[int, int]] = {id_ // _AGED_TOGETHER: (id_, age) for id_, age in listed}
-        due = [block for block, (_, age) in blocks.items() if age < before]
-        block = due[0] if due else surveyed // _AGED_TOGETHER
-        ids = range(block * _AGED_TOGETHER, min((block + 1) * _AGED_TOGETHER, self.next_id))
-        ages = {id_: _age(entry) for id_, entry in self.entries(ids).items()}
-        staying = {id_: age for id_, age in ages.items() if age >= before}
-        blocks.pop(block, None)
-        if staying:
-            blocks[block] = min(staying), min(staying.values())
-        surveyed = max(surveyed, ids.stop)
-        self.remove(ages.keys() - staying)
-        self.first_id = min((id_ for id_, _ in blocks.values()), default=surveyed)
-        if self.first_id == self.next_id:
-            self._transaction.delete(self._table("ages"), [b"blocks"])
-        else:
-            packed = orjson.dumps([surveyed, sorted(blocks.values())])
-            self._transaction.put(self._table("ages"), {b"blocks": packed})
-        more = len(due) > 1 or surveyed < self.next_id
-        if not more:
-            self.oldest = min((age for _, age in blocks.values()), default=_NEVER)
-        return len(ages) - len(staying), more
-
-    # Runs
-
-    def in_flight(self) -> set[int]:
-        return {id_ for run in self.runs.values() for id_ in run.in_flight}
-
-    def may_lapse(self, id_: int, entry: Entry) -> bool:
-        run = self.runs.get(entry.run or "")
-        return bool(run and (id_ >= run.since or id_ in run.earlier))
-
-    def lapse(self, name: str) -> bool:
-        """Forget a chunk of what a run did not deliver for good. Once False, the run is gone."""
-        if not (run := self.runs.get(name)):
-            return False
-        ids = next(self.chunks(run.since), range(self.next_id, self.next_id))
-        self.remove(run.earlier + [id_ for id_, entry in self.entries(ids).items() if entry.run == name])
-        run.since, run.earlier = ids.stop, []
-        if ids.stop == self.next_id:
-            del self.runs[name]
-        return name in self.runs
-
-    def lapse_dead_runs(self, own: str | None = None) -> bool:
-        """True if more is left."""
-        return any(self.lapse(name) for name, run in list(self.runs.items()) if name != own and run.is_dead())
+        self.change.dropped_tables += self.table(f"postings/{index}"), self.table(f"prints/{index}")
+        self.expect(INDEX_END + index)
+        self.set(INDEX_END + index, None)
+        self.set(INDEX_USED + index, None)
 
     # Learnt topics
 
+    def topic_keys(self) -> list[str]:
+        return list(orjson.loads(self.header.get("topics", b"[]")))
+
     def topic(self, key: str) -> bytes | None:
-        (state,) = self._transaction.get(self._table("topics"), [key.encode()])
-        return None if state is None else bytes(state)
+        return self.values(self.table("topics"), [key])[0] or None
 
     def save_topic(self, key: str, state: bytes) -> None:
-        self._transaction.put(self._table("topics"), {key.encode(): state})
-        latest = [*(other for other in self.topics if other != key), key]
-        self._transaction.delete(self._table("topics"), [old.encode() for old in latest[:-_MOST_TOPICS]])
-        self.topics = latest[-_MOST_TOPICS:]
-
-    # Writing
-
-    def save(self) -> None:
-        if self._changed_ids:
-            self._save_entries()
-        header = orjson.dumps({"format": FORMAT} | {name: getattr(self, name) for name in _HEADER})
-        if self._saved is None:
-            listed = orjson.dumps(sorted({*_namespaces(self._transaction), self._namespace}))
-            self._transaction.put("store", {b"namespaces": listed})
-        if header != self._saved:
-            self._transaction.put("headers", {self._namespace.encode(): header})
-
-    def _write(self, id_: int, entry: Entry | None, old_keys: Iterable[str], new_keys: Iterable[str]) -> None:
-        self._entries[id_] = entry
-        self._changed_ids.add(id_)
-        if entry and entry.met < self.oldest:
-            self.oldest = entry.met
-        for key in old_keys:
-            if id_ in self.listed(key):
-                (ids := array("I", self._lists[key])).remove(id_)
-                self._lists[key] = ids.tobytes()
-                self._changed_keys.add(key)
-        for key in new_keys:
-            is_full = len(self.listed(key)) >= _MOST_LISTED and not key.startswith(STORY_KEY)
-            self._lists[key] = self._lists[key][4 * is_full :] + id_.to_bytes(4, sys.byteorder)
-            self._changed_keys.add(key)
-
-    def _save_entries(self) -> None:
-        entries = {id_: entry for id_ in self._changed_ids if (entry := self._entries[id_])}
-        self._put("entries", {id_: pack_entry(entry) for id_, entry in entries.items()})
-        self._put("texts", self._new_texts)
-        lists = {key.encode(): self._lists[key] for key in self._changed_keys}
-        if filled := {key: ids for key, ids in lists.items() if ids}:
-            self._transaction.put(self._table("keys"), filled)
-        gone: dict[str, list[bytes]] = {}
-        if len(filled) < len(lists):
-            gone["keys"] = list(lists.keys() - filled)
-        if len(entries) < len(self._changed_ids):
-            gone["entries"] = gone["texts"] = [_key(id_) for id_ in self._changed_ids.difference(entries)]
-        for index in self.indexes if self._unindexed else ():
-            gone[f"prints/{index}"] = [_key(id_) for id_ in self._unindexed]
-            self.postings(index).remove(sorted(self._unindexed))
-        for table, keys in gone.items():
-            self._transaction.delete(self._table(table), keys)
-
-    def _table(self, name: str) -> str:
-        return f"{name}:{self._namespace}"
-
-    def _get(self, table: str, ids: Sequence[int], unpack: Callable[[Value], _Item]) -> dict[int, _Item]:
-        values = self._transaction.get(self._table(table), [_key(id_) for id_ in ids]) if ids else []
-        return {id_: unpack(value) for id_, value in zip(ids, values, strict=True) if value is not None}
-
-    def _put(self, table: str, values: Mapping[int, bytes]) -> None:
-        if values:
-            self._transaction.put(self._table(table), {_key(id_): value for id_, value in values.items()})
-
-
-def _age(entry: Entry) -> int:
-    """A restore holds for every later crawl."""
-    return _NEVER if entry.reason is Reason.RESTORED and not entry.is_article else entry.met
-
-
-def _key(id_: int) -> bytes:
-    return id_.to_bytes(4, "big")
-
-
-def _namespaces(transaction: Transaction) -> list[str]:
-    (saved,) = transaction.get("store", [b"namespaces"])
-    return list(orjson.loads(saved)) if saved else []
+        keys, table = [*(other for other in self.topic_keys() if other != key), key], self.table("topics")
+        self.change.puts += [(table, key, state), *((table, old, None) for old in keys[:-_MOST_TOPICS])]
+        self.expect("topics")
+        self.set("topics", orjson.dumps(keys[-_MOST_TOPICS:]))

@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ import lmdb
 
 from ..errors import StoreError
 from . import StoreBusyError
-from .base import Postings, Result, Store, Transaction, Value
+from .base import Commit, Key, Receipt, Snapshot, Store, Value, key_bytes
 from .environment import DATA_FILE, Environment
+from .transaction import Transaction, carry_out
 from .trie import TriePostings
 
 # LMDB breaks if one process opens a path twice.
@@ -35,7 +37,8 @@ class LmdbStore(Store):
         self._closed = False
         self._delete: Callable[[], object] = lambda: None
         try:
-            self._guarded(lambda: self._environment.open(writing))
+            with self._store_errors():
+                self._environment.open(writing)
         except BaseException:
             self.close()
             raise
@@ -51,17 +54,33 @@ class LmdbStore(Store):
     def exists(location: str) -> bool:
         return Path(os.path.expanduser(location), DATA_FILE).exists()
 
-    def read(self, work: Callable[[Transaction], Result]) -> Result:
-        return self._run(work, write=False)
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        with self._store_errors(), self._environment.reading() as opened:
+            yield _LmdbTransaction(opened, self._environment)
 
-    def write(self, work: Callable[[Transaction], Result]) -> Result:
-        return self._run(work, write=True)
+    def commit(self, commit: Commit) -> Receipt:
+        def write(opened: lmdb.Transaction) -> Receipt:
+            # LMDB numbers its writes. If this is the first since the snapshot, every condition holds.
+            is_next = opened.id() - 1 == commit.version
+            return carry_out(commit, _LmdbTransaction(opened, self._environment), check=not is_next)
+
+        with self._store_errors():
+            return self._environment.write(write)
+
+    def sweep(self, table: str, first_id: int) -> bool:
+        with self._store_errors():
+            return self._environment.write(
+                lambda opened: _LmdbTransaction(opened, self._environment).postings(table, first_id).sweep()
+            )
 
     def problems(self) -> list[str]:
-        return self._guarded(self._environment.problems)
+        with self._store_errors():
+            return self._environment.problems()
 
     def compact(self) -> None:
-        self._guarded(self._environment.compact)
+        with self._store_errors():
+            self._environment.compact()
 
     def size(self) -> int:
         return (self._path / DATA_FILE).stat().st_size
@@ -75,15 +94,10 @@ class LmdbStore(Store):
                     _environments.pop(self._path).close()
                 self._delete()
 
-    def _run(self, work: Callable[[Transaction], Result], write: bool) -> Result:
-        environment = self._environment
-        return self._guarded(
-            lambda: environment.run(lambda opened: work(_LmdbTransaction(opened, environment)), write)
-        )
-
-    def _guarded(self, action: Callable[[], Result]) -> Result:
+    @contextmanager
+    def _store_errors(self) -> Iterator[None]:
         try:
-            return action()
+            yield
         except (lmdb.InvalidError, lmdb.CorruptedError, lmdb.PageNotFoundError) as error:
             raise StoreError(f"the store at {self.name} is corrupt or not an LMDB store: {error}") from error
         except TimeoutError as error:
@@ -97,25 +111,33 @@ class _LmdbTransaction(Transaction):
 
     def __init__(self, opened: lmdb.Transaction, environment: Environment) -> None:
         self._opened, self._environment, self._tables = opened, environment, environment.tables
+        self.version = opened.id()
 
-    def get(self, table: str, keys: Sequence[bytes]) -> list[Value | None]:
+    def get(self, table: str, keys: Sequence[Key]) -> list[Value | None]:
         prefix, tree = self._tables.get(table) or self._locate(table)
         get = self._opened.get
-        return [get(prefix + key, None, tree) for key in keys]
+        return [get(prefix + key_bytes(key), None, tree) for key in keys]
 
-    def put(self, table: str, items: Mapping[bytes, Value]) -> None:
+    def items(self, table: str) -> dict[str, bytes]:
         prefix, tree = self._tables.get(table) or self._locate(table)
-        rows = [(prefix + key, items[key]) for key in sorted(items)]
+        cursor, found = self._opened.cursor(tree), {}
+        for key, value in cursor if cursor.set_range(prefix) else ():
+            if key[: len(prefix)] != prefix:
+                break
+            found[str(key[len(prefix) :], "utf-8")] = bytes(value)
+        return found
+
+    def put(self, table: str, items: Mapping[Key, Value | None]) -> None:
+        prefix, tree = self._tables.get(table) or self._locate(table)
+        rows = sorted([(prefix + key_bytes(key), value) for key, value in items.items() if value is not None])
         if len(rows) == 1 and tree is None:
             self._opened.put(*rows[0])
         elif rows:
             cursor = self._opened.cursor(tree)
             cursor.putmulti(rows, append=not cursor.set_range(rows[0][0]))
-
-    def delete(self, table: str, keys: Iterable[bytes]) -> None:
-        prefix, tree = self._locate(table)
-        for key in keys:
-            self._opened.delete(prefix + key, db=tree)
+        if len(rows) < len(items):
+            for key in (key for key, value in items.items() if value is None):
+                self._opened.delete(prefix + key_bytes(key), db=tree)
 
     def drop(self, table: str) -> None:
         prefix, tree = self._locate(table)
@@ -123,11 +145,14 @@ class _LmdbTransaction(Transaction):
         while cursor.set_range(prefix) and bytes(cursor.key()).startswith(prefix):
             cursor.delete()
 
-    def postings(self, table: str, ids: range) -> Postings:
-        return TriePostings(self, table, ids, self._environment.views)
+    def postings(self, table: str, first_id: int) -> TriePostings:
+        return TriePostings(self, table, first_id, self._environment.views)
 
     def _locate(self, table: str) -> tuple[bytes, Any]:
-        """Pages are filled only when rows go at the very end of a tree. For texts that saves a third."""
+        """Return a table's key prefix and tree.
+
+        Texts have trees of their own, since LMDB fills its pages only with rows at the very end of a tree.
+        """
         prefix, trees = hashlib.blake2b(table.encode(), digest_size=8).digest(), self._environment.side_trees
         self._tables[table] = prefix, trees[prefix[0] % len(trees)] if table.startswith("texts") else None
         return self._tables[table]

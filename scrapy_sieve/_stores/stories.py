@@ -1,54 +1,79 @@
 """Looks up what a store knows of a page and of its story, and restores pages. None of it reads the index."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
+from msgspec.structs import replace
+
+from .._dates import sort_seconds
 from ..verdict import Reason
-from .base import Result, Store
-from .history import History, in_history
+from .base import Store
+from .history import CHUNK, RESTORED, History, open_history, revise
 from .migration import migrate
-from .records import RESTORE_KEY, STORY_KEY, Entry, page_keys, storable
+from .records import COPIES, RESTORE_KEY, STORY_KEY, Entry, page_keys, storable, text_keys
 
 _MOST_FOLLOW_UPS = 500  # each daily report may follow the one before it, for years
+_CLOCK_SKEW_SECONDS = 300
 
 
 def page_record(store: Store, namespace: str, url: str) -> list[Entry]:
-    """What was decided about a page, oldest first."""
-    return _look(store, namespace, lambda history: list(_page(history, url).values()))
+    """Return what was decided about a page, oldest first."""
+    with _open(store, namespace) as history:
+        return list(_page(history, url).values())
 
 
 def stored_text(store: Store, namespace: str, url: str) -> str | None:
-    """The text of a page's latest kept version."""
-
-    def latest(history: History) -> str | None:
+    """Return the text of a page's latest kept version."""
+    with _open(store, namespace) as history:
         texts = history.texts([id_ for id_, entry in _page(history, url).items() if entry.is_article])
-        return texts[max(texts)] if texts else None
-
-    return _look(store, namespace, latest)
-
-
-def story_members(store: Store, namespace: str, url_or_id: str) -> dict[int, Entry]:
-    """Return, by id, the entries of an article, its copies, its follow-ups and what it follows."""
-    return _look(store, namespace, lambda history: _members(history, url_or_id))
-
-
-def judged_since(store: Store, namespace: str, seconds: float | None) -> dict[int, Entry]:
-    """Return, by id, the entries judged at or after a Unix time, and the other members of their stories."""
-
-    def find(history: History) -> dict[int, Entry]:
-        entries = history.entries(range(history.first_id, history.next_id))
-        recent = {
-            id_: entry for id_, entry in entries.items() if entry.story and entry.time >= (seconds or 0)
-        }
-        names = {name for entry in recent.values() for name in (entry.story, entry.followed_story)}
-        return {id_: entry for id_, entry in entries.items() if entry.story and entry.story in names}
-
-    return _look(store, namespace, find)
+    return texts[max(texts)] if texts else None
 
 
 def stored_texts(store: Store, namespace: str, ids: Iterable[int]) -> dict[int, str]:
     """Return the texts of those entries that were kept."""
-    return _look(store, namespace, lambda history: history.texts(list(ids)))
+    with _open(store, namespace) as history:
+        return history.texts(list(ids))
+
+
+def story_members(store: Store, namespace: str, url_or_id: str) -> dict[int, Entry]:
+    """Return, by id, the entries of an article, its copies, its follow-ups and what it follows."""
+    with _open(store, namespace) as history:
+        page = _page(history, url_or_id)
+        # A page that was taken for another address of a known one has that one's story.
+        page |= history.entries(
+            [e.matched_id for e in page.values() if _is_guess(e) and e.matched_id is not None]
+        )
+        members = {id_: entry for id_, entry in page.items() if entry.story}
+        names = [entry.story for entry in members.values()] or [storable(url_or_id)]
+        names += [entry.followed_story for entry in members.values()]
+        visited: set[str | None] = {None}
+        for name in names:  # which grows, nearest first
+            if name not in visited and len(visited) <= _MOST_FOLLOW_UPS:
+                visited.add(name)
+                found = history.find([f"{STORY_KEY}{name}"])
+                members |= found
+                names += {other for entry in found.values() for other in (entry.story, entry.followed_story)}
+    return members
+
+
+def judged_since(store: Store, namespace: str, seconds: float | None) -> dict[int, Entry]:
+    """Return, by id, the entries judged at or after a Unix time, and the other members of their stories."""
+    since, recent = seconds or 0, dict[int, Entry]()
+    with _open(store, namespace) as history:
+        for stop in range(history.next_id, history.first_id, -CHUNK):
+            entries = history.entries(range(max(stop - CHUNK, history.first_id), stop))
+            recent |= {id_: entry for id_, entry in entries.items() if entry.story and entry.time >= since}
+            if (
+                entries
+                and max(max(e.time, e.latest_time) for e in entries.values()) < since - _CLOCK_SKEW_SECONDS
+            ):
+                break
+        names = {name for entry in recent.values() for name in (entry.story, entry.followed_story) if name}
+        keys = [STORY_KEY + name for name in names]
+        history.read_keys(keys)
+        members = recent | history.entries([id_ for key in keys for id_ in history.peek(key)])
+    return {id_: entry for id_, entry in sorted(members.items()) if entry.story in names}
 
 
 def story(store: Store, namespace: str, url_or_id: str) -> list[Entry]:
@@ -56,44 +81,55 @@ def story(store: Store, namespace: str, url_or_id: str) -> list[Entry]:
 
     A page whose publication time is unknown stands at the time when it was first judged.
     """
-    members = _look(store, namespace, lambda history: _members(history, url_or_id))
+    members = story_members(store, namespace, url_or_id)
     # The latest decision on a page stands for it, but each kept version is listed.
     shown: dict[object, Entry] = {}
     kept = {entry.page for entry in members.values() if entry.keep}
     for id_, entry in sorted(members.items()):
         if entry.keep or entry.page not in kept or not entry.page:
             shown[entry.page, entry.title, (entry.digest or id_) if entry.keep else None] = entry
-    return sorted(shown.values(), key=lambda entry: entry.published_seconds or entry.time)
+    return sorted(
+        shown.values(), key=lambda entry: sort_seconds(entry.published) if entry.published else entry.time
+    )
 
 
-def restore(store: Store, namespace: str, urls: Iterable[str]) -> None:
-    """Have every later run keep these pages, whatever it finds against them."""
-    urls = list(dict.fromkeys(filter(None, urls)))
+def restore(store: Store, namespace: str, urls: Iterable[str], topic: str | None = None) -> None:
+    """Have every later run keep these pages, whatever it finds against them, and deliver them for `topic`."""
+    urls = list(dict.fromkeys(map(storable, filter(None, urls))))
 
-    def mark(history: History) -> None:
-        now = int(time.time())
+    def restore_all(history: History) -> None:
         for url in urls:
-            page, _ = page_keys(storable(url))
-            # By its text, the page is known even if a redirect gives it another address next time.
-            known = [key for entry in _page(history, url).values() for key in entry.text_keys()]
-            keys = [RESTORE_KEY + key for key in dict.fromkeys([page, *known])]
-            history.add(
-                history.next_id, Entry(now, now, Reason.RESTORED, True, storable(url), page, aliases=keys)
-            )
-            history.next_id += 1
-            history.has_restores = True
+            _restore(history, url, topic)
 
     migrate(store, namespace)
-    in_history(store, namespace, mark, write=True)
+    revise(store, namespace, restore_all)
 
 
-def _look(store: Store, namespace: str, work: Callable[[History], Result]) -> Result:
+def _restore(history: History, url: str, topic: str | None) -> None:
+    """Add the entry that records a restore, and take the page out of the stories that it was put in."""
+    page, now, id_ = page_keys(url)[0], int(time.time()), history.unused_id()
+    earlier = {id_: entry for id_, entry in history.find([page]).items() if entry.page == page}
+    for old_id, old in earlier.items():
+        if old.story and old.reason in COPIES:
+            history.update(old_id, replace(old, story=None))
+    # By its text, the page is known even if a redirect gives it another address next time.
+    latest = next((entry for entry in reversed(earlier.values()) if entry.digest), Entry())
+    keys = [page, *([] if _is_guess(latest) else text_keys(latest.families, latest.digest))]
+    restored = Entry(
+        now, now, Reason.RESTORED, True, url, page, title=latest.title, published=latest.published
+    )
+    aliases = tuple(RESTORE_KEY + key for key in keys)
+    history.put(id_, replace(restored, aliases=aliases, delivered_for=(topic,) if topic else ()))
+    history.set(RESTORED, id_ + 1)
+
+
+def _open(store: Store, namespace: str) -> AbstractContextManager[History]:
     migrate(store, namespace)
-    return in_history(store, namespace, work, write=False)
+    return open_history(store, namespace)
 
 
 def _page(history: History, url: str) -> dict[int, Entry]:
-    """The entries made at this address or, failing those, the ones that have it as another address."""
+    """Return the entries made at this address or, failing those, the ones that have it as another address."""
     page, _ = page_keys(storable(url))
     entries = history.find([page]) if page else {}
     if any(entry.page == page and entry.families for entry in entries.values()):
@@ -101,15 +137,6 @@ def _page(history: History, url: str) -> dict[int, Entry]:
     return entries
 
 
-def _members(history: History, url_or_id: str) -> dict[int, Entry]:
-    members = {id_: entry for id_, entry in _page(history, url_or_id).items() if entry.story}
-    stories = [entry.story for entry in members.values()] or [storable(url_or_id)]
-    stories += [entry.followed_story for entry in members.values()]
-    told: set[str | None] = {None}
-    for name in stories:  # which grows, nearest first
-        if name not in told and len(told) <= _MOST_FOLLOW_UPS:
-            told.add(name)
-            found = history.find([f"{STORY_KEY}{name}"])
-            members |= found
-            stories += {other for entry in found.values() for other in (entry.story, entry.followed_story)}
-    return members
+def _is_guess(entry: Entry) -> bool:
+    """Tell whether a page was dropped on the guess that it is another address of a known one."""
+    return entry.reason is Reason.SEEN and not entry.keep

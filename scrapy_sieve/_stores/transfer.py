@@ -1,146 +1,146 @@
 """A store as plain rows, which move it between LMDB and Redis. Indexes are rebuilt, not moved."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import asdict, fields, replace
 
 from ..errors import InputError
 from ..verdict import Reason
+from . import migration
 from .base import FORMAT, Store
-from .history import CHUNK, History, in_history
-from .migration import add_format_1, migrate
-from .records import Entry, format_1_digest, from_format_1, pack_entry, pack_text, storable
-from .upkeep import all_entries, walk
+from .claims import is_durable, stored_runs
+from .history import CHUNK, RESTORED, History, open_history, revise
+from .records import Entry, pack_entry, pack_text
+from .upkeep import OLDEST, all_entries, id_chunks
 
 Row = dict[str, Any]
 _MARK = "scrapy_sieve_export"
-_TOPIC_FIELDS = {"namespace": str, "topic": str, "state": str}
-_FORMAT_1_FIELDS = {"namespace": str, "url": str | None, "text": str, "story": str, "time": int}
-# The other fields of an entry mean nothing outside their store. Without them, a drop is judged anew.
-_ENTRY_FIELDS: dict[str, Any] = {
-    **dict.fromkeys(("url", "title", "published", "source", "author", "story"), str | None),
-    **dict.fromkeys(("time", "met"), int),
-    "reason": str,
-    **dict.fromkeys(("keep", "indexed", "linked"), bool),
-    **dict.fromkeys(("stage", "matched_url", "follows", "followed_story"), str | None),
-    **dict.fromkeys(("scores", "words", "topics"), dict),
-    **dict.fromkeys(("page", "digest", "topic_rules"), str),
-    **dict.fromkeys(("added", "families", "aliases"), list),
-}
-_FORMAT_2_FIELDS = {"namespace": str, "text": str | None, **_ENTRY_FIELDS}
+# These mean nothing outside their store. Without them, a drop is judged anew.
+_LOCAL_FIELDS = ("last_run", "run", "matched_id", "rules", "last_url", "latest_time")
+_EXPORTED = [(field.name, field.type) for field in fields(Entry) if field.name not in _LOCAL_FIELDS]
+_EntryRow = msgspec.defstruct("EntryRow", [*_EXPORTED, ("text", str | None)])
+
+
+class _TopicRow(msgspec.Struct):
+    topic: str
+    state: bytes
+
+
+class _Imported(NamedTuple):
+    entry: Entry
+    text: str | None
+    is_format_1: bool = False
 
 
 def export_rows(store: Store, namespaces: Iterable[str]) -> Iterator[Row]:
+    """Yield the rows of an export. An article that its run may yet fail to deliver is left out."""
     yield {_MARK: FORMAT}
     for namespace in namespaces:
-        migrate(store, namespace)
-        for rows in walk(store, namespace, _entry_rows):
-            yield from ({"namespace": namespace, **row} for row in rows)
-        yield from (
-            {"namespace": namespace, **row} for row in in_history(store, namespace, _topic_rows, write=False)
-        )
-
-
-def _entry_rows(history: History, ids: range) -> list[Row]:
-    """An article that its run may yet fail to deliver stays behind."""
-    texts = history.texts(ids)
-    return [
-        {name: getattr(entry, name) for name in _ENTRY_FIELDS}
-        | {"reason": entry.reason.value, "text": texts.get(id_) if entry.keep else None}
-        for id_, entry in history.entries(ids).items()
-        if not history.may_lapse(id_, entry)
-    ]
-
-
-def _topic_rows(history: History) -> list[Row]:
-    return [
-        {"topic": key, "state": base64.b64encode(history.topic(key) or b"").decode()}
-        for key in history.topics
-    ]
+        for ids in id_chunks(store, namespace):
+            with open_history(store, namespace) as history:
+                entries, texts, runs = history.entries(ids), history.texts(ids), stored_runs(history)
+            for id_, entry in entries.items():
+                if is_durable(id_, entry, runs):
+                    values = {name: getattr(entry, name) for name, _ in _EXPORTED}
+                    yield {
+                        "namespace": namespace,
+                        **values,
+                        "reason": str(entry.reason),
+                        "text": texts.get(id_),
+                    }
+        with open_history(store, namespace) as history:
+            states = {key: history.topic(key) or b"" for key in history.topic_keys()}
+        for key, state in states.items():
+            yield {"namespace": namespace, "topic": key, "state": base64.b64encode(state).decode()}
 
 
 def import_rows(store: Store, rows: Iterable[tuple[str, Row]]) -> dict[str, int]:
     """Add what the store lacks, and count the articles by namespace. Each row comes with its place."""
     added: dict[str, int] = {}
-    for namespace, group in groupby(_read(rows), key=lambda read: str(read[0]["namespace"])):
-        migrate(store, namespace)
+    for namespace, group in groupby(_read(rows), key=lambda read: read[0]):
+        migration.migrate(store, namespace)
         added.setdefault(namespace, 0)
-        held = {_identity(entry) for _, entry in all_entries(store, namespace)}
-        while chunk := list(islice(group, CHUNK)):
-            fresh = []
-            for row, entry in chunk:
-                if entry and (identity := _identity(entry)) not in held:
+        held, latest_time = set(), 0
+        for _, entry in all_entries(store, namespace):
+            held.add(_identity(entry))
+            latest_time = max(latest_time, entry.time)
+        while chunk := [item for _, item in islice(group, CHUNK)]:
+            fresh: list[_Imported | _TopicRow] = []
+            for item in chunk:
+                if isinstance(item, _TopicRow):
+                    fresh.append(item)
+                elif (identity := _identity(item.entry)) not in held:
                     held.add(identity)
-                    fresh.append((row, entry))
-            topics = [row for row, entry in chunk if not entry]
-            in_history(store, namespace, partial(_add, fresh, topics), write=True)
-            added[namespace] += sum(entry.is_article for _, entry in fresh)
+                    latest_time = max(latest_time, item.entry.time)
+                    fresh.append(item._replace(entry=replace(item.entry, latest_time=latest_time)))
+                    added[namespace] += item.entry.is_article
+            revise(store, namespace, partial(_add, fresh))
     return added
 
 
 def _identity(entry: Entry) -> int:
-    """An entry of format 1 has no digest of its text, and its first alias in place of one."""
-    text = entry.digest or tuple(entry.aliases[:1])
-    return hash((entry.page, text, entry.digest and entry.title, entry.keep or entry.reason))
+    """Return what tells an entry from others in any store. Without a digest, its first alias stands in."""
+    text = entry.digest or entry.aliases[:1]
+    details = entry.digest and (entry.title, entry.published, entry.keep and entry.delivered_for)
+    return hash((entry.page, text, details, entry.keep or entry.reason))
 
 
-def _add(fresh: list[tuple[Row, Entry]], topics: list[Row], history: History) -> None:
-    history.read_keys(key for _, entry in fresh for key in entry.all_keys())
-    for row, entry in fresh:
-        id_, text = history.next_id, row["text"]
-        history.next_id += 1
-        if "reason" in row:
-            history.add(id_, entry)
-            history.has_format_1 |= entry.is_article and not entry.digest
-            history.has_restores |= entry.reason is Reason.RESTORED
-        else:
-            add_format_1(history, {id_: entry}, {id_: text})
+def _add(items: Sequence[_Imported | _TopicRow], history: History) -> None:
+    history.set(OLDEST, None)
+    for item in items:
+        if isinstance(item, _TopicRow):
+            history.save_topic(item.topic, item.state)
+            continue
+        (entry, text, is_format_1), id_ = item, history.unused_id()
+        history.put(id_, migration.with_format_1_role(history, entry) if is_format_1 else entry)
         if text is not None:
-            history.add_text(id_, text, pack_text(text))
-    for row in topics:
-        history.save_topic(row["topic"], base64.b64decode(row["state"]))
+            history.put_text(id_, text, pack_text(text))
+        if entry.is_article and not entry.digest:
+            history.set(migration.HAS_FORMAT_1, 1)
+        if entry.reason is Reason.RESTORED:
+            history.set(RESTORED, id_ + 1)
 
 
-def _read(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[Row, Entry | None]]:
-    """Each row with its entry, or with None if it is a topic."""
-    fields = None
+def _read(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, _Imported | _TopicRow]]:
+    """Check each row, and yield its namespace and its contents."""
+    version = None
     for place, row in rows:
         if _MARK in row:
-            if row[_MARK] not in range(1, FORMAT + 1):
+            if (version := row[_MARK]) not in range(1, FORMAT + 1):
                 raise InputError(f"{place} is an export of a newer format; upgrade scrapy-sieve")
-            fields = _FORMAT_1_FIELDS if row[_MARK] == 1 else _FORMAT_2_FIELDS
             continue
-        if fields is None:
+        if version is None:
             raise InputError(f"{place} is not from `store export`; load other files with `filter --store`")
-        wanted = _TOPIC_FIELDS if "topic" in row else fields
-        for name, kind in wanted.items():
-            if name not in row or not isinstance(row[name], kind):
-                raise InputError(f"{place} has no usable {name!r}")
-        row = {name: row[name] for name in wanted}
+        if not isinstance(row.get("namespace"), str):
+            raise InputError(f"{place} has no usable 'namespace'")
         try:
-            entry = _entry(row)
-        except (TypeError, ValueError, OverflowError, OSError) as error:
+            item = msgspec.convert(row, _TopicRow) if "topic" in row else _imported(row, version)
+        except (ValueError, OverflowError, OSError) as error:
             raise InputError(f"{place} cannot be imported: {error}") from None
-        yield row, entry
+        yield row["namespace"], item
 
 
-def _entry(row: Row) -> Entry | None:
-    """Raises if the row would leave the store with something that it cannot write or read back."""
-    if "topic" in row:
-        base64.b64decode(row["state"])
-        return None
-    if "reason" in row:
-        entry = Entry(**{name: row[name] for name in _ENTRY_FIELDS})
-        entry = entry._replace(reason=Reason(entry.reason), indexed=entry.indexed and row["text"] is not None)
+def _imported(row: Row, version: int) -> _Imported:
+    """Convert a row, and raise if the store could not write it or read it back."""
+    text: str | None
+    if version == 1:
+        entry, text = migration.from_format_1_row(msgspec.convert(row, migration.Format1Row))
     else:
-        url = row["url"] and storable(row["url"])
-        entry = from_format_1(format_1_digest(url, row["text"]), url, row["story"], row["time"])
+        values = asdict(msgspec.convert({"delivered_for": ()} | row, _EntryRow))
+        text = values.pop("text")
+        values["indexed"] &= text is not None
+        entry = Entry(**values)
+        if version == 2:
+            entry, upgraded_text = migration.upgraded(entry, text or "")
+            text = text and upgraded_text
     if entry.published:
         datetime.fromisoformat(entry.published)
     datetime.fromtimestamp(max(entry.time, entry.met))
-    "".join([*entry.families, *entry.aliases, *entry.added])
-    pack_entry(entry)
-    return entry
+    pack_entry(entry, 0, 0)
+    return _Imported(entry, text, version == 1)

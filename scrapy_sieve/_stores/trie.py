@@ -1,7 +1,7 @@
 """Postings as a few large sorted arrays, so that neither a probe nor a new key costs a B-tree page.
 
 An entry is 64 bits: the key above the article id. New entries join the root. A node that is full
-pours its entries into its children, which share its keys out by their leading bits.
+moves its entries into its children, which share its keys out by their leading bits.
 """
 
 import secrets
@@ -15,7 +15,8 @@ import orjson
 from numpy.typing import NDArray
 
 from .._text.arrays import Bytes, Codes, Flags, Hashes, Positions, bounds_of, constant
-from .base import KEPT_HOLDERS, Transaction, Value
+from .base import KEPT_HOLDERS, Value
+from .transaction import Transaction
 
 # By depth: the leading key bits that name a node, and the entries it takes. The first nodes are
 # small because nearly every commit rewrites them.
@@ -70,16 +71,18 @@ arrays serve every transaction that sees the same stamp. Whoever remaps or close
 
 
 class TriePostings:
-    def __init__(self, transaction: Transaction, table: str, ids: range, views: Views | None = None) -> None:
-        self._transaction, self._table, self._first_id = transaction, table, ids.start
+    def __init__(
+        self, transaction: Transaction, table: str, first_id: int, views: Views | None = None
+    ) -> None:
+        self._transaction, self._table, self._first_id = transaction, table, first_id
         self._views: Views = {} if views is None else views
-        (saved,) = transaction.get(table, [b"nodes"])
+        (saved,) = transaction.get(table, ["nodes"])
         self._saved = _parse(bytes(saved or b"{}"))
         self._nodes, self._unswept = self._saved.nodes.copy(), self._saved.unswept.copy()
         self._gone_from = self._saved.gone_from
 
     def look_up(self, keys: Codes) -> tuple[Positions, Positions]:
-        """All nodes are searched together, since each numpy call costs more than a few probes."""
+        """Search all nodes together, since each numpy call costs more than a few probes."""
         wide, places = keys.astype(np.intp), np.arange(len(keys))
         if not (visits := self._visits(wide)):
             return places[:0], places[:0]
@@ -111,35 +114,34 @@ class TriePostings:
         entries = ids.astype(np.uint64)
         entries.view(np.uint32)[1::2] = keys
         entries.sort()
-        self._pour(_ROOT, entries)
+        self._merge_into(_ROOT, entries)
         # One node a commit: siblings fill up together, and would not fit in memory together.
         if overfull := [(size, node) for node, (size, _) in self._nodes.items() if size > LEVELS[node[0]][1]]:
-            self._pour(max(overfull)[1], _NOTHING)
+            self._merge_into(max(overfull)[1], _NOTHING)
         self._save_shape()
 
     def remove(self, ids: Sequence[int]) -> None:
-        """Entries stay until their node is next written; till then a bit an article hides them."""
+        """Hide articles, by a bit for each. Their entries go when their node is next written."""
         gone = np.unpackbits(self._gone())[(self._first_id - self._gone_from) // 8 * 8 :]
         self._gone_from = self._first_id // 8 * 8
         places = np.array([id_ - self._gone_from for id_ in ids if id_ >= self._first_id], np.intp)
         if len(places):
             gone = np.pad(gone, (0, max(0, places.max() + 1 - len(gone))))
             gone[places] = 1
-        self._transaction.put(self._table, {b"gone": np.packbits(gone).tobytes()})
+        self._transaction.put(self._table, {"gone": np.packbits(gone).tobytes()})
         self._unswept = {_ROOT, *self._nodes}
         self._save_shape()
 
     def sweep(self) -> bool:
+        """Rewrite one node without its removed articles, and return whether more nodes are left."""
         if self._unswept:
             node = min(self._unswept)
             self._write(node, self._merged(node, _NOTHING))
             self._save_shape()
         return bool(self._unswept)
 
-    def drop(self) -> None:
-        self._transaction.drop(self._table)
-
-    def _pour(self, node: Node, incoming: Hashes, *, overfill: bool = False) -> None:
+    def _merge_into(self, node: Node, incoming: Hashes, *, overfill: bool = False) -> None:
+        """Add sorted entries to a node. If that fills it, move all its entries into its children."""
         depth, prefix = node
         entries = self._merged(node, incoming)
         if overfill or len(entries) <= LEVELS[depth][1]:
@@ -150,10 +152,10 @@ class TriePostings:
         children = range(prefix << child_bits - bits, prefix + 1 << child_bits - bits)
         cuts = entries.searchsorted(np.array([child << 64 - child_bits for child in children[1:]], np.uint64))
         for child, share in zip(children, np.split(entries, cuts), strict=True):
-            self._pour((depth + 1, child), share, overfill=len(children) > 1)
+            self._merge_into((depth + 1, child), share, overfill=len(children) > 1)
 
     def _visits(self, keys: Positions) -> list[tuple[_Sorted, slice]]:
-        """Each node that may hold any of the keys, beside their range."""
+        """Return each node that may hold any of the keys, with the range of those keys."""
         visits, cuts = [], {0: [0, len(keys)]}
         for node in (_ROOT, *self._nodes):
             bits, prefix = LEVELS[node[0]][0], node[1]
@@ -195,7 +197,7 @@ class TriePostings:
         self._unswept.discard(node)
         self._nodes.pop(node, None)
         if not (size := len(entries)):
-            self._transaction.delete(self._table, [_name(node)])
+            self._transaction.put(self._table, {_name(node): None})
             return
         if node != _ROOT:
             stamp = 1 + secrets.randbits(62)
@@ -206,7 +208,7 @@ class TriePostings:
         self._transaction.put(self._table, {_name(node): value})
 
     def _gone(self) -> Bytes:
-        return np.frombuffer(self._transaction.get(self._table, [b"gone"])[0] or b"", np.uint8)
+        return np.frombuffer(self._transaction.get(self._table, ["gone"])[0] or b"", np.uint8)
 
     def live(self, ids: Positions) -> Flags:
         live = ids >= self._first_id
@@ -225,26 +227,21 @@ class TriePostings:
                 "unswept": sorted(self._unswept),
                 "gone_from": self._gone_from,
             }
-            self._transaction.put(self._table, {b"nodes": orjson.dumps(saved)})
+            self._transaction.put(self._table, {"nodes": orjson.dumps(saved)})
 
 
 @lru_cache(maxsize=16)
 def _parse(saved: bytes) -> _Shape:
-    """Format 1 listed the root too, and had no stamps. A node without one is read anew each time."""
     shape: dict[str, Any] = orjson.loads(saved)
     return _Shape(
-        {
-            (depth, prefix): (size, stamp[0] if stamp else 0)
-            for depth, prefix, size, *stamp in shape.get("nodes", ())
-            if depth
-        },
+        {(depth, prefix): (size, stamp) for depth, prefix, size, stamp in shape.get("nodes", ())},
         {(depth, prefix) for depth, prefix in shape.get("unswept", ())},
         shape.get("gone_from", 0),
     )
 
 
-def _name(node: Node) -> bytes:
-    return b"%d/%d" % node
+def _name(node: Node) -> str:
+    return f"{node[0]}/{node[1]}"
 
 
 @lru_cache(maxsize=1024)

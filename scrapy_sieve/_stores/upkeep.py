@@ -1,13 +1,24 @@
-"""Counting, checking, forgetting and pruning. Long jobs take many short transactions, so crawls can go on."""
+"""Counting, checking, forgetting and expiry. Long jobs make many short commits, so crawls can go on."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+
+import orjson
 
 from ..errors import StoreError
-from .base import Result, Store
-from .history import History, in_history
+from ..verdict import Reason
+from .base import FIRST_ID, Store
+from .claims import open_claims, undo_a_dead_run
+from .history import INDEX_END, INDEX_USED, History, open_history, revise
 from .records import COPIES, Entry, page_keys, storable
+
+SECONDS_A_DAY = 86_400
+OLDEST = "oldest"
+"""A key of the header: no entry was last met before that time."""
+_BLOCK = 1024  # ids that share one recorded age
+_NEVER = 1 << 62
+_IDLE_INDEX_SECONDS = 3600
 
 
 @dataclass
@@ -19,23 +30,21 @@ class Census:
     newest: int | None = None
 
 
-def walk(store: Store, namespace: str, read: Callable[[History, range], Result]) -> Iterator[Result]:
-    """The result of `read` for each chunk of ids."""
-    for ids in in_history(store, namespace, lambda history: list(history.chunks()), write=False):
-        yield in_history(store, namespace, partial(_read_chunk, read, ids), write=False)
-
-
-def _read_chunk(read: Callable[[History, range], Result], ids: range, history: History) -> Result:
-    return read(history, ids)
+def id_chunks(store: Store, namespace: str) -> list[range]:
+    with open_history(store, namespace) as history:
+        return list(history.chunks())
 
 
 def all_entries(store: Store, namespace: str) -> Iterator[tuple[int, Entry]]:
-    for entries in walk(store, namespace, History.entries):
+    for ids in id_chunks(store, namespace):
+        with open_history(store, namespace) as history:
+            entries = history.entries(ids)
         yield from entries.items()
 
 
 def census(store: Store, namespace: str) -> Census:
-    counted = Census(in_flight=len(in_history(store, namespace, History.in_flight, write=False)))
+    with open_history(store, namespace) as history:
+        counted = Census(in_flight=len(open_claims(history)))
     for _, entry in all_entries(store, namespace):
         counted.articles += entry.is_article
         counted.copies += not entry.keep and entry.reason in COPIES
@@ -45,23 +54,26 @@ def census(store: Store, namespace: str) -> Census:
 
 
 def problems(store: Store, namespace: str) -> list[str]:
-    """Articles whose text or fingerprint is missing or unreadable."""
+    """Describe the articles whose text or fingerprint is missing or unreadable."""
+    found = []
     try:
-        return [problem for found in walk(store, namespace, _chunk_problems) for problem in found]
+        for ids in id_chunks(store, namespace):
+            with open_history(store, namespace) as history:
+                found += _chunk_problems(history, ids)
     except StoreError as error:
         return [str(error)]
+    return found
 
 
 def _chunk_problems(history: History, ids: range) -> list[str]:
-    kept = [id_ for id_, entry in history.entries(ids).items() if entry.indexed]
+    indexed = [id_ for id_, entry in history.entries(ids).items() if entry.indexed]
     texts = history.texts(ids)
-    found = [f"article {id_} has no text" for id_ in kept if id_ not in texts]
-    for index in history.indexes:
-        prints = history.prints(index, kept)
+    found = [f"article {id_} has no text" for id_ in indexed if id_ not in texts]
+    for index in history.named(INDEX_END):
         found += [
             f"article {id_} has no fingerprint"
-            for id_ in kept
-            if id_ < history.end(index) and id_ not in prints
+            for id_, packed in zip(indexed, history.prints(index, indexed), strict=True)
+            if id_ < history.index_end(index) and not packed
         ]
     return found
 
@@ -77,26 +89,63 @@ def forget(store: Store, namespace: str, urls: set[str]) -> int:
             ids.add(id_)
             count += is_named
     if ids:
-        in_history(store, namespace, lambda history: history.remove(ids), write=True)
+        revise(store, namespace, lambda history: history.remove(ids))
     return count
 
 
 def prune(store: Store, namespace: str, before: float | None) -> int:
     """Remove the entries last met before a time, and free what dead runs and removed articles left."""
-
-    def tidy(history: History) -> bool:
-        history.drop_idle_indexes()
-        return history.lapse_dead_runs()
-
-    def sweep(history: History) -> bool:
-        return any(history.postings(index).sweep() for index in history.indexes)
-
-    while in_history(store, namespace, tidy, write=True):
+    revise(store, namespace, drop_idle_indexes)
+    while revise(store, namespace, undo_a_dead_run):
         pass
-    removed, more = 0, before is not None
-    while more:
-        count, more = in_history(store, namespace, lambda history: history.expire(before or 0), write=True)
+    removed = 0
+    while before and (count := revise(store, namespace, lambda h: expire_some(h, before))) is not None:
         removed += count
-    while in_history(store, namespace, sweep, write=True):
+    with open_history(store, namespace) as history:
+        tables = [history.table(f"postings/{index}") for index in history.named(INDEX_END)]
+    while any(store.sweep(table, history.first_id) for table in tables):
         pass
     return removed
+
+
+def drop_idle_indexes(history: History) -> None:
+    """Drop the indexes that an earlier dictionary left behind. One that another spider is using stays."""
+    used = {index: int(seconds) for index, seconds in history.named(INDEX_USED).items()}
+    for index, seconds in used.items():
+        if seconds < max(used.values()) - _IDLE_INDEX_SECONDS:
+            history.drop_index(index)
+
+
+def expire_some(history: History, before: float) -> int | None:
+    """Remove from one block of ids the entries last met before a time. Return how many, or None if done.
+
+    Imports and pages that are met again put ages out of order, so each block's oldest age is recorded.
+    """
+    if history.number(OLDEST) >= before:
+        return None
+    saved = history.value_to_revise(history.table("ages"), "blocks")
+    surveyed, listed = orjson.loads(saved) if saved else (history.first_id, [])
+    blocks: dict[int, tuple[int, int]] = {id_ // _BLOCK: (id_, age) for id_, age in listed}
+    due = [block for block, (_, age) in blocks.items() if age < before]
+    block = due[0] if due else surveyed // _BLOCK
+    ids = range(block * _BLOCK, min((block + 1) * _BLOCK, history.next_id))
+    ages = {id_: _age(entry) for id_, entry in history.entries(ids).items()}
+    staying = {id_: age for id_, age in ages.items() if age >= before}
+    history.remove(ages.keys() - staying)
+
+    blocks.pop(block, None)
+    if staying:
+        blocks[block] = min(staying), min(staying.values())
+    surveyed = max(surveyed, ids.stop)
+    first_id = min((id_ for id_, _ in blocks.values()), default=surveyed)
+    packed = orjson.dumps([surveyed, sorted(blocks.values())]) if first_id < history.next_id else None
+    history.change.puts.append((history.table("ages"), "blocks", packed))
+    history.set(FIRST_ID, first_id)
+    if len(due) <= 1 and surveyed == history.next_id:
+        history.set(OLDEST, min([int(time.time()) + 1, *(age for _, age in blocks.values())]))
+    return len(ages) - len(staying)
+
+
+def _age(entry: Entry) -> int:
+    """Return when an entry was last met. A restore never expires, since it holds for every later crawl."""
+    return _NEVER if entry.reason is Reason.RESTORED and not entry.is_article else entry.met

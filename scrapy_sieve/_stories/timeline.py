@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec.structs import replace as replace_fields
+
 from .._dates import is_earlier, sort_seconds
 from .._duplicates.verify import Document, Verifier, repost_score
 from .._text.analysis import Analyser
@@ -58,7 +60,7 @@ def _sorted(thread: Sequence[Page], zone: str | None) -> tuple[list[DatedPage], 
             backward[number] = earlier
         else:
             forward[number] = earlier
-            pages[number] = pages[number]._replace(entry=entry._replace(follows=followed.url))
+            pages[number] = pages[number]._replace(entry=replace_fields(entry, follows=followed.url))
 
     seconds = [sort_seconds(e.published) if e.published else e.time for _, _, e in pages]
     steps = [0] * len(pages)  # orders a follow-up after a page that has the same time
@@ -126,12 +128,14 @@ def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, ana
     comparisons = map(verifier.compare, passages[::2], passages[1::2])
     for timeline, place, sources in doubts:
         seconds, page = timeline[place]
-        entry = page.entry._replace(follows=None, followed_story=None, added=())
+        entry = replace_fields(page.entry, follows=None, followed_story=None, added=())
         compared = sorted(zip(sources, comparisons, strict=False), key=lambda each: -each[1].overlap)
         copied = [s.entry for s, each in compared if repost_score(each) >= config.repost_strictness]
         if copied:
-            entry = entry._replace(matched_url=copied[0].url)
+            entry = replace_fields(entry, matched_url=copied[0].url)
         elif followed := next(((s.entry, each) for s, each in compared if each.is_follow_up), None):
             source, comparison = followed
-            entry = entry._replace(follows=source.url, followed_story=source.story, added=comparison.added)
+            entry = replace_fields(
+                entry, follows=source.url, followed_story=source.story, added=comparison.added
+            )
         timeline[place] = DatedPage(seconds, page._replace(entry=entry))

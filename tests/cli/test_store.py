@@ -9,6 +9,7 @@ from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve._cli import main
 from scrapy_sieve._stores import open_store
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
+from tests.stores.tables import put
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def test_check_finds_a_damaged_text(store, command):
     fill(store)
     assert "is whole" in command(store, "check")
     with closing(open_store(store)) as opened:
-        opened.write(lambda transaction: transaction.put("texts:default", {bytes(4): b"noise"}))
+        put(opened, b"noise", "texts:default", 0)
     assert "corrupt" in command(store, "check", status=1)
 
 
@@ -70,8 +71,9 @@ def test_pruning_everything_empties_redis(redis_url, command):
     with redis.Redis.from_url(redis_url) as client:
         assert sorted(client.keys()) == [
             b"scrapy-sieve:format",
-            b"scrapy-sieve:headers",
+            b"scrapy-sieve:header:default",
             b"scrapy-sieve:store",
+            b"scrapy-sieve:tables/header:default",
         ]
 
 

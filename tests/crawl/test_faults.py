@@ -127,7 +127,6 @@ async def test_articles_pass_while_redis_is_suspended(during_crawl, impatient, s
         assert await desk.reason(1) is Reason.REPOST
 
     monkeypatch.setattr(locks, "PATIENCE_SECONDS", 1.0)
-    monkeypatch.setattr("scrapy_sieve._stores.redis.LOCK_SECONDS", 0.5)
     run = await during_crawl(steps, SIEVE_STORE=server.url)
     assert "sieve/worker_failures" not in run.stats
 

@@ -128,18 +128,19 @@ def test_looking_at_an_old_store_leaves_it_as_it_was(tmp_path):
 def test_an_interrupted_migration_logs_its_progress_and_goes_on(format_1, monkeypatch, caplog):
     monkeypatch.setattr(history, "CHUNK", 2)
     monkeypatch.setattr(migration, "CHUNK", 2)
-    add, steps = migration.add_format_1, []
+    add, steps = migration._migrate_chunk, []
 
-    def interrupted(history, entries, texts):
-        steps.append(min(entries))
-        add(history, entries, texts)
+    def interrupted(history):
+        steps.append(history.number("unmigrated"))
+        left = add(history)
         if len(steps) == 2:
             raise KeyboardInterrupt
+        return left
 
-    monkeypatch.setattr(migration, "add_format_1", interrupted)
+    monkeypatch.setattr(migration, "_migrate_chunk", interrupted)
     with caplog.at_level(logging.WARNING), pytest.raises(KeyboardInterrupt):
         Sieve(Config(store=format_1))
-    assert "format 2: about 6 stored articles to go" in caplog.text
+    assert "format 3: about 6 stored articles to go" in caplog.text
     assert reasons(format_1) == REASONS
     assert steps == [0, 2, 2, 4, 6]
 

@@ -11,7 +11,8 @@ import lmdb
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
-from scrapy_sieve._stores import history, runs, session
+from scrapy_sieve._duplicates import session
+from scrapy_sieve._stores import claims, history
 from scrapy_sieve._stores.environment import Environment
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 
@@ -88,7 +89,7 @@ def test_a_long_run_lapses_whole_before_the_next_verdict(sieves, monkeypatch):
     list(one.check_many((Article(text, f"a{n}") for n, text in enumerate(texts)), provisional=True))
     assert not other.check(texts[-1], url="copy").keep
     now = time.time()
-    monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+    monkeypatch.setattr(time, "time", lambda: now + claims.LEASE_SECONDS + 1)
     assert other.check(texts[-1], url="copy").keep
 
 
@@ -96,7 +97,7 @@ def test_the_claims_of_a_silent_run_lapse(sieves, monkeypatch):
     one, other = sieves
     one.claim([FIRST])
     now = time.time()
-    monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+    monkeypatch.setattr(time, "time", lambda: now + claims.LEASE_SECONDS + 1)
     assert other.claim([COPY])[0].reason == "new"
 
 
@@ -123,7 +124,7 @@ def test_articles_pass_while_the_disk_is_full_and_checking_resumes(tmp_path, mon
     with Sieve(Config(store=tmp_path)) as sieve, caplog.at_level(logging.WARNING):
         sieve.check(FIRE_EN, url="first")
         with monkeypatch.context() as patch:
-            patch.setattr(Environment, "run", full)
+            patch.setattr(Environment, "write", full)
             unchecked = sieve.check(FIRE_EN, url="copy")
         time.sleep(0.05)
         assert (unchecked.keep, unchecked.reason) == (True, "store_failed")
@@ -165,7 +166,7 @@ def test_seen_never_rests_on_an_entry_that_may_lapse(store, monkeypatch):
             "seen",
         ]
         now = time.time()
-        monkeypatch.setattr(time, "time", lambda: now + runs.LEASE_SECONDS + 1)
+        monkeypatch.setattr(time, "time", lambda: now + claims.LEASE_SECONDS + 1)
         assert not sieve.check(FIRE_EN, url="late").keep
 
 
@@ -178,7 +179,7 @@ def test_a_copy_is_not_lost_to_a_run_that_may_be_dead(store):
 
 def test_a_run_elsewhere_is_believed_once_it_shows_life(sieves, monkeypatch):
     one, other = sieves
-    monkeypatch.setattr(runs.Run, "is_local", False)
+    monkeypatch.setattr(claims.Run, "is_local", False)
     one.settle(confirmed=[one.claim([FIRST])[0].claim])
     assert other.claim([COPY])[0].reason == "waiting"
     one.claim([Article(PLANT_ZH, "next")])
@@ -189,11 +190,11 @@ def test_a_clone_with_the_same_host_name_does_not_erase_a_living_run(store, monk
     read_text = Path.read_text
     with Sieve(Config(store=store, claim_wait=0), pid=2**22 + 1) as clone:  # no process here has that id
         with monkeypatch.context() as patch:
-            patch.setattr(runs, "_host", runs._host.__wrapped__)
+            patch.setattr(claims, "_host", claims._host.__wrapped__)
             patch.setattr(
                 Path, "read_text", lambda p, *a: "other" if p.name == "boot_id" else read_text(p, *a)
             )
-            patch.setattr(runs.uuid, "getnode", lambda: 1)
+            patch.setattr(claims.uuid, "getnode", lambda: 1)
             clone.claim([FIRST])
         with Sieve(Config(store=store)) as sieve:
             assert sieve.claim([COPY])[0].reason == "waiting"

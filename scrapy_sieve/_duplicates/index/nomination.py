@@ -1,19 +1,25 @@
-"""Finds which earlier articles, in the store or in the same batch, share index keys with each new one."""
+"""Finds which earlier articles, in the store or in the same batch, share index keys with each new one.
 
-from functools import cached_property
+A holder of a key is an earlier article that is indexed under it.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..._stores.base import MOST_HOLDERS, Postings
+from ..._stores.base import CONFLICT_WEIGHT, MOST_HOLDERS, Postings, Watch
 from ..._text.arrays import Codes, Flags, Positions, bounds_of, constant, owners, ranges, run_bounds
-from .fingerprints import Keys
+from .fingerprints import Fingerprints, Keys
 
-_MOST_HOLDERS = constant(MOST_HOLDERS, np.intp)
+BOILERPLATE_HOLDERS = 3
+_MOST_UNDECIDED_HOLDERS = 64  # with more, an article is left for a later round, which keeps the work linear
 # A vote is one shared key: the new article's number, the old one's id in 32 bits, and the key's words in 16.
 _NUMBER_SHIFT, _ID_SHIFT, _ID_BITS, _ID_MASK, _WORDS_MASK = (
     constant(value, np.intp) for value in (48, 16, 32, (1 << 32) - 1, 0xFFFF)
 )
+# Less than the stages ask of a candidate, so that a commit overlooks none.
+_WATCHED_CLAUSE_SHARE, _WATCHED_KEYWORD_PAIRS = 0.1, 4
 _NONE = np.zeros(0, np.intp)
 
 
@@ -27,70 +33,103 @@ class Nominees(NamedTuple):
     keyword_pairs: Positions
 
 
-class SharedKeys(NamedTuple):
-    """Which texts of a batch have keys in common. All but `holders` have one value a key."""
+class ByArticle(NamedTuple):
+    """Values that belong to articles of the batch, sorted by the article's number."""
 
-    holders: Positions
-    """The numbers of the texts that would be indexed under each distinct key, laid end to end."""
-    group_of: Positions
-    first_holder: Positions
-    earlier_holders: Positions
+    numbers: Positions
+    values: NDArray[np.integer]
+
+    def of(self, number: int) -> NDArray[np.integer]:
+        start, end = self.numbers.searchsorted([number, number + 1])
+        return self.values[start:end]
 
 
-class KeyGroups(NamedTuple):
-    """A batch's keys grouped by value, which needs no store."""
-
-    distinct: Codes
-    shared: SharedKeys | None
-
-    @classmethod
-    def of(cls, keys: Keys) -> "KeyGroups":
-        if not np.count_nonzero(keys.keys[1:] == keys.keys[:-1]):
-            return cls(keys.keys, None)
-        groups, before = run_bounds(keys.keys), bounds_of(keys.stored)
-        group_of = owners(groups)
-        first_holder = before[groups][group_of]
-        shared = SharedKeys(keys.texts[keys.stored], group_of, first_holder, before[:-1] - first_holder)
-        return cls(keys.keys[groups[:-1]], shared)
+class Nomination(NamedTuple):
+    nominees: Nominees
+    """They include earlier articles of the batch that are still undecided."""
+    boilerplate: ByArticle
+    """The sorted keys of the clauses that several indexed articles hold."""
+    tipping: ByArticle
+    """The numbers of undecided articles that, if they are kept, may make a key boilerplate or too common."""
+    postponed: set[int]
+    """The articles that got no nominees, because too many undecided ones share their keys."""
 
 
 class Nominator:
-    """Article n of the batch has id `first_id + n`. `stored` tells which are, or may yet be, indexed.
+    """Looks up the keys of a batch once. Article n of the batch has the provisional id `first_id + n`."""
 
-    A probe is a place in `keys`. An old holder is an article in the store, and a new one is in the batch.
-    """
+    def __init__(self, keys: Keys, postings: Postings, first_id: int) -> None:
+        self._first_id = first_id
+        groups = run_bounds(keys.keys)
+        places, ids = postings.look_up(keys.keys[groups[:-1]])
+        in_snapshot = ids < first_id  # Redis may show later ones, which are left to the commit
+        places = places[in_snapshot]
+        self._stored = np.sort(places << _ID_BITS | ids[in_snapshot], kind="stable") & _ID_MASK
+        counts = np.bincount(places, minlength=len(groups) - 1)
+        starts, group = bounds_of(counts), owners(groups)
 
-    def __init__(
-        self, keys: Keys, groups: KeyGroups, postings: Postings, first_id: int, asking: Flags
-    ) -> None:
-        self._keys, self._shared, self._first_id, self._count = keys, groups.shared, first_id, len(asking)
-        places, ids = postings.look_up(groups.distinct)
-        holders = places << _ID_BITS | ids
-        holders.sort(kind="stable")  # they come in a few sorted runs
-        counts = np.bincount(places, minlength=len(groups.distinct))
-        starts, asked = np.add.accumulate(counts) - counts, asking[keys.texts]
-        if shared := self._shared:
-            starts, counts = starts[shared.group_of], counts[shared.group_of]
-            self._new_counts = shared.earlier_holders * (asked & (counts <= _MOST_HOLDERS))
-            self._is_tipped = (self._new_counts > 0) & (counts + self._new_counts > _MOST_HOLDERS)
-        counts[~asked] = 0
-        self._old_holders, self._old_starts, self._old_counts = holders & _ID_MASK, starts, counts
+        # Most keys have no holder at all, and are left out from here on.
+        is_shared = (groups[1:] - groups[:-1] > 1)[group]
+        in_batch = keys.stored & is_shared
+        before = bounds_of(in_batch)
+        probes = (is_shared | (counts > 0)[group]).nonzero()[0]
+        probes = probes[keys.texts[probes].astype(np.uint16).argsort(kind="stable")]
+        group = group[probes]
+        self._numbers, self._keys, self._words = keys.texts[probes], keys.keys[probes], keys.words[probes]
+        self._stored_starts, self._stored_counts = starts[group], counts[group]
+        self._batch_holders = keys.texts[in_batch]
+        self._batch_starts, self._batch_ends = before[groups[group]], before[probes]
 
-    def undecided(self) -> set[int]:
-        """Articles with a key that is too common only if the articles before it in the batch are stored."""
-        return set(self._keys.texts[self._is_tipped].tolist()) if self._shared else set()
+    def nominate(self, undecided: Flags, indexed: Flags) -> Nomination:
+        """Find the nominees of the undecided articles, given which of the decided ones were indexed."""
+        probes = undecided[self._numbers].nonzero()[0]
+        totals, open_counts = self._stored_counts[probes], None
+        if len(self._batch_holders):
+            totals = totals + self._count(probes, indexed)
+            open_counts = self._count(probes, undecided)
+        is_clause = self._words[probes] > 0
+        common = probes[is_clause & (totals >= BOILERPLATE_HOLDERS)]
+        boilerplate = ByArticle(self._numbers[common], self._keys[common])
 
-    def is_freed(self, number: int, stored: Flags) -> bool:
-        """Whether such a key of this article has turned out not to be too common."""
-        probes = self._probes_of(range(number, number + 1))
-        totals = self._holders(probes[self._is_tipped[probes]], stored)[2]
-        return bool(np.count_nonzero(totals <= _MOST_HOLDERS))
+        is_telling, postponed = totals <= MOST_HOLDERS, set()
+        batch_votes = tipping = _NONE, _NONE
+        if open_counts is not None:
+            if len(late := self._numbers[probes[is_telling & (open_counts > _MOST_UNDECIDED_HOLDERS)]]):
+                postponed = set(late.tolist())
+                is_telling &= ~np.isin(self._numbers[probes], late)
+            most = totals + open_counts
+            may_tip = (most > MOST_HOLDERS) | is_clause & (totals < BOILERPLATE_HOLDERS) & (
+                most >= BOILERPLATE_HOLDERS
+            )
+            tipping = self._holders(probes[is_telling & may_tip], undecided)
+            batch_votes = self._holders(probes[is_telling], undecided | indexed)
 
-    def nominees(self, numbers: range, stored: Flags) -> Nominees:
-        probes, ids = self._votes(self._probes_of(numbers), stored)
+        probes = probes[is_telling]
+        counts = self._stored_counts[probes]
+        voters = np.concatenate((probes.repeat(counts), batch_votes[0]))
+        stored = self._stored[ranges(self._stored_starts[probes], counts)]
+        nominees = self._tally(voters, np.concatenate((stored, self._first_id + batch_votes[1])))
+        return Nomination(nominees, boilerplate, ByArticle(self._numbers[tipping[0]], tipping[1]), postponed)
+
+    def _count(self, probes: Positions, chosen: Flags) -> Positions:
+        """Count, for each probe, the chosen articles of the batch that hold its key and come earlier."""
+        before = bounds_of(chosen[self._batch_holders])
+        counts: Positions = before[self._batch_ends[probes]] - before[self._batch_starts[probes]]
+        return counts
+
+    def _holders(self, probes: Positions, chosen: Flags) -> tuple[Positions, Positions]:
+        """List the articles that `_count` counts, each beside its probe."""
+        is_chosen = chosen[self._batch_holders]
+        before = bounds_of(is_chosen)
+        starts = before[self._batch_starts[probes]]
+        counts = before[self._batch_ends[probes]] - starts
+        return probes.repeat(counts), self._batch_holders[is_chosen][ranges(starts, counts)]
+
+    def _tally(self, probes: Positions, ids: Positions) -> Nominees:
+        """Add up the shared keys of each pair of articles."""
         if not len(ids):
             return Nominees(_NONE, _NONE, _NONE, _NONE)
-        votes = self._keys.texts[probes] << _NUMBER_SHIFT | ids << _ID_SHIFT | self._keys.words[probes]
+        votes = self._numbers[probes] << _NUMBER_SHIFT | ids << _ID_SHIFT | self._words[probes]
         votes.sort()
         pairs, words = votes >> _ID_SHIFT, votes & _WORDS_MASK
         firsts = run_bounds(pairs)[:-1]
@@ -99,46 +138,22 @@ class Nominator:
             pairs >> _ID_BITS,
             pairs & _ID_MASK,
             np.add.reduceat(words, firsts),
-            np.add.reduceat((~words.astype(bool)).astype(np.intp), firsts),
+            np.add.reduceat((words == 0).astype(np.intp), firsts),
         )
 
-    def recurring_clauses(self, number: int, stored: Flags, least: int) -> Codes:
-        """The keys of an article's clauses that at least so many earlier articles hold, sorted."""
-        probes = self._probes_of(range(number, number + 1))
-        clauses = probes[self._keys.words[probes].nonzero()[0]]
-        return self._keys.keys[clauses[self._holders(clauses, stored)[2] >= least]]
 
-    def _probes_of(self, numbers: range) -> Positions:
-        if len(numbers) == self._count:
-            return np.arange(len(self._keys.keys))
-        order, bounds = self._by_text
-        return order[bounds[numbers.start] : bounds[numbers.stop]]
+def watch(fingerprints: Fingerprints, chosen: Flags, first_id: int) -> Watch:
+    """Return the keys by which a commit finds that a candidate for a chosen article was stored meanwhile."""
+    texts, keys, words, _ = fingerprints.keys
+    is_chosen = chosen[texts]
+    numbers, keys, words = texts[is_chosen], keys[is_chosen], words[is_chosen]
+    shares = words / (_WATCHED_CLAUSE_SHARE * fingerprints.lengths[numbers])
+    shares[words == 0] = 1 / _WATCHED_KEYWORD_PAIRS
+    shares[fingerprints.is_short[numbers]] = 1  # a summary may share a single key with its source
+    return Watch(keys, first_id + numbers, np.ceil(shares.clip(max=1) * CONFLICT_WEIGHT).astype(np.intp))
 
-    @cached_property
-    def _by_text(self) -> tuple[Positions, list[int]]:
-        texts = self._keys.texts
-        bounds = bounds_of(np.bincount(texts, minlength=self._count))
-        return texts.astype(np.uint16).argsort(kind="stable"), bounds.tolist()
 
-    def _votes(self, probes: Positions, stored: Flags) -> tuple[Positions, Positions]:
-        """Each probe beside the id of each of its holders, unless it has too many."""
-        askers, new_holders, totals = self._holders(probes, stored)
-        telling = totals <= _MOST_HOLDERS
-        told = probes[telling]
-        counts = self._old_counts[told]
-        voters, ids = told.repeat(counts), self._old_holders[ranges(self._old_starts[told], counts)]
-        if len(askers):
-            heard = telling[askers]
-            voters = np.concatenate((voters, probes[askers[heard]]))
-            ids = np.concatenate((ids, self._first_id + new_holders[heard]))
-        return voters, ids
-
-    def _holders(self, probes: Positions, stored: Flags) -> tuple[Positions, Positions, Positions]:
-        """Places in `probes` beside their new holders, and how many holders each probe has in all."""
-        totals = self._old_counts[probes]
-        if not (self._shared and np.count_nonzero(counts := self._new_counts[probes])):
-            return _NONE, _NONE, totals
-        holders = self._shared.holders[ranges(self._shared.first_holder[probes], counts)]
-        kept = stored[holders]
-        askers = np.arange(len(counts)).repeat(counts)[kept]
-        return askers, holders[kept], totals + np.bincount(askers, minlength=len(counts))
+def stored_keys(keys: Keys, chosen: Flags, first_id: int) -> tuple[Codes, Positions]:
+    """Return the keys under which the chosen articles are indexed, and the id for each."""
+    wanted = keys.stored & chosen[keys.texts]
+    return keys.keys[wanted], first_id + keys.texts[wanted]

@@ -6,7 +6,7 @@ import pytest
 
 from scrapy_sieve import Config
 from scrapy_sieve._duplicates.index.fingerprints import Fingerprinter, Keys
-from scrapy_sieve._duplicates.index.nomination import KeyGroups, Nominator
+from scrapy_sieve._duplicates.index.nomination import Nominator
 from scrapy_sieve._duplicates.index.sketch import exact_figures
 from scrapy_sieve._stores.base import MOST_HOLDERS
 from scrapy_sieve._text.analysis import Analyser
@@ -37,22 +37,22 @@ def test_nominees_are_those_of_a_plain_count_article_by_article(seed, count):
     values, texts, words, stored = map(np.array, zip(*rows, strict=True))
     keys = Keys(texts, values.astype(np.uint32), words, stored)
     indexed = np.array([chance.random() < 0.8 for _ in range(count)])
-    nominator = Nominator(keys, KeyGroups.of(keys), holders, FIRST_ID, np.ones(count, bool))
+    nominator = Nominator(keys, holders, FIRST_ID)
 
-    wanted = []
     for number in range(count):
         own, clause_words, pairs = [row for row in rows if row[1] == number], Counter(), Counter()
         for key, _, length, _ in own:
             for id_ in holders[key] if len(holders[key]) <= MOST_HOLDERS else ():
                 clause_words[id_] += length
                 pairs[id_] += not length
-        wanted += (alone := [(number, id_, clause_words[id_], pairs[id_]) for id_ in sorted(pairs)])
-        assert list(zip(*nominator.nominees(range(number, number + 1), indexed), strict=True)) == alone
+        found = nominator.nominate(np.arange(count) == number, indexed)
+        assert list(zip(*found.nominees, strict=True)) == [
+            (number, id_, clause_words[id_], pairs[id_]) for id_ in sorted(pairs)
+        ]
         recurring = [key for key, _, length, _ in own if length and len(holders[key]) >= 3]
-        assert nominator.recurring_clauses(number, indexed, 3).tolist() == recurring
+        assert found.boilerplate.of(number).tolist() == recurring
         for key, _, _, is_stored in own:
             holders[key] += [FIRST_ID + number] * int(is_stored and indexed[number])
-    assert list(zip(*nominator.nominees(range(count), indexed), strict=True)) == wanted
 
 
 def test_a_text_gets_the_same_fingerprints_in_any_batch():

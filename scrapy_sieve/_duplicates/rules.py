@@ -1,0 +1,362 @@
+"""The rules that decide on one article, in the order in which they apply. They read, and write nothing."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from .._addresses import host_of
+from .._dates import is_earlier
+from .._screening import Screening
+from .._stores.claims import Claims
+from .._stores.history import History
+from .._stores.records import COPIES, STORY_KEY, UNNAMED_TOPIC, Entry, storable
+from ..config import Config
+from ..verdict import Reason
+from .batch import Batch, PreparedArticle
+from .decision import Decision, new_story
+from .index.stages import LEAST_KNOWN_SHARE
+from .match import SCORE_NAMES, Match
+from .matcher import Matcher
+from .pages import Pages, Versions, is_notice, is_repeated_notice
+
+
+class Options(NamedTuple):
+    """How the caller wants a batch judged."""
+
+    overdue: Collection[int] = ()
+    """The numbers of the articles that have waited long enough for another's delivery."""
+    once: bool = False
+    """Whether a run delivers each page just once, and knows an article without a URL by its content."""
+    inspect: bool = False
+    """Whether to report the closest earlier articles, even those that the thresholds pass over."""
+
+
+class Case(NamedTuple):
+    """One article, with what is known of it before any rule applies."""
+
+    number: int
+    article: PreparedArticle
+    screening: Screening
+    earlier: Mapping[int, Entry]
+    """The entries that its text already has at its page."""
+    restore: tuple[int, Entry] | None
+    siblings: Collection[int]
+    """The entries of the articles before it in the same response."""
+
+
+class Rules:
+    def __init__(
+        self,
+        config: Config,
+        options: Options,
+        batch: Batch,
+        history: History,
+        claims: Claims,
+        pages: Pages,
+        matcher: Matcher,
+        signatures: tuple[str, str],
+    ) -> None:
+        """`signatures` are the hashes of the present rules for duplicates and for topics."""
+        self._config, self._options, self._batch = config, options, batch
+        self._history, self._claims, self._pages, self._matcher = history, claims, pages, matcher
+        self._rules, self._topic_rules = signatures
+
+    def without_index(self, case: Case) -> Decision | None:
+        """Decide from screening and from the page's own record, if they are enough."""
+        if not (case.earlier or case.restore):
+            return self.rejection(case, None)
+        delivered = self._delivered(case)
+        return (
+            self._restored(case, delivered)
+            or self.rejection(case, delivered)
+            or (self._seen(case, delivered) if delivered is not None else None)
+            or self._reissued_page(case)
+            or self._standing_drop(case)
+        )
+
+    def by_matches(self, case: Case) -> Decision:
+        """Decide by comparing the article with earlier versions of its page, and with other articles."""
+        versions = self._pages.versions(case.number, case.siblings)
+        if versions.previous is not None and versions.is_unchanged:
+            return self._seen(case, versions.previous)
+        rivals = [each for each in self._matcher.candidates(case.number) if each not in versions.candidates]
+        matches: list[Match] = []
+        for match in self._matcher.matches(case.number, rivals):
+            matches.append(match)
+            if match.stage(self._config) and not (self._options.inspect or self._must_wait_for(match.id)):
+                break
+        decision = (
+            self._copy_of_any(case, matches)
+            or self._version(case, versions)
+            or self._follow_up(case, matches)
+            or self.new(case)
+        )
+        return replace(decision, matches=matches) if self._options.inspect else decision
+
+    def new(self, case: Case, story: str | None = None, reason: Reason = Reason.NEW) -> Decision:
+        """Keep and index an article, in the given story or in one of its own."""
+        topics = restored_topics(case.screening, case.restore[1], self._config) if case.restore else None
+        return Decision(True, reason, story=story or new_story(case.article), topics=topics, indexed=True)
+
+    # Screening and restores
+
+    def _restored(self, case: Case, delivered: int | None) -> Decision | None:
+        """Keep a page that has been restored and not delivered since. It is no longer anything's copy."""
+        if not case.restore:
+            return None
+        restore_id, restore = case.restore
+        at_page = self._history.find([case.article.page, restore.page])
+        if any(id_ > restore_id and entry.is_article for id_, entry in {**at_page, **case.earlier}.items()):
+            return None
+        old = None if delivered is None else case.earlier[delivered]
+        story = old.story if old and old.reason not in COPIES else None
+        return self.new(case, story, Reason.RESTORED)
+
+    def rejection(self, case: Case, delivered: int | None) -> Decision | None:
+        """Drop an article that failed screening or has too few keywords. Pass one that cannot be checked."""
+        screening = case.screening
+        if not case.article.digest:
+            return Decision(True, screening.reason or Reason.NOT_TEXT)
+        if case.restore:
+            return None
+        if screening.reason:
+            # A topic goes on learning, yet a second run must deliver what the first did.
+            was_on_topic = delivered is not None and case.earlier[delivered].topic_rules == self._topic_rules
+            is_excused = screening.reason is Reason.OFF_TOPIC and was_on_topic
+            return None if is_excused else Decision(False, screening.reason, screening.stage)
+        if self._config.drop_few_keywords and delivered is None:
+            prints, least = self._batch.fingerprints, self._config.min_keywords
+            count = int(prints.keyword_counts[case.number])
+            if count < least and prints.known_shares[case.number] >= LEAST_KNOWN_SHARE:
+                return Decision(
+                    False, Reason.FEW_KEYWORDS, "stage2", {"keywords": count, "keywords_limit": least}
+                )
+        return None
+
+    # Pages that were met before
+
+    def _delivered(self, case: Case) -> int | None:
+        """Return the id under which this very article was kept, preferring its own address and headline."""
+        article = case.article
+
+        def preference(id_: int) -> tuple[bool, bool, bool, int]:
+            old = case.earlier[id_]
+            return old.page == article.page, old.title == article.title, self._claims.is_secure(id_, old), id_
+
+        kept = [id_ for id_, old in case.earlier.items() if old.is_article]
+        kept.sort(key=preference, reverse=True)
+        return next(
+            (id_ for id_ in kept[:2] if self._pages.is_same_article(case.number, case.earlier[id_])), None
+        )
+
+    def _seen(self, case: Case, id_: int) -> Decision:
+        """Decide on a page that was kept before and has nothing new."""
+        article, old, drop_seen = case.article, self._entry(id_), self._config.drop_seen
+        if self._claims.is_open(id_) and case.number not in self._options.overdue:
+            return Decision(True, Reason.WAITING, story=old.story)
+        if not self._claims.is_secure(id_, old):
+            return self.new(case, old.story)  # that entry may yet be removed, so this run needs its own
+        if waiting_topics := self._topics_without(case, id_):
+            topics = _only(case.screening.topics, waiting_topics) if drop_seen else None
+            reason = Reason.NEW if drop_seen else Reason.SEEN
+            return Decision(True, reason, story=old.story, topics=topics, original_id=self._root(id_))
+        is_repeated = old.last_run == self._claims.run_name
+        if id_ in case.siblings or (is_repeated and not article.page):
+            scores = {"repost": 1.0, "overlap": 1.0, "repost_limit": self._config.repost_strictness}
+            return self._dropped_as(id_, Reason.REPOST, "stage1", scores)
+        is_repeated &= self._options.once or article.url != (old.last_url or old.url)
+        keep = not (is_repeated or drop_seen)
+        if not keep and article.page and article.page != old.page:
+            # That the two addresses are one page is a guess, so the drop shows its grounds.
+            return replace(self._dropped_as(id_, Reason.SEEN, None, {}), known_id=id_)
+        return Decision(
+            keep,
+            Reason.SEEN,
+            story=old.story,
+            topics=_only(old.topics, self._config.all_topics) if case.screening.reason else None,
+            original=self._history.entry(old.matched_id)
+            if old.follows and old.matched_id is not None
+            else None,
+            follows=old.follows,
+            added=old.added,
+            known_id=id_,
+        )
+
+    def _reissued_page(self, case: Case) -> Decision | None:
+        """Keep as a version a delivered text that its page now gives under another headline or date."""
+        for old in reversed(list(case.earlier.values())):
+            if old.is_article and old.page == case.article.page != "" and not case.siblings:
+                return self.new(case, old.story, Reason.VERSION)
+        return None
+
+    def _standing_drop(self, case: Case) -> Decision | None:
+        """Repeat an earlier finding that the article is a copy, if the rules and the original stand."""
+        article = case.article
+        for id_, old in case.earlier.items():
+            is_same = (old.rules, old.title, old.published) == (self._rules, article.title, article.published)
+            # Inspecting needs the matches, which are not stored.
+            if is_same and old.story and not (self._options.inspect and id_ < self._history.next_id):
+                original = None if old.matched_id is None else self._history.entry(old.matched_id)
+                if old.matched_id is not None and original and original.story == old.story:
+                    scores = {
+                        name: score for name, score in old.scores.items() if name.startswith(SCORE_NAMES)
+                    }
+                    return self._copy(case, self._dropped_as(old.matched_id, old.reason, old.stage, scores))
+        return None
+
+    # Texts that are new at their page
+
+    def _copy_of_any(self, case: Case, matches: Sequence[Match]) -> Decision | None:
+        """Decide on an article that copies one of its matches, preferring one that has been delivered."""
+        config = self._config
+        if not (copied := [match for match in matches if match.stage(config)]):
+            return None
+        if self._repeats_a_notice(case, copied[0].id):
+            return self.new(case)
+        if case.restore:
+            return self.new(case, reason=Reason.RESTORED)
+        match = next((each for each in copied if not self._must_wait_for(each.id)), copied[0])
+        reason = match.reason(config)
+        assert reason
+        return self._copy(case, self._dropped_as(match.id, reason, match.stage(config), match.scores(config)))
+
+    def _copy(self, case: Case, drop: Decision) -> Decision:
+        """Return the drop of a copy, unless the copy must wait or is wanted all the same."""
+        assert drop.original_id is not None
+        if self._must_wait_for(drop.original_id):
+            if case.number in self._options.overdue:
+                return self.new(case, drop.story)
+            return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
+        if is_protected(case.article.url, self._config) or self._is_earliest(case.article, drop.original_id):
+            return replace(drop, keep=True)
+        if not (
+            topics := self._topics_without(case, drop.original_id, is_summary=drop.reason is Reason.SUMMARY)
+        ):
+            return drop
+        if case.number not in self._options.overdue and self._is_on_its_way(topics, drop.original_id):
+            return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
+        return replace(drop, keep=True, topics=_only(case.screening.topics, topics))
+
+    def _version(self, case: Case, versions: Versions) -> Decision | None:
+        """Keep a changed page in its story. One with no news would only crowd the index, and stays out."""
+        if versions.previous is None:
+            return None
+        version = self.new(case, self._entry(versions.previous).story, Reason.VERSION)
+        for closest in versions.candidates[:1]:
+            if self._matcher.match(case.number, closest).stage(self._config) == "stage1":
+                return replace(version, indexed=False, original_id=closest.id)
+        return version
+
+    def _follow_up(self, case: Case, matches: Sequence[Match]) -> Decision | None:
+        for match in matches:
+            if match.comparison and match.comparison.is_follow_up:
+                original, added = self._entry(match.id), tuple(map(storable, match.comparison.added))
+                follow_up = self.new(case)
+                return replace(
+                    follow_up, original_id=match.id, original=original, follows=original.url, added=added
+                )
+        return None
+
+    # Questions about an original
+
+    def _topics_without(self, case: Case, id_: int, *, is_summary: bool = False) -> list[str]:
+        """Return the topics that take the article but have had neither this original nor a full copy."""
+        if not (topics := _lacking(case.screening.taken_by, self._entry(id_))):
+            return []
+        for other_id, other in self._kept_copies(id_).items():
+            lacking = _lacking(topics, other)
+            if lacking != topics and not self._must_wait_for(other_id):
+                is_full = other.reason not in (Reason.EXCERPT, Reason.SUMMARY)
+                if is_full or is_summary or self._pages.is_copy_of(case.number, other_id):
+                    topics = lacking
+        return topics
+
+    def _is_on_its_way(self, topics: list[str], id_: int) -> bool:
+        """Tell whether another copy of an original is being delivered for one of these topics."""
+        copies = self._kept_copies(id_).items()
+        return any(self._must_wait_for(each) and _lacking(topics, entry) != topics for each, entry in copies)
+
+    def _is_earliest(self, article: PreparedArticle, id_: int) -> bool:
+        """Tell whether SIEVE_KEEP_EARLIER wants a copy: it precedes its original and each kept copy."""
+        zone = self._config.timezone
+        if not (
+            self._config.keep_earlier and is_earlier(article.published, self._entry(id_).published, zone)
+        ):
+            return False
+        copies = [each for each in self._story(id_).values() if each.keep and each.reason in COPIES]
+        return all(is_earlier(article.published, each.published, zone) for each in copies if each.published)
+
+    def _repeats_a_notice(self, case: Case, id_: int) -> bool:
+        """Tell whether the article's site has given this story before, and only on earlier days."""
+        article = case.article
+        if not (article.published and is_notice(article)):
+            return False
+        members = self._story(id_, is_condition=False).values()
+        own = [each for each in members if each.published and each.site == article.site]
+        return bool(own) and all(is_repeated_notice(article, each) for each in own)
+
+    def _kept_copies(self, id_: int) -> dict[int, Entry]:
+        """Return the delivered articles that are this one or repeat it. Other versions of its page do not."""
+        root, digest = self._root(id_), self._entry(id_).digest
+        return {
+            other_id: other
+            for other_id, other in self._story(id_).items()
+            if other.keep and (root in (other_id, other.matched_id) or other.digest == digest != "")
+        }
+
+    def _story(self, id_: int, *, is_condition: bool = True) -> dict[int, Entry]:
+        story, history = self._entry(id_).story, self._history
+        key = f"{STORY_KEY}{story}"
+        members = history.find([key]) if is_condition else history.entries(history.peek(key))
+        return {other_id: other for other_id, other in members.items() if other.story == story}
+
+    def _root(self, id_: int) -> int:
+        """Return the id of the indexed article that an entry repeats, or else the entry's own."""
+        entry = self._entry(id_)
+        return id_ if entry.indexed or entry.matched_id is None else entry.matched_id
+
+    def _dropped_as(
+        self, id_: int, reason: Reason, stage: str | None, scores: Mapping[str, float]
+    ) -> Decision:
+        original, text = self._entry(id_), self._history.text(id_)
+        return Decision(False, reason, stage, scores, original.story, None, id_, original, text)
+
+    def _must_wait_for(self, id_: int) -> bool:
+        return self._claims.must_wait_for(id_, self._entry(id_))
+
+    def _entry(self, id_: int) -> Entry:
+        entry = self._history.entry(id_)
+        assert entry
+        return entry
+
+
+def restored_topics(screening: Screening, restore: Entry, config: Config) -> dict[str, float]:
+    """Return the topics of a restored page: those that take it and the one named, or else the nearest."""
+    named = [name for name in restore.delivered_for if name in config.all_topics]
+    names = named or ([screening.nearest] if screening.nearest and not screening.topics else [])
+    return {**{name: screening.scores.get(f"relevance:{name}", 0.0) for name in names}, **screening.topics}
+
+
+def is_protected(url: str | None, config: Config) -> bool:
+    """Tell whether copies at this URL are marked instead of dropped."""
+    domains = config.protected_domains
+    return bool(domains) and f".{host_of(url)}".endswith(_host_endings(domains))
+
+
+@cache
+def _host_endings(domains: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(
+        "." + host_of(domain if "//" in domain else f"//{domain}").lstrip("*.") for domain in domains
+    )
+
+
+def _lacking(topics: Iterable[str], entry: Entry) -> list[str]:
+    """Return those of the topics for which an entry was not delivered."""
+    had = entry.delivered_for
+    return [name for name in topics if name not in had and not (name[:1] == UNNAMED_TOPIC in had)]
+
+
+def _only(topics: Mapping[str, float], names: Collection[str]) -> dict[str, float]:
+    return {name: score for name, score in topics.items() if name in names}
