@@ -200,6 +200,8 @@ def settle_and_judge(
     overdue: list[int],
 ) -> list[Verdict]:
     """Settle earlier claims, then judge a batch. In this order, no copy waits for a settled claim."""
+    if index_pages:
+        sieve.always_fetch(index_pages)
     if durable or pending is not None or not articles:
         sieve.settle(confirmed, released, durable, pending)
         confirmed = released = []

@@ -201,3 +201,11 @@ def test_unreadable_dates_and_rows_without_a_text_are_counted_and_explained(caps
     dates, texts = capsys.readouterr().err.splitlines()[-2:]
     assert dates.startswith("unreadable_dates 1:") and "'some day'" in dates
     assert texts.startswith("not_text 2:") and "selector" in texts
+
+
+def test_a_seen_drop_that_rests_on_a_guess_is_logged_and_saved(caplog):
+    rows = [{"url": f"http://a.example/fire{query}", "text": FIRE_EN} for query in ("", "", "?t=2")]
+    assert kept(rows, "--rejects", "rejects.jsonl") == rows[:1]
+    assert [reject["matched_url"] for reject in read("rejects.jsonl")] == [None, rows[0]["url"]]
+    (line,) = caplog.messages
+    assert line.startswith("Dropped seen <http://a.example/fire?t=2> as <http://a.example/fire>")

@@ -10,8 +10,8 @@ import pytest
 from scrapy import Request, Selector
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
-from benchmarks.loopback import delivered
-from scrapy_sieve import Reason, SettingError, Sieve, SieveMiddleware, SievePipeline, StoreError, Verdict
+from benchmarks.loopback import delivered, page
+from scrapy_sieve import Reason, SettingError, SieveMiddleware, SievePipeline, StoreError
 from scrapy_sieve.signals import article_judged
 from tests.articles import FERRY_EN
 
@@ -233,18 +233,28 @@ async def test_seen_articles_stay_out_of_the_rejects_file_and_the_info_log(crawl
 
 
 @in_reactor
-async def test_seen_drop_that_rests_on_a_guess_is_logged_and_saved(crawl, site, story, caplog, monkeypatch):
-    def guess(self, articles, *more):
-        return [
-            Verdict(False, Reason.SEEN, url=each.url, matched_url="http://a.example/") for each in articles
-        ]
-
+async def test_seen_drop_that_rests_on_a_guess_is_logged_and_saved(crawl, site, story, caplog):
     caplog.set_level(logging.INFO)
-    monkeypatch.setattr(Sieve, "claim", guess)
-    site.publish(story(1))
-    await crawl()
-    assert f"Dropped seen <{site.url}/0> as <http://a.example/>" in caplog.messages
-    assert delivered(REJECTS)[0]["item"] == {"text": story(1)}
+    site.pages.update(dict.fromkeys(["/a", "/a?t=2"], page(story(1))))
+    await crawl(start=[Request(f"{site.url}/a")])
+    await crawl(start=[Request(f"{site.url}/a?t=2")], SIEVE_DROP_SEEN=True)
+    assert f"Dropped seen <{site.url}/a?t=2> as <{site.url}/a>" in caplog.text
+    (reject,) = delivered(REJECTS)
+    assert (reject["item"], reject["matched_text"]) == ({"text": story(1)}, story(1))
+
+
+@in_reactor
+async def test_each_client_of_a_shared_history_gets_its_story_once(crawl, site, story):
+    part = f"TSMC opened a plant. TSMC said so. {story(1)}"
+    site.publish(f"Intel cut its prices. Intel said so. {story(2)}\n{part}", part, part)
+
+    async def deliveries(client, *numbers):
+        start = [Request(f"{site.url}/{number}") for number in numbers]
+        topics = {client: {"names": [client]}}
+        return (await crawl(name=client, start=start, SIEVE_NAMESPACE="desk", SIEVE_TOPICS=topics)).texts
+
+    assert len(await deliveries("Intel", 0)) == 1
+    assert await deliveries("TSMC", 1, 2) == [part]
 
 
 @in_reactor
