@@ -31,12 +31,17 @@ def show(verdict: Verdict) -> None:
             print(f"{'':23}{sentence}")
 
 
-def show_story(url: str) -> None:
-    """What `scrapy-sieve story URL` lists, from Python."""
-    print(f"\nThe story of {url}, earliest first")
+def show_morning_list() -> None:
+    """Print what `scrapy-sieve stories --spider wire` lists, in a layout of our own."""
+    print("\nThe morning list, most carried first")
     with Sieve(Config(store=str(PROJECT / ".scrapy" / "sieve"), namespace="news", dry_run=True)) as sieve:
-        for page in sieve.story(url):
-            print(f"  {page.published}  {page.role:10} {page.site:15} {page.title}")
+        for story in sieve.stories():
+            first = story.first.site if story.first else "unknown"
+            print(f"  {story.headline}  (outlets: {story.outlets}, first: {first})")
+            for page in story.pages if len(story.pages) > 1 else ():
+                print(f"    {page.published}  {page.role:10} {page.site:15} {page.title}")
+                for sentence in page.added:
+                    print(f"      + {sentence}")
 
 
 async def crawl_in_turn(runner: AsyncCrawlerRunner) -> None:
@@ -45,7 +50,7 @@ async def crawl_in_turn(runner: AsyncCrawlerRunner) -> None:
         crawler = runner.create_crawler(name)
         crawler.signals.connect(show, article_judged)
         await runner.crawl(crawler)
-    show_story("http://wire.example/ferry")
+    show_morning_list()
     print(f"\nKept articles: {PROJECT / 'output'}")
     print(f"Dropped ones:  {PROJECT / '.scrapy' / 'sieve-rejects'}")
     print(f"Another run marks these articles as seen. Delete {PROJECT / '.scrapy'} to start afresh.")

@@ -10,7 +10,7 @@ from benchmarks.loopback import delivered
 
 EXAMPLE = Path(__file__).parents[2] / "example_project"
 WIRE = {"bakery-shares", "ferry", "flash", "funds", "library", "observatory", "prices-north", "tea"}
-HERALD_NEWS = {"ferry-delayed", "ferry-lawsuit", "photo", "prices-south"}
+HERALD_NEWS = {"ferry-delayed", "ferry-islanders", "ferry-lawsuit", "photo", "prices-south"}
 
 
 @pytest.fixture
@@ -41,8 +41,11 @@ def test_demo_keeps_the_news_and_shows_each_drop(example):
         assert f"DROPPED {reason}" in shown
     assert "follows http://wire.example/ferry, and adds:" in shown
     assert re.search(r"profit doubles +\[.*millbrook", shown)
-    story = shown.partition("earliest first\n")[2].partition("\n\n")[0]
-    assert [line.split()[1] for line in story.splitlines()] == ["article", "repost", *["follow_up"] * 2]
+    headline, *lines = shown.partition("most carried first\n")[2].splitlines()
+    assert "ferry" in headline and "(outlets: 2, first: wire.example)" in headline
+    roles = [line.split()[1] for line in lines if line.startswith("    2024")]
+    assert roles[:5] == ["article", "repost", "article", "follow_up", "follow_up"]
+    assert all(f"  {city}蔬菜价格周报  (outlets: 1" in shown for city in ("北原市", "南浦市"))
 
 
 @pytest.mark.parametrize("path", ["", "sitemap.xml"])

@@ -8,6 +8,7 @@ ARTICLES = Path(__file__).with_name("articles")
 PUBLISHED = {
     "wire.example": "2024-05-14T09:30:00+08:00",
     "herald.example": "2024-05-14T11:05:00+08:00",
+    "ferry-islanders": "2024-05-14T21:40:00+08:00",
     "ferry-delayed": "2024-05-16T15:20:00+08:00",
     "ferry-lawsuit": "2024-05-17T10:00:00+08:00",
 }
