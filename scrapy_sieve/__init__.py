@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._stories import Story
     from .addon import Addon
     from .article import Article
     from .config import Config
@@ -25,6 +26,7 @@ __all__ = [
     "SieveMiddleware",
     "SievePipeline",
     "StoreError",
+    "Story",
     "Verdict",
 ]
 
@@ -41,6 +43,7 @@ _MODULES = {
     "SieveMiddleware": "middleware",
     "SievePipeline": "pipeline",
     "StoreError": "errors",
+    "Story": "_stories",
     "Verdict": "verdict",
 }
 

@@ -17,6 +17,7 @@ from ._screening import Screener, Screening
 from ._stores import skipping, stories
 from ._stores.claims import ClaimWait, Delivery
 from ._stores.records import Entry
+from ._stories import Since, Story, StoryReader
 from .article import Article
 from .cleaning import Cleaned
 from .config import Config
@@ -154,9 +155,13 @@ class Sieve:
 
     # Pages and stories
 
+    def stories(self, since: Since = None, topic: str | None = None) -> list[Story]:
+        """Return the stories of a span such as "24h", or since a date or time, the most carried first."""
+        return StoryReader(self._session.store, [self._session.namespace], self.config).stories(since, topic)
+
     def story(self, url: str) -> list[Entry]:
-        """Return the article at a URL with its copies, summaries and follow-ups, earliest first."""
-        return stories.story(self._session.store, self._session.namespace, url)
+        """Return the article at a URL with its copies, summaries and follow-ups, in order of publication."""
+        return StoryReader(self._session.store, [self._session.namespace], self.config).story(url)
 
     def record(self, url: str) -> list[Entry]:
         """Return what was decided about a page, oldest first."""

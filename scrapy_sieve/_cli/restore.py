@@ -2,16 +2,24 @@
 
 import argparse
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .._addresses import page_address
+from .._duplicates.index.fingerprints import Fingerprinter
 from .._escaping import inert
 from .._rejects import json_line
 from .._review.history import Archive, open_archive
-from .._review.rejections import Rejection, numbers_of, text_of, topic_scores
+from .._review.rejections import Rejection, rejected_article, text_of, topic_scores
+from .._stores import stories
+from .._stores.history import DEFAULT_NAMESPACE, open_history
+from .._text.analysis import Analyser
+from ..article import Article
 from ..config import Config
 from ..errors import InputError
+from ..sieve import Sieve
 from ..verdict import Reason, Verdict
 from .options import (
     add_encoding_option,
@@ -63,8 +71,7 @@ def run(options: argparse.Namespace) -> None:
     named = [url.strip() for url in options.urls]
     urls = list(dict.fromkeys(filter(None, [*named, *(text_of(mark.get("url")) for mark in wrong)])))
     lines = _lines_of(named, wrong, read_rejects(paths, options.encoding))
-    scored = {topic for line in lines for topic in topic_scores(numbers_of(line["scores"]))}
-    refuse_unknown_topic(options.topic, {*config.topics, *scored} - {""})
+    refuse_unknown_topic(options.topic, config.topics)
 
     opened = archive_if_any(config, options, writable=True) if paths else open_archive(config, writable=True)
     with opened as archive:
@@ -78,7 +85,7 @@ def run(options: argparse.Namespace) -> None:
         elif config.dry_run:
             _say("The store stays as it was, since SIEVE_DRY_RUN is set.")
         else:
-            for namespace, count in archive.restore(urls).items():
+            for namespace, count in _restore(archive, urls, lines, options.topic, config).items():
                 _say(f"Pages that later crawls will keep in the namespace {namespace}: {count:,}")
     if unnamed := sum(not mark.get("url") for mark in wrong):
         _say(f"Marked drops that have no URL by which later crawls could know them: {unnamed:,}")
@@ -124,6 +131,44 @@ def _item(line: Line, topic: str | None, config: Config) -> dict[str, Any]:
         author=text_of(line.get("author")),
     )
     return {**line["item"], config.verdict_field or "sieve": verdict.to_dict()}
+
+
+def _restore(
+    archive: Archive, urls: Sequence[str], lines: Sequence[Line], topic: str | None, config: Config
+) -> Counter[str]:
+    """Restore each page in the namespaces that dropped it, or else in all. Count the pages by namespace."""
+    by_page = defaultdict(list)
+    for line in lines:
+        by_page[page_address(line.get("url") or "")].append(line)
+    chosen: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for url in urls:
+        names = (name for line in by_page[page_address(url)] for name in Rejection.of(line).topics)
+        own_topic = topic or next(names, None) or None
+        dropping = [name for name, each in archive.records(url).items() if not all(e.keep for e in each)]
+        for namespace in dropping or archive.namespaces or [DEFAULT_NAMESPACE]:
+            chosen[namespace, own_topic].append(url)
+    for (namespace, own_topic), pages in chosen.items():
+        stories.restore(archive.store, namespace, pages, own_topic)
+        articles = [rejected_article(line) for url in pages for line in by_page[page_address(url)]]
+        if articles and _store_articles(archive, articles, own_topic, replace(config, namespace=namespace)):
+            # Storing them used up the restore, and the next crawl must still deliver them.
+            stories.restore(archive.store, namespace, pages, own_topic)
+    return Counter(namespace for (namespace, _), pages in chosen.items() for _ in pages)
+
+
+def _store_articles(archive: Archive, articles: Sequence[Article], topic: str | None, config: Config) -> bool:
+    """Store restored articles now, so that they are listed and have copies though no crawl returns to them.
+
+    Return False, and leave that to the next crawl, if these settings would have to index the store anew.
+    """
+    with open_history(archive.store, str(config.namespace)) as history:
+        if not history.index_end(Fingerprinter(config, Analyser(config)).signature):
+            return False
+    if topic and topic not in config.topics:  # it is a spider's own, and only its name matters here
+        config = replace(config, topics={topic: {"names": [topic]}})
+    with Sieve(config) as sieve:
+        list(sieve.check_many(articles))
+    return True
 
 
 def _say_missing(urls: Sequence[str], lines: Sequence[Line], archive: Archive | None) -> None:

@@ -1,6 +1,6 @@
 """Looking into a store's history without changing it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
@@ -42,17 +42,6 @@ class Archive:
                 entry = next((each for each in reversed(entries) if each.keep and each.story), entries[-1])
                 return Article(text, entry.url, entry.title, date=entry.published)
         return None
-
-    def restore(self, urls: Iterable[str]) -> dict[str, int]:
-        """Restore each page wherever it was dropped, or else everywhere. Counts them by namespace."""
-        chosen: dict[str, list[str]] = {}
-        for url in urls:
-            dropping = [name for name, each in self.records(url).items() if not all(e.keep for e in each)]
-            for name in dropping or self.namespaces or [DEFAULT_NAMESPACE]:
-                chosen.setdefault(name, []).append(url)
-        for name, pages in chosen.items():
-            stories.restore(self.store, name, pages)
-        return {name: len(pages) for name, pages in chosen.items()}
 
 
 @contextmanager

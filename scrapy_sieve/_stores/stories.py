@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
 
-from .._dates import sort_seconds
 from ..verdict import Reason
 from .base import Store
 from .history import CHUNK, RESTORED, History, open_history, revise
@@ -74,23 +73,6 @@ def judged_since(store: Store, namespace: str, seconds: float | None) -> dict[in
         history.read_keys(keys)
         members = recent | history.entries([id_ for key in keys for id_ in history.peek(key)])
     return {id_: entry for id_, entry in sorted(members.items()) if entry.story in names}
-
-
-def story(store: Store, namespace: str, url_or_id: str) -> list[Entry]:
-    """An article with its copies, its follow-ups and what it follows, earliest first.
-
-    A page whose publication time is unknown stands at the time when it was first judged.
-    """
-    members = story_members(store, namespace, url_or_id)
-    # The latest decision on a page stands for it, but each kept version is listed.
-    shown: dict[object, Entry] = {}
-    kept = {entry.page for entry in members.values() if entry.keep}
-    for id_, entry in sorted(members.items()):
-        if entry.keep or entry.page not in kept or not entry.page:
-            shown[entry.page, entry.title, (entry.digest or id_) if entry.keep else None] = entry
-    return sorted(
-        shown.values(), key=lambda entry: sort_seconds(entry.published) if entry.published else entry.time
-    )
 
 
 def restore(store: Store, namespace: str, urls: Iterable[str], topic: str | None = None) -> None:

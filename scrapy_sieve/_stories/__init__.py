@@ -2,6 +2,6 @@
 
 from .listing import Story, list_stories
 from .pages import Page
-from .reading import StoryReader
+from .reading import Since, StoryReader
 
-__all__ = ["Page", "Story", "StoryReader", "list_stories"]
+__all__ = ["Page", "Since", "Story", "StoryReader", "list_stories"]

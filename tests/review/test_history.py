@@ -11,7 +11,7 @@ import pytest
 from scrapy_sieve._cli import main
 from scrapy_sieve._review.rejections import Rejection
 from tests.articles import FERRY_EN
-from tests.review.samples import FERRY_STORY, NEWS, read_lines, write_articles, write_lines
+from tests.review.samples import FERRY_REPOST, FERRY_STORY, NEWS, read_lines, write_articles, write_lines
 
 ARTICLE, FOLLOW_UP, COPY = (row["url"] for row in FERRY_STORY)
 PHOTO = {"url": "https://portal.example/photo", "text": "图片新闻", "id": 2**70}
@@ -132,6 +132,34 @@ def test_only_drops_that_are_last_marked_wrong_are_restored_each_once(command, c
     assert crawl() == [ARTICLE, FOLLOW_UP, COPY]
 
 
+def test_restored_copy_leaves_its_story_at_once_and_has_its_own_reposts(command, crawl, store):
+    wrong = {"url": COPY, "text": FERRY_REPOST}
+    crawl([FERRY_STORY[0], wrong], store=store)
+    command("restore", COPY, "--store", store, "--rejects", "store-rejects")
+    assert crawl([wrong | {"url": "https://blog.example/1"}], store=store) == []
+    for visit in range(2):
+        listed = json.loads(command("stories", "--json", "--store", store))
+        assert [[(page["url"], page["role"]) for page in story["pages"]] for story in listed] == [
+            [(COPY, "article"), ("https://blog.example/1", "repost")],
+            [(ARTICLE, "article")],
+        ]
+        assert crawl([wrong], store=store, drop_seen=True) == [COPY] * (not visit)
+
+
+@pytest.mark.parametrize(("named", "topic"), [([], "ferries"), (["--topic", "fires"], "fires")])
+def test_restored_off_topic_page_goes_to_the_named_topic_or_the_nearest(command, crawl, named, topic):
+    topics = json.dumps({"ferries": {"names": ["Northgate"], "threshold": 1}, "fires": {"names": ["Okafor"]}})
+    assert crawl(FERRY_STORY[:1], topics=topics) == []
+    assert "there is no topic 'fries'" in command(
+        "restore", ARTICLE, "--topic", "fries", "--store", "store", fails=True, topics=topics
+    )
+    (item,) = items(command("restore", ARTICLE, *named, "--store", "store"))
+    assert (list(item["sieve"]["topics"]), item["sieve"]["reason"]) == ([topic], "restored")
+    assert ARTICLE in command("stories", "--topic", topic, "--store", "store")
+    crawl(FERRY_STORY[:1], topics=topics, verdict_field="sieve")
+    assert list(read_lines("kept.jsonl")[0]["sieve"]["topics"]) == [topic]
+
+
 def test_mark_on_one_article_of_a_page_restores_that_one(command):
     line = {"keep": False, "reason": "repost", "url": COPY, "scores": {}, "text_field": "text"}
     lines = [line | {"item": {"text": text}} for text in ("one flash", "another")]
@@ -144,7 +172,7 @@ def test_page_taken_for_another_is_explained_and_restored_by_itself(command, cra
     kept, other = (FERRY_STORY[0] | {"url": f"{ARTICLE}?t={n}", "n": n} for n in (1, 2))
     assert crawl([kept, other]) == [kept["url"]]
     explained = command("explain", other["url"], "--store", "store")
-    assert "dropped as seen" in explained and "kept as new" not in explained
+    assert f"taken for the same page as {kept['url']}" in explained and "kept as new" not in explained
     assert "dropped" not in command("explain", kept["url"], "--store", "store")
     assert "no item was written" in command("restore", kept["url"], "--store", "store", fails=True)
     assert items(command("restore", other["url"], "--store", "store")) == [other]

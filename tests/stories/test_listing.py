@@ -3,7 +3,7 @@
 import json
 import random
 import time
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from itertools import permutations
 
 import pytest
@@ -237,6 +237,14 @@ def test_topic_gives_one_clients_stories(folder, listed, capsys):
         == 1
     )
     assert "the topics are: northgate, okafor" in capsys.readouterr().err
+
+
+def test_python_gives_the_same_stories(folder, listed):
+    crawl(folder, [*GROWING, *reports(OWN_REPORTS_ZH)[1:]])
+    with Sieve(Config(store=folder)) as sieve:
+        for since in (None, "1h", timedelta(hours=1), date(2024, 5, 1)):
+            assert [story.to_dict() for story in sieve.stories(since)] == listed(folder)
+        assert sieve.story(HERALD) == sieve.stories()[0].pages
 
 
 def test_unreadable_period_is_named(folder, capsys):
