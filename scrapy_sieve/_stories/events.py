@@ -38,8 +38,8 @@ class Report(NamedTuple):
     text: str
     site: str
     seconds: float
-    group: int
-    """Reports with the same number are together from the start. It is under the count of reports."""
+    thread: int
+    """Reports with the same number stay together. It is under the count of reports."""
 
 
 class _Vectors(NamedTuple):
@@ -66,7 +66,7 @@ def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[i
     is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
     gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
     similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
-    groups = _clusters(np.array([report.group for report in reports]), later, earlier, similarity)
+    groups = _clusters(np.array([report.thread for report in reports]), later, earlier, similarity)
 
     within = similarity * (groups[later] == groups[earlier])
     centrality = np.bincount(later, within, len(reports)) + np.bincount(earlier, within, len(reports))
@@ -144,23 +144,24 @@ def _cosines(vectors: _Vectors, count: int) -> tuple[Positions, Positions, Share
     return pairs // count, pairs % count, cosines
 
 
-def _clusters(groups: Positions, one: Positions, other: Positions, similarity: Shares) -> Positions:
-    """Join groups in rounds. In each, any two that are each other's most similar become one."""
-    count = len(groups)
-    one, other = groups[one], groups[other]
+def _clusters(threads: Positions, one: Positions, other: Positions, similarity: Shares) -> Positions:
+    """Join threads in rounds. In each round, any two groups that are each other's most similar become one."""
+    count = len(threads)
+    groups = np.arange(count)
+    # A thread counts once, by its closest report, or its later follow-ups would keep other reports away.
+    one, other, similarity = _combined(threads[one], threads[other], similarity, count, np.maximum)
     while True:
-        apart = one != other
-        keys = np.maximum(one, other)[apart] * count + np.minimum(one, other)[apart]
-        keys, pairs = np.unique(keys, return_inverse=True)
-        one, other = keys // count, keys % count
-        similarity = np.bincount(pairs, similarity[apart]).astype(float, copy=False)
         sizes = np.bincount(groups, minlength=count)
         means = similarity / (sizes[one] * sizes[other])
         close = (means >= _THRESHOLD).nonzero()[0]
         if not len(close):
-            return groups
+            return groups[threads]
         # Near ties are broken by a hash, or a run of like articles would take a round for each.
-        close = close[np.argsort(mix(keys[close].astype(np.uint64)) / 2.0**64 - (means[close] * 50).round())]
+        close = close[
+            np.argsort(
+                mix((one * count + other)[close].astype(np.uint64)) / 2.0**64 - (means[close] * 50).round()
+            )
+        ]
         ranks, best = np.arange(len(close)), np.full(count, len(close))
         for side in (one, other):
             np.minimum.at(best, side[close], ranks)
@@ -169,5 +170,17 @@ def _clusters(groups: Positions, one: Positions, other: Positions, similarity: S
         moves[one[joined]] = other[joined]
         # A group with no close neighbour can never gain one, since joining only averages.
         is_open = (best[one] < len(close)) & (best[other] < len(close))
-        groups, similarity = moves[groups], similarity[is_open]
-        one, other = moves[one[is_open]], moves[other[is_open]]
+        groups, one, other = moves[groups], moves[one[is_open]], moves[other[is_open]]
+        one, other, similarity = _combined(one, other, similarity[is_open], count, np.add)
+
+
+def _combined(
+    one: Positions, other: Positions, similarity: Shares, count: int, combine: np.ufunc
+) -> tuple[Positions, Positions, Shares]:
+    """Return each pair of different groups once, with its similarities combined."""
+    apart = one != other
+    keys = np.maximum(one, other)[apart] * count + np.minimum(one, other)[apart]
+    order = keys.argsort()
+    starts = run_bounds(keys[order])[:-1]
+    keys = keys[order[starts]]
+    return keys // count, keys % count, combine.reduceat(similarity[apart][order], starts)
