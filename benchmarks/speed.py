@@ -17,13 +17,14 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve.extraction import extract
 
 from .common import print_table, rows
 from .peers import PEERS, IsNew
 
 REPEATS = 2
-TABLES = ("start", "check", "filter", "cores", "growth")
-STREAMS = ("zh-crawl", "zh-outlets", "en-wire")
+TABLES = ("start", "check", "filter", "cores", "pages", "growth")
+STREAMS = ("zh-crawl", "zh-outlets", "en-wire", "en-web")
 RIVALS = ("datasketch", "rensa")
 SINGLE_CHECKS, _TURN = 5000, 250
 Row = dict[str, Any]
@@ -141,8 +142,8 @@ def one_core() -> Iterator[None]:
 
 
 def two_cores(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
-    """A long English run: all the English sets, one after another."""
-    articles = [row for name in ("en-crawl", "en-topics", "en-wire") for row in rows(data, name)]
+    """Time a long English run, of two streams one after the other, on one core and on two."""
+    articles = [row for name in ("en-wire", "en-web") for row in rows(data, name)]
     (source := folder / "long.jsonl").write_text("".join(json.dumps(row) + "\n" for row in articles), "utf-8")
     seconds = race({"one": (ours(source), 1), "two": (ours(source), 2)}, repeats)
     yield [
@@ -150,6 +151,38 @@ def two_cores(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
         *(f"{taken:.2f}" for taken in seconds.values()),
         f"{seconds['one'] / seconds['two']:.2f}",
     ]
+
+
+def whole_job(data: Path) -> Iterator[list[object]]:
+    """Time the way from HTML to a verdict, page by page, beside trafilatura with each peer."""
+    import trafilatura
+
+    def with_sieve(sieve: Sieve, page: Row) -> None:
+        found = extract(page["html"], page["url"])
+        sieve.check(found.text, page["url"], found.title, found.date)
+
+    def with_peer(is_new: IsNew, number: int, page: Row) -> None:
+        found = trafilatura.bare_extraction(page["html"], url=page["url"], with_metadata=True)
+        is_new(number, found.text if found else "")
+
+    for language in ("zh", "en"):
+        pages, best = rows(data, f"{language}-pages"), dict.fromkeys(("scrapy-sieve", *RIVALS), float("inf"))
+        for _ in range(1 + REPEATS):  # the first turn loads the libraries
+            with one_core(), Sieve() as sieve:
+                tools = {name: partial(with_peer, PEERS[name]()) for name in RIVALS}
+                for name, check in {"scrapy-sieve": lambda _, page: with_sieve(sieve, page), **tools}.items():
+                    started = time.perf_counter()
+                    for number, page in enumerate(pages):
+                        check(number, page)
+                    best[name] = min(best[name], time.perf_counter() - started)
+        for name, taken in best.items():
+            tool = name if name == "scrapy-sieve" else f"trafilatura and {name}"
+            yield [
+                f"{language}-pages",
+                tool,
+                f"{taken / len(pages) * 1000:.1f}",
+                f"{best['datasketch'] / taken:.2f}",
+            ]
 
 
 def start_up(data: Path, folder: Path) -> Iterator[list[object]]:
@@ -231,6 +264,7 @@ def main(data: Path, tables: Collection[str] = TABLES, repeats: int = REPEATS) -
                 ["English articles", "One core, seconds", "Two", "Gain"],
                 two_cores(data, folder, repeats),
             ),
+            "pages": (["Pages", "Tool", "ms a page", "Against datasketch"], whole_job(data)),
             "growth": (["Python API", "ms", "Peak MB"], growth(data)),
         }
         for name in tables:
