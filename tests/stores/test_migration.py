@@ -1,7 +1,8 @@
 """Stores and exports of every format open whole.
 
 Those in saved/ were written from ARTICLES by the release that brought in their format, and never change.
-In format 1, `filter` was given the row that has no URL.
+In format 1, `filter` was given the row that has no URL. format-2-redis.json has other histories: one with
+named topics, 33 protected copies and a restore; one with seed words; and one whose run was killed.
 """
 
 import base64
@@ -37,15 +38,25 @@ ARTICLES = [
 REASONS = ["seen", "repost", *["seen"] * 6]
 
 
-def load_redis(url):
+def load_redis(url, version=1):
     with redis.Redis.from_url(url) as client:
-        client.set("scrapy-sieve:format", "scrapy-sieve 1")
-        for name, fields in json.loads((SAVED / "format-1-redis.json").read_text()).items():
+        client.set("scrapy-sieve:format", f"scrapy-sieve {version}")
+        for name, fields in json.loads((SAVED / f"format-{version}-redis.json").read_text()).items():
             client.hset(name, mapping=dict(map(base64.b64decode, field) for field in fields))
     return url
 
 
-@pytest.fixture(params=["format-1", "format-1-redis", "format-1.jsonl", "format-2", "format-2.jsonl"])
+@pytest.fixture(
+    params=[
+        "format-1",
+        "format-1-redis",
+        "format-1.jsonl",
+        "format-2",
+        "format-2.jsonl",
+        "format-3",
+        "format-3.jsonl",
+    ]
+)
 def saved(request, tmp_path):
     name, store = request.param, str(tmp_path / "store")
     if name.endswith("redis"):
@@ -150,3 +161,37 @@ def test_each_namespace_is_migrated_when_it_is_first_used(tmp_path):
     assert reasons(store, [Article(PLANT_ZH, "https://first.example/plant")], namespace="news") == ["seen"]
     late = [Article(MUSEUM_ZH, "https://late.example/2")]
     assert [reasons(store, late, namespace=name) for name in ("news", "culture")] == [["new"], ["repost"]]
+
+
+def test_format_2_keeps_its_topics_restores_and_runs(redis_url):
+    store, late = load_redis(redis_url, 2), "https://late.example/1"
+    clients = {"namespace": "clients", "topics": {"ferries": {"names": ["Northgate"]}}, "drop_seen": True}
+    visits = [
+        Article(FERRY_EN, "https://first.example/show?id=1&t=5"),
+        Article(FERRY_EN, "https://first.example/show?id=2"),
+        Article(FERRY_EN, "https://wire.example/7"),
+        Article(FIRE_EN, "https://first.example/fire"),
+    ]
+    assert reasons(store, visits, **clients) == ["seen", "repost", "seen", "restored"]
+    assert reasons(store, [Article(PLANT_ZH, late)], namespace="seeds", seed_words=["储能", "电站"]) == [
+        "repost"
+    ]
+    assert reasons(store, [Article(MATCH_ZH, late)], namespace="killed", claim_wait=0) == ["new"]
+    assert main(["store", "check", "--store", store]) == 0
+
+
+def test_a_migrated_store_leaves_nothing_behind_when_it_is_emptied(redis_url):
+    with Sieve(Config(store=load_redis(redis_url, 2), namespace="clients")):
+        pass
+    assert main(["store", "forget", "https://first.example/fire", "--store", redis_url]) == 0
+    assert main(["store", "prune", "--older-than", "0", "--store", redis_url]) == 0
+    with redis.Redis.from_url(redis_url) as client:
+        assert all(b"header" in key for key in client.keys("*:clients*"))
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_even_a_small_migration_is_logged_unless_it_is_only_in_memory(name, tmp_path, caplog):
+    store = shutil.copytree(SAVED / name, tmp_path / "store")
+    for dry_run, logged in ((True, 0), (False, 1), (False, 1)):
+        reasons(store, dry_run=dry_run)
+        assert caplog.text.count("Earlier releases cannot open") == logged
