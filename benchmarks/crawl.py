@@ -62,15 +62,13 @@ def streams(data: Path, folder: Path) -> None:
         kept = {item["page"] for item in delivered(folder / name / "feed.jsonl")}
         total = Counter(row["kind"] for row in stream)
         dropped = Counter(row["kind"] for number, row in enumerate(stream) if number not in kept)
-        wanted = {**dict.fromkeys(NEWS, "keep"), **dict.fromkeys(COPIES, "drop"), None: ""}
-        print_table(
-            [f"Kind in {name}", "Wanted", "Pages", "Dropped", "Share"],
-            (
-                [kind or "unlabelled", aim, total[kind], dropped[kind], f"{dropped[kind] / total[kind]:.2%}"]
-                for kind, aim in wanted.items()
-                if total[kind]
-            ),
-        )
+        wanted = {**dict.fromkeys(NEWS, "keep"), **dict.fromkeys(COPIES, "drop")}
+        lines = [
+            [kind or "unlabelled", wanted.get(kind, ""), pages, dropped[kind], f"{dropped[kind] / pages:.2%}"]
+            for kind, pages in total.most_common()
+        ]
+        lines.sort(key=lambda line: line[1], reverse=True)
+        print_table([f"Kind in {name}", "Wanted", "Pages", "Dropped", "Share"], lines)
         print_table(["Crawl", *RATE_COLUMNS], [[name, *_rate_cells(len(stream), without, with_ours)]])
 
 
