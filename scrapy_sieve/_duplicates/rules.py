@@ -21,6 +21,8 @@ from .match import SCORE_NAMES, Match
 from .matcher import Matcher
 from .pages import Pages, Versions, is_notice, is_repeated_notice
 
+_MOST_MEMBERS_READ = 100  # of a notice's story, which a site's placeholder text can make very long
+
 
 class Options(NamedTuple):
     """How the caller wants a batch judged."""
@@ -293,7 +295,8 @@ class Rules:
         article = case.article
         if not (article.published and is_notice(article)):
             return False
-        members = self._story(id_, is_condition=False).values()
+        latest = self._history.peek(f"{STORY_KEY}{self._entry(id_).story}")[-_MOST_MEMBERS_READ:]
+        members = self._history.entries([id_, *latest]).values()
         own = [each for each in members if each.published and each.site == article.site]
         return bool(own) and all(is_repeated_notice(article, each) for each in own)
 
@@ -306,10 +309,10 @@ class Rules:
             if other.keep and (root in (other_id, other.matched_id) or other.digest == digest != "")
         }
 
-    def _story(self, id_: int, *, is_condition: bool = True) -> dict[int, Entry]:
-        story, history = self._entry(id_).story, self._history
-        key = f"{STORY_KEY}{story}"
-        members = history.find([key]) if is_condition else history.entries(history.peek(key))
+    def _story(self, id_: int) -> dict[int, Entry]:
+        """Return the members of an article's story, without its follow-ups."""
+        story = self._entry(id_).story
+        members = self._history.find([f"{STORY_KEY}{story}"])
         return {other_id: other for other_id, other in members.items() if other.story == story}
 
     def _root(self, id_: int) -> int:

@@ -186,7 +186,7 @@ def test_a_migrated_store_leaves_nothing_behind_when_it_is_emptied(redis_url):
     assert main(["store", "forget", "https://first.example/fire", "--store", redis_url]) == 0
     assert main(["store", "prune", "--older-than", "0", "--store", redis_url]) == 0
     with redis.Redis.from_url(redis_url) as client:
-        assert all(b"header" in key for key in client.keys("*:clients*"))
+        assert [key for key in client.keys("*:clients*") if b"header" not in key] == []
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-2"])

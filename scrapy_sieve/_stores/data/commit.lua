@@ -136,7 +136,8 @@ for _, change in ipairs(changes) do
 end
 if extends_index then put(HEADER, end_key, string.format('%d', index_stop + shift)) end
 for n = 3, #KEYS do
-    put(TABLES, KEYS[n], redis.call('EXISTS', KEYS[n]) == 1 and string.format('%d', next_id + new_ids) or '')
+    local is_kept = KEYS[n]:find(':.*:') and redis.call('EXISTS', KEYS[n]) == 1  -- shared tables have one colon
+    put(TABLES, KEYS[n], is_kept and string.format('%d', next_id + new_ids) or '')
 end
 redis.call('SETNX', FORMAT, mark)  -- the server may have come back empty
 return {shift, rejected, {}}
