@@ -25,7 +25,7 @@ QUEUE_ARTICLES = 1024
 # A batch costs far less per article than single calls. The pause in which one gathers grows with the
 # traffic, so that an article on its own hardly waits.
 PAUSE_PER_ARTICLE = 0.003
-LONGEST_PAUSE = 0.08
+LONGEST_PAUSE = 0.02
 FULL_BATCH = 64
 FLUSH_SECONDS = 1.0
 
