@@ -29,7 +29,7 @@ class Sieve:
     """Judges articles against those it has kept before. Use it from one thread at a time.
 
     A sieve is one run. Given the name of a `run` that another sieve left unfinished, it carries that run
-    on, with its claims. The run lives for as long as the process `pid` does, which is this one by default.
+    on, with its claims. The run dies with the process `pid`, this one by default, or after two idle minutes.
     """
 
     def __init__(
@@ -60,7 +60,8 @@ class Sieve:
     ) -> Iterator[Verdict]:
         """Yield the verdicts that `check` would give, in order and faster.
 
-        With `provisional`, the articles are forgotten again unless `settle(durable=True)` follows.
+        With `provisional`, the articles are forgotten again unless `settle(durable=True)` follows. Call
+        that only after the last verdict, since it vouches for the articles that were read ahead too.
         With `once`, a page is kept at most once in this run, and an article without a URL is a page too.
         """
         delivery = Delivery.WHEN_DURABLE if provisional else Delivery.AT_ONCE
@@ -110,11 +111,13 @@ class Sieve:
         if prepared.fingerprints:
             batch = Batch(prepared.articles, prepared.fingerprints)
             checked = self._duplicates.run(batch, screenings, options, delivery)
-            passing = Reason.STORE_FAILED
+            unchecked_reason = Reason.STORE_FAILED
         else:
             checked = self._restored(prepared.articles, screenings)
-            passing = Reason.NEW
-        outcomes = [checked.get(n) or _by_screening(each, passing) for n, each in enumerate(screenings)]
+            unchecked_reason = Reason.NEW
+        outcomes = [
+            checked.get(n) or _by_screening(each, unchecked_reason) for n, each in enumerate(screenings)
+        ]
         return list(
             map(_verdict, articles, prepared.cleaned, prepared.articles, screenings, outcomes)
         ), outcomes
@@ -142,7 +145,7 @@ class Sieve:
         dropped = [number for number, screening in enumerate(screenings) if screening.reason]
         if not dropped:
             return {}
-        restores = self._session.attempt(
+        restores = self._session.revise_or_none(
             lambda history: [latest_restore(history, articles[n]) for n in dropped]
         )
         return {
@@ -176,7 +179,9 @@ class Sieve:
 
     def known(self, urls: Sequence[str]) -> list[bool]:
         """Tell for each URL whether its page was delivered for good, or dropped as a copy of such a page."""
-        known = self._session.attempt(lambda history: skipping.known(history, urls, self._screen.signature))
+        known = self._session.revise_or_none(
+            lambda history: skipping.known(history, urls, self._screen.signature)
+        )
         return known or [False] * len(urls)
 
     def always_fetch(self, urls: Iterable[str]) -> None:
@@ -221,9 +226,9 @@ class Sieve:
         self.close()
 
 
-def _by_screening(screening: Screening, passing: Reason) -> Outcome:
+def _by_screening(screening: Screening, unchecked_reason: Reason) -> Outcome:
     """Return the outcome for an article that was not checked for duplicates."""
-    return Outcome(Decision(not screening.reason, screening.reason or passing, screening.stage))
+    return Outcome(Decision(not screening.reason, screening.reason or unchecked_reason, screening.stage))
 
 
 def _verdict(

@@ -1,8 +1,12 @@
-"""The duplicate check of a batch: judge it against a snapshot, commit, and judge again what conflicts."""
+"""The duplicate check of a batch: judge it against a snapshot, commit, and judge again what conflicts.
+
+An attempt is one snapshot and its commit. Within it, articles are compared in rounds (see matcher.py).
+"""
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +30,7 @@ from .rules import Case, Options, Rules
 from .session import Session
 
 MOST_ATTEMPTS = 12
+_WATCHED_ATTEMPTS = 9  # later ones do not look for candidates stored meanwhile, and the last compares nothing
 _REMEMBERED_RESPONSES = 20_000
 
 
@@ -43,13 +48,13 @@ class DuplicateCheck:
         self.verifier = Verifier(config, analyser)
         settings = [getattr(config, declared.name) for declared in fields(DuplicateSettings)]
         words = config.must_keep_words, config.watched_names
-        self._rules = digest(settings, words, config.timezone, self.index, verify.VERSION)
+        self._settings_hash = digest(settings, words, config.timezone, self.index, verify.VERSION)
         self.siblings: OrderedDict[str, set[int]] = OrderedDict()
         """For each recent response, the entries of the articles that it has given so far."""
 
-    def rules(self, history: History) -> str:
+    def rules_hash(self, history: History) -> str:
         """Return a hash of what a drop depends on. After a restore, a copy may have a closer original."""
-        return self._rules + history.header.get(RESTORED, b"").decode()
+        return self._settings_hash + history.header.get(RESTORED, b"").decode()
 
     def run(
         self, batch: Batch, screenings: Sequence[Screening], options: Options, delivery: Delivery
@@ -59,12 +64,16 @@ class DuplicateCheck:
         comparisons, undecided = Comparisons(self.verifier), list(range(len(batch.articles)))
         with self._session.surviving_faults():
             for attempt in range(1, MOST_ATTEMPTS + 1):
+                watching = attempt <= _WATCHED_ATTEMPTS
                 with self._session.snapshot(delivery) as (history, claims):
+                    if watching and history.index_end(self.index) < history.next_id:
+                        continue  # a spider with another dictionary has just stored articles
                     judge = _Judge(self, batch, screenings, options, history, claims, comparisons)
                     if attempt < MOST_ATTEMPTS:
                         judge.decide(undecided)
                     else:
                         judge.keep(undecided)
+                    judge.extend_index(watching=watching)
                 if attempt < MOST_ATTEMPTS and claims.any_run_died():
                     continue
                 shift, rejected = self._session.commit(history)
@@ -99,7 +108,7 @@ class _Judge:
         comparisons: Comparisons,
     ) -> None:
         self._check, self._batch, self._screenings, self._history = check, batch, screenings, history
-        config, signatures = check.config, (check.rules(history), check.topic_rules)
+        config, signatures = check.config, (check.rules_hash(history), check.topic_rules)
         self._matcher = matcher = Matcher(
             config, check.index, comparisons, batch, history, wide=options.inspect
         )
@@ -119,15 +128,13 @@ class _Judge:
         while undecided:
             self._matcher.start_round(undecided)
             undecided = self._decide_in_order(undecided, self._with_matches)
-        self._extend_index()
 
     def keep(self, numbers: list[int]) -> None:
-        """Keep articles whose decisions other writers kept overtaking, on no condition."""
+        """Give up on articles whose decisions always conflict: keep them without comparing them."""
         for number in numbers:
             case = self._open_case(number)._replace(earlier={})
             self._history.start_change(self._history.next_id + number)  # without the conditions set so far
-            self._record(case, self._rules.rejection(case, None) or self._rules.new(case))
-        self._extend_index()
+            self._record(case, self._rules.by_screening(case, None) or self._rules.new(case))
 
     def entry_id(self, number: int, shift: int = 0) -> int | None:
         """Return the id of the entry under which a decided article was kept, now or before."""
@@ -138,16 +145,16 @@ class _Judge:
         return id_ + shift if id_ is not None and id_ >= first_new_id else id_
 
     def _decide_in_order(self, numbers: list[int], rule: Callable[[Case], Decision | None]) -> list[int]:
-        """Apply a rule to each article, and return those left undecided, with later ones at their pages."""
-        left, waiting_pages = [], set[str]()
+        """Apply a rule to each article, and return those deferred. Later ones at their pages are too."""
+        left, deferred_pages = [], set[str]()
         for number in numbers:
             article = self._batch.articles[number]
             pages = article.families if article.page else (article.digest,)
-            if waiting_pages.isdisjoint(pages) and (decision := rule(case := self._open_case(number))):
+            if deferred_pages.isdisjoint(pages) and (decision := rule(case := self._open_case(number))):
                 self._record(case, decision)
             else:
                 left.append(number)
-                waiting_pages.update(pages)
+                deferred_pages.update(pages)
         return left
 
     def _with_matches(self, case: Case) -> Decision | None:
@@ -184,9 +191,9 @@ class _Judge:
         if case.article.response and (id_ := self.entry_id(case.number)) is not None:
             self._siblings_of(case.article.response).add(id_)
 
-    def _extend_index(self) -> None:
+    def extend_index(self, *, watching: bool) -> None:
+        """Index the kept articles. With `watching`, the commit rejects one that a new arrival resembles."""
         prints, first_id = self._batch.fingerprints, self._history.next_id
         keys, ids = stored_keys(prints.keys, self._matcher.indexed, first_id)
-        self._history.extend_index(
-            self._check.index, keys, ids, watch=lambda: watch(prints, self._watched, first_id)
-        )
+        watched = partial(watch, prints, self._watched, first_id) if watching else None
+        self._history.extend_index(self._check.index, keys, ids, watch=watched)

@@ -68,7 +68,7 @@ class Recorder:
         self, batch: Batch, history: History, claims: Claims, index: str, rules: str, topic_rules: str
     ) -> None:
         self._batch, self._history, self._claims = batch, history, claims
-        self._index, self._rules, self._topic_rules = index, rules, topic_rules
+        self._index, self._rules_hash, self._topic_rules = index, rules, topic_rules
         self._now = int(time.time())
 
     def record(
@@ -129,7 +129,7 @@ class Recorder:
 
     def _renew(self, id_: int, article: PreparedArticle, decision: Decision, screening: Screening) -> None:
         """Note that a delivered page was met again, with whatever was not known of it."""
-        old = self._history.entry(id_)
+        old = self._history.require_entry(id_)
         assert old
         aliases = list(old.aliases)
         if article.page and article.page not in (old.page, *aliases):
@@ -155,7 +155,7 @@ class Recorder:
 
     def _postpone_expiry(self, id_: int | None) -> None:
         """Refresh an original, so that it does not expire before an entry that relies on it."""
-        original = None if id_ is None else self._history.entry(id_)
+        original = None if id_ is None else self._history.require_entry(id_)
         if id_ is not None and original and original.met < self._now - _FRESH_SECONDS:
             self._history.update(id_, replace(original, met=self._now))
 
@@ -190,7 +190,7 @@ class Recorder:
             topic_rules=self._topic_rules,
             matched_url=decision.matched_url,
             matched_id=decision.original_id,
-            rules="" if keep else self._rules,
+            rules="" if keep else self._rules_hash,
             aliases=article.aliases,
             follows=decision.follows,
             followed_story=decision.original.story if decision.original and is_follow_up else None,

@@ -18,10 +18,8 @@ from .legacy import Comparison, Pair, Verifier
 from .match import Match
 from .verify import Document
 
-_MOST_COMPARED = 2  # candidates an article
-_MARGIN = (
-    0.35  # in likeness. What is news beside the closest article is rarely a copy of a far less close one
-)
+_MOST_COMPARED = 2  # candidates per article
+_MARGIN = 0.35  # a candidate this much less alike than the best is not compared
 _NO_PRINT = bytes(PRINT.itemsize)
 _NO_BOILERPLATE = np.zeros(0, np.uint32)
 
@@ -69,7 +67,7 @@ class Matcher:
         self._undecided = np.zeros(len(batch.articles), bool)
         self.indexed = np.zeros(len(batch.articles), bool)
         self._candidates: dict[int, list[Candidate]] = {}
-        self._waits_for: dict[int, list[int]] = {}
+        self._depends_on: dict[int, list[int]] = {}
         self._prints: dict[int, bytes] = {}
 
     def start_round(self, undecided: Sequence[int]) -> None:
@@ -78,17 +76,17 @@ class Matcher:
         self._nomination = self._nominator.nominate(self._undecided, self.indexed)
         found = candidates(self._nomination.nominees, self._batch.fingerprints, self._prints_of, self._gates)
         entries = self._history.entries([each.id for listed in found.values() for each in listed])
-        self._candidates, self._waits_for = {}, {}
+        self._candidates, self._depends_on = {}, {}
         for number, listed in found.items():
             self._candidates[number] = [each for each in listed if each.id in entries]
             in_batch = [each.id - self._first_id for each in listed if each.id >= self._first_id]
-            waits_for = [other for other in in_batch if self._undecided[other]]
-            self._waits_for[number] = waits_for + self._nomination.tipping.of(number).tolist()
+            undecided_ones = [other for other in in_batch if self._undecided[other]]
+            self._depends_on[number] = undecided_ones + self._nomination.may_crowd.of(number).tolist()
         self._compare_best()
 
     def is_stale(self, number: int) -> bool:
         """Tell whether this round's matches may be wrong, since they leave out a possible original."""
-        if not (others := self._waits_for.get(number)):
+        if not (others := self._depends_on.get(number)):
             return number in self._nomination.postponed
         return bool((self._undecided[others] | self.indexed[others]).any())
 
@@ -105,7 +103,7 @@ class Matcher:
             yield self.match(number, candidate)
 
     def match(self, number: int, candidate: Candidate) -> Match:
-        old = self._history.entry(candidate.id)
+        old = self._history.require_entry(candidate.id)
         return Match.of(candidate, old.url if old else None, self.compare(number, candidate.id))
 
     def compare(self, number: int, id_: int) -> Comparison:

@@ -27,7 +27,7 @@ _OTHER_DIGITS = str.maketrans("0123456789０１２３４５６７８９", "56789
 _CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _DAY = len("2024-05-04")
-_MOST_COMPARED = 3  # earlier versions an article
+_MOST_COMPARED = 3  # earlier versions per article
 _KEPT_PER_LOST, _GAINED_PER_LOST = 9, 2
 _LEAST_STRICTNESS = 0.5  # a page that is wrongly taken as seen leaves no line in the rejects file
 _LEAST_SHARED_HEADLINE = 1 / 3  # by the weight of its words
@@ -101,12 +101,12 @@ class Pages:
         return self._is_copy(document(new.text, new), document(self._history.text(id_), old))
 
     def versions(self, number: int, siblings: Collection[int]) -> Versions:
-        """Find the earlier texts of an article's page. Its `siblings`, from the same response, are none."""
+        """Find the earlier texts of an article's page. Articles of one response are never versions."""
         new, found = self._articles[number], self._matcher.candidates(number)
         if not new.page:
             return Versions()
         # The page's last version is no candidate if it is not indexed, or if the page has grown much.
-        lists = [self._history.listed(new.page), *map(self._history.peek, _address_keys(new)[1:])]
+        lists = [self._history.require_list(new.page), *map(self._history.peek, _address_keys(new)[1:])]
         if not (ids := [listed[-1] for listed in lists if listed] + [each.id for each in found]):
             return Versions()
         related = {
@@ -115,14 +115,15 @@ class Pages:
             if old.is_article
             and id_ not in siblings
             and (_is_same_page(new, old) or _may_be_same_page(new, old))
-            and self._history.entry(id_)
+            and self._history.require_entry(id_)
         }
         own = [each.id for each in found if each.id in related and _is_same_page(new, related[each.id])]
         for id_, old in islice(related.items(), _MOST_COMPARED):
             if self._is_unchanged(number, id_, old):
                 return Versions(id_, is_unchanged=True)
             kept, lost, gained = _difference(self._history.text(id_), new.text)
-            if kept > lost if _is_same_page(new, old) else _has_grown(kept, lost, gained):
+            is_version = kept > lost if _is_same_page(new, old) else _has_grown(kept, lost, gained)
+            if is_version:
                 own.append(id_)
         stories = {related[id_].story for id_ in own}
         candidates = [each for each in found if each.id in related and related[each.id].story in stories]
@@ -175,7 +176,7 @@ def is_repeated_notice(new: PreparedArticle, old: Entry) -> bool:
 
 
 def is_notice(article: PreparedArticle) -> bool:
-    return len(article.text) <= _LONGEST_NOTICE >= len(article.text.encode(errors="replace"))
+    return len(article.text[: _LONGEST_NOTICE + 1].encode(errors="replace")) <= _LONGEST_NOTICE
 
 
 def _address_keys(article: PreparedArticle) -> list[str]:

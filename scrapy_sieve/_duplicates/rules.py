@@ -1,4 +1,7 @@
-"""The rules that decide on one article, in the order in which they apply. They read, and write nothing."""
+"""The rules that decide on one article, in the order in which they apply.
+
+They write nothing, but the records that they read become conditions of the article's commit.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
@@ -63,16 +66,16 @@ class Rules:
         """`signatures` are the hashes of the present rules for duplicates and for topics."""
         self._config, self._options, self._batch = config, options, batch
         self._history, self._claims, self._pages, self._matcher = history, claims, pages, matcher
-        self._rules, self._topic_rules = signatures
+        self._rules_hash, self._topic_rules = signatures
 
     def without_index(self, case: Case) -> Decision | None:
         """Decide from screening and from the page's own record, if they are enough."""
         if not (case.earlier or case.restore):
-            return self.rejection(case, None)
+            return self.by_screening(case, None)
         delivered = self._delivered(case)
         return (
             self._restored(case, delivered)
-            or self.rejection(case, delivered)
+            or self.by_screening(case, delivered)
             or (self._seen(case, delivered) if delivered is not None else None)
             or self._reissued_page(case)
             or self._standing_drop(case)
@@ -116,7 +119,7 @@ class Rules:
         story = old.story if old and old.reason not in COPIES else None
         return self.new(case, story, Reason.RESTORED)
 
-    def rejection(self, case: Case, delivered: int | None) -> Decision | None:
+    def by_screening(self, case: Case, delivered: int | None) -> Decision | None:
         """Drop an article that failed screening or has too few keywords. Pass one that cannot be checked."""
         screening = case.screening
         if not case.article.digest:
@@ -145,7 +148,12 @@ class Rules:
 
         def preference(id_: int) -> tuple[bool, bool, bool, int]:
             old = case.earlier[id_]
-            return old.page == article.page, old.title == article.title, self._claims.is_secure(id_, old), id_
+            return (
+                old.page == article.page,
+                old.title == article.title,
+                self._claims.counts_as_delivered(id_, old),
+                id_,
+            )
 
         kept = [id_ for id_, old in case.earlier.items() if old.is_article]
         kept.sort(key=preference, reverse=True)
@@ -158,10 +166,10 @@ class Rules:
         article, old, drop_seen = case.article, self._entry(id_), self._config.drop_seen
         if self._claims.is_open(id_) and case.number not in self._options.overdue:
             return Decision(True, Reason.WAITING, story=old.story)
-        if not self._claims.is_secure(id_, old):
+        if not self._claims.counts_as_delivered(id_, old):
             return self.new(case, old.story)  # that entry may yet be removed, so this run needs its own
-        if waiting_topics := self._topics_without(case, id_):
-            topics = _only(case.screening.topics, waiting_topics) if drop_seen else None
+        if owed := self._topics_still_owed(case, id_):
+            topics = _only(case.screening.topics, owed) if drop_seen else None
             reason = Reason.NEW if drop_seen else Reason.SEEN
             return Decision(True, reason, story=old.story, topics=topics, original_id=self._root(id_))
         is_repeated = old.last_run == self._claims.run_name
@@ -178,7 +186,7 @@ class Rules:
             Reason.SEEN,
             story=old.story,
             topics=_only(old.topics, self._config.all_topics) if case.screening.reason else None,
-            original=self._history.entry(old.matched_id)
+            original=self._history.require_entry(old.matched_id)
             if old.follows and old.matched_id is not None
             else None,
             follows=old.follows,
@@ -197,10 +205,14 @@ class Rules:
         """Repeat an earlier finding that the article is a copy, if the rules and the original stand."""
         article = case.article
         for id_, old in case.earlier.items():
-            is_same = (old.rules, old.title, old.published) == (self._rules, article.title, article.published)
+            is_same = (old.rules, old.title, old.published) == (
+                self._rules_hash,
+                article.title,
+                article.published,
+            )
             # Inspecting needs the matches, which are not stored.
             if is_same and old.story and not (self._options.inspect and id_ < self._history.next_id):
-                original = None if old.matched_id is None else self._history.entry(old.matched_id)
+                original = None if old.matched_id is None else self._history.require_entry(old.matched_id)
                 if old.matched_id is not None and original and original.story == old.story:
                     scores = {
                         name: score for name, score in old.scores.items() if name.startswith(SCORE_NAMES)
@@ -234,10 +246,12 @@ class Rules:
         if is_protected(case.article.url, self._config) or self._is_earliest(case.article, drop.original_id):
             return replace(drop, keep=True)
         if not (
-            topics := self._topics_without(case, drop.original_id, is_summary=drop.reason is Reason.SUMMARY)
+            topics := self._topics_still_owed(
+                case, drop.original_id, is_summary=drop.reason is Reason.SUMMARY
+            )
         ):
             return drop
-        if case.number not in self._options.overdue and self._is_on_its_way(topics, drop.original_id):
+        if case.number not in self._options.overdue and self._has_copy_in_flight(topics, drop.original_id):
             return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
         return replace(drop, keep=True, topics=_only(case.screening.topics, topics))
 
@@ -247,7 +261,8 @@ class Rules:
             return None
         version = self.new(case, self._entry(versions.previous).story, Reason.VERSION)
         for closest in versions.candidates[:1]:
-            if self._matcher.match(case.number, closest).stage(self._config) == "stage1":
+            is_repeated = self._matcher.match(case.number, closest).stage(self._config) == "stage1"
+            if is_repeated and self._claims.counts_as_delivered(closest.id, self._entry(closest.id)):
                 return replace(version, indexed=False, original_id=closest.id)
         return version
 
@@ -263,7 +278,7 @@ class Rules:
 
     # Questions about an original
 
-    def _topics_without(self, case: Case, id_: int, *, is_summary: bool = False) -> list[str]:
+    def _topics_still_owed(self, case: Case, id_: int, *, is_summary: bool = False) -> list[str]:
         """Return the topics that take the article but have had neither this original nor a full copy."""
         if not (topics := _lacking(case.screening.taken_by, self._entry(id_))):
             return []
@@ -275,7 +290,7 @@ class Rules:
                     topics = lacking
         return topics
 
-    def _is_on_its_way(self, topics: list[str], id_: int) -> bool:
+    def _has_copy_in_flight(self, topics: list[str], id_: int) -> bool:
         """Tell whether another copy of an original is being delivered for one of these topics."""
         copies = self._kept_copies(id_).items()
         return any(self._must_wait_for(each) and _lacking(topics, entry) != topics for each, entry in copies)
@@ -330,7 +345,7 @@ class Rules:
         return self._claims.must_wait_for(id_, self._entry(id_))
 
     def _entry(self, id_: int) -> Entry:
-        entry = self._history.entry(id_)
+        entry = self._history.require_entry(id_)
         assert entry
         return entry
 
@@ -358,7 +373,8 @@ def _host_endings(domains: tuple[str, ...]) -> tuple[str, ...]:
 def _lacking(topics: Iterable[str], entry: Entry) -> list[str]:
     """Return those of the topics for which an entry was not delivered."""
     had = entry.delivered_for
-    return [name for name in topics if name not in had and not (name[:1] == UNNAMED_TOPIC in had)]
+    had_unnamed = UNNAMED_TOPIC in had
+    return [name for name in topics if not (name in had or (had_unnamed and name.startswith(UNNAMED_TOPIC)))]
 
 
 def _only(topics: Mapping[str, float], names: Collection[str]) -> dict[str, float]:

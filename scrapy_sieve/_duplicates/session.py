@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from .. import _workers as workers
 from .._stores import open_store, skipping, upkeep
 from .._stores.base import Receipt
 from .._stores.claims import RUN, Claims, Delivery, OwnRun, undo_a_dead_run, undo_run
@@ -66,11 +67,12 @@ class Session:
                     yield history, Claims(history, self.run, delivery)
                     return
             history.commit()
+            workers.still_working()
 
     def commit(self, history: History) -> Receipt:
         """Commit a history that holds the run's report."""
         receipt = history.commit()
-        if 0 not in receipt.rejected:
+        if 0 not in receipt.rejected:  # the report is the first change
             self._note_success(history)
         return receipt
 
@@ -90,7 +92,7 @@ class Session:
     def always_fetch(self, urls: Iterable[str]) -> None:
         self._always_fetched.update(urls)
 
-    def attempt(self, work: Callable[[History], Result]) -> Result | None:
+    def revise_or_none(self, work: Callable[[History], Result]) -> Result | None:
         """Run `work` on the history and commit what it writes. Return None if the store fails."""
         with self.surviving_faults():
             self._begin()
@@ -116,30 +118,30 @@ class Session:
             return history.topic(key)
 
     def save_topic(self, key: str, state: bytes) -> None:
-        self.attempt(lambda history: history.save_topic(key, state))
+        self.revise_or_none(lambda history: history.save_topic(key, state))
 
     def close(self) -> None:
         """Remove what the run has not made durable, and close the store."""
         try:
             self._retry_at = 0
-            while self.run.may_be_stored and self.attempt(lambda history: undo_run(history, self.run.name)):
-                self._progress.step("Forgetting what was not delivered", 0)
+            while self.run.may_be_stored and self.revise_or_none(
+                lambda history: undo_run(history, self.run.name)
+            ):
+                workers.still_working()
         finally:
             self.run.may_be_stored = False
             self.store.close()
 
     def _keep_up(self, history: History, index_goal: int) -> bool:
         """Take one step of the upkeep that must come before verdicts, and return whether there was any."""
-        days, left = self._max_age_days, 0
         if history.index_end(self.index) < index_goal:
-            left = self._index_some(history)
-        elif not undo_a_dead_run(history, self.run.name) and (
-            days is None
-            or upkeep.expire_some(history, int(time.time() - days * upkeep.SECONDS_A_DAY)) is None
-        ):
+            self._progress.step("Indexing for this dictionary and release", self._index_some(history))
+            return True
+        if undo_a_dead_run(history, self.run.name):
+            return True
+        if (days := self._max_age_days) is None:
             return False
-        self._progress.step("Indexing for this dictionary and release", left)
-        return True
+        return upkeep.expire_some(history, int(time.time() - days * upkeep.SECONDS_A_DAY)) is not None
 
     def _index_some(self, history: History) -> int:
         """Index some of the stored articles that the index lacks, and return how many it still lacks.
@@ -154,7 +156,7 @@ class Session:
         texts = [stored.get(id_, "") for id_ in ids]
         ids = ids[: 1 + np.cumsum([len(text) for text in texts]).searchsorted(_MOST_CHARACTERS)]
         prints = self._fingerprinter(self._analyser.words(texts[: len(ids)] or [""]))
-        chosen = np.array([id_ in stored and bool(history.entry(id_)) for id_ in ids] or [False])
+        chosen = np.array([id_ in stored and bool(history.require_entry(id_)) for id_ in ids] or [False])
         for number in chosen.nonzero()[0].tolist():
             history.put_print(self.index, ids[number], prints.packed_prints[number])
         history.extend_index(self.index, *stored_keys(prints.keys, chosen, ids.start), stop=ids.stop)
@@ -167,7 +169,7 @@ class Session:
         upkeep.drop_idle_indexes(history)
 
     def _begin(self) -> None:
-        """Begin a use of the store, unless it is resting after a fault. Waiting marks are written first."""
+        """Begin a use of the store, unless it rests after a fault. Pages to always fetch are stored first."""
         if time.monotonic() < self._retry_at:
             raise _RestingError
         if self._always_fetched:

@@ -46,7 +46,8 @@ class Change(Struct):
 class Watch(NamedTuple):
     """Sorted index keys, each with the id of the change that watches it and a weight.
 
-    A change is rejected if an article stored since the snapshot holds CONFLICT_WEIGHT of its keys.
+    A change is rejected if one article stored since the snapshot holds so many of its keys that their
+    weights add up to CONFLICT_WEIGHT.
     """
 
     keys: Codes

@@ -1,4 +1,4 @@
-"""Claims, by which the store never remembers an article that nobody received.
+"""Claims, by which the store forgets an article whose delivery failed.
 
 A run claims each article that it keeps, confirms or releases the claim once it knows whether the article was
 delivered, and says when its deliveries are durable. If it dies, whatever was not durable is removed.
@@ -38,15 +38,17 @@ class Delivery(Enum):
 
 
 class Run(msgspec.Struct, frozen=True):
-    """The stored record of a run. If it dies, its entries from `since` on go, and those in `earlier`."""
+    """The stored record of a run."""
 
     since: int
+    """The id from which its entries are not durable, and go if it dies."""
     host: str
     pid: int
     started: str
     renewed: float
     """When it last showed life, in Unix seconds."""
     earlier: tuple[int, ...] = ()
+    """The ids before `since` that were still claimed then, and so are not durable either."""
 
     @property
     def is_local(self) -> bool:
@@ -54,7 +56,7 @@ class Run(msgspec.Struct, frozen=True):
         return os.name == "posix" and self.host == _host()
 
     def is_dead(self) -> bool:
-        """Tell whether its process has gone or, from another machine, whether its lease has run out."""
+        """Tell whether its process has gone, or it has given no heartbeat for LEASE_SECONDS."""
         if time.time() > self.renewed + LEASE_SECONDS:
             return True
         if not self.is_local:
@@ -113,6 +115,7 @@ class OwnRun:
 
     def __init__(self, name: str | None, pid: int | None) -> None:
         self.name, self._pid = name or secrets.token_hex(6), pid or os.getpid()
+        self._started = _start_time(self._pid) or ""
         self.may_be_stored = name is not None
         self._confirmed: set[int] = set()
         self._released: set[int] = set()
@@ -138,10 +141,10 @@ class OwnRun:
     def report(self, history: History, *, begin: bool = False, durable: bool = False) -> None:
         """Write the run's heartbeat and its claims' outcomes. `begin` gives it a record if it has none."""
         if packed := history.header.get(RUN + self.name):
-            run = _unpack_run(packed)
+            run = replace(_unpack_run(packed), host=_host(), pid=self._pid, started=self._started)
         elif begin:
             self.may_be_stored = True  # even a commit that seems to fail may have been made
-            run = Run(history.next_id, _host(), self._pid, _start_time(self._pid) or "", 0)
+            run = Run(history.next_id, _host(), self._pid, self._started, 0)
         else:
             return
         claims = set(listed_ids(history.header.get(CLAIMS + self.name, b"")))
@@ -161,7 +164,10 @@ class OwnRun:
         self._heartbeat_at, self.may_be_stored = time.monotonic() + _HEARTBEAT_SECONDS, is_stored
 
     def silent_remote_runs(self, runs: dict[str, Run]) -> set[str]:
-        """Return the runs on other hosts with no recent heartbeat. One may be this crawl before a restart."""
+        """Return the runs on other hosts with no recent heartbeat. One may be this crawl before a restart.
+
+        A run counts as silent until we have seen its heartbeat change.
+        """
         return {
             name
             for name, run in runs.items()
@@ -193,13 +199,13 @@ class Claims:
     def is_open(self, id_: int) -> bool:
         return id_ in self._open
 
-    def is_secure(self, id_: int, entry: Entry) -> bool:
+    def counts_as_delivered(self, id_: int, entry: Entry) -> bool:
         """Tell whether an article was delivered, either by this run or durably by another."""
         return id_ not in self._open and (entry.run == self.run_name or is_durable(id_, entry, self._runs))
 
     def must_wait_for(self, id_: int, entry: Entry) -> bool:
         """Tell whether a copy of an article must wait, because the article may never be delivered."""
-        if self.is_secure(id_, entry):
+        if self.counts_as_delivered(id_, entry):
             return False
         if id_ in self._open or entry.run in self._silent:
             return True

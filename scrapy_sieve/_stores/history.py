@@ -75,9 +75,9 @@ def revise(store: Store, namespace: str, work: Callable[["History"], Result]) ->
 class History:
     """Entries have rising ids. An index, named for the analysis that made it, covers those below its end.
 
-    Writes go into the current change, and later reads see them. What `entry`, `listed` and `find` return
-    becomes a condition of that change, so the commit rejects it if another writer has made that untrue.
-    The other reads set no condition.
+    Writes go into the current change, and later reads see them. What `require_entry`, `require_list` and
+    `find` return becomes a condition of that change, so the commit rejects it if another writer has made that
+    untrue. The other reads set no condition.
     """
 
     def __init__(self, store: Store, snapshot: Snapshot, namespace: str) -> None:
@@ -163,7 +163,8 @@ class History:
 
     # Entries and texts
 
-    def entry(self, id_: int) -> Entry | None:
+    def require_entry(self, id_: int) -> Entry | None:
+        """Return an entry, and make it a condition that it is still there at the commit."""
         if id_ not in self._entries:
             self.entries([id_])
         if self._last_change.get(id_, self._position) != self._position:
@@ -212,7 +213,7 @@ class History:
 
     def update(self, id_: int, entry: Entry) -> None:
         """Rewrite an entry, if it has changed. Of two writers who do so at once, the later one wins."""
-        old = self.entry(id_)
+        old = self.require_entry(id_)
         if old and old != entry:
             self.put(id_, entry, old.lookup_keys())
 
@@ -255,7 +256,7 @@ class History:
         ids = listed_ids(stored) if (stored := self._stored_lists[key]) else []
         return ids + sorted(self._appended[key]) if key in self._appended else ids
 
-    def listed(self, key: str) -> list[int]:
+    def require_list(self, key: str) -> list[int]:
         """Return the ids under a key, oldest first, and make it a condition that it gains or loses none."""
         ids = self.peek(key)
         self.change.expected.append((self._key_table, key, self._stored_lists[key]))
@@ -263,9 +264,9 @@ class History:
 
     def find(self, keys: Collection[str]) -> dict[int, Entry]:
         """Return the entries under any of the keys, oldest first."""
-        if not (ids := [id_ for key in keys for id_ in self.listed(key)]):
+        if not (ids := [id_ for key in keys for id_ in self.require_list(key)]):
             return {}
-        found = {id_: entry for id_ in self.entries(sorted(ids)) if (entry := self.entry(id_))}
+        found = {id_: entry for id_ in self.entries(sorted(ids)) if (entry := self.require_entry(id_))}
         return {id_: entry for id_, entry in found.items() if any(key in keys for key in entry.lookup_keys())}
 
     # Indexes

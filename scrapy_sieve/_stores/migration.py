@@ -115,7 +115,7 @@ def upgraded(entry: Entry, text: str) -> tuple[Entry, str]:
 def with_format_1_role(history: History, entry: Entry) -> Entry:
     """Add what format 1 left unsaid: the URL that a drop copies, and that an article is a version."""
     if entry.matched_id is not None:
-        original = history.entry(entry.matched_id)
+        original = history.require_entry(entry.matched_id)
         return replace(entry, matched_url=original and original.url)
     earlier = history.find([entry.page]).values() if entry.page else ()
     is_version = any(each.is_article and each.story == entry.story for each in earlier)

@@ -39,7 +39,7 @@ class Entry(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc
     families: tuple[str, ...] = ()
     """The keys of the addresses that may name the same page: by its URL, and by its canonical link."""
     digest: str = ""
-    """A hash of the text. It is empty if today's cleaning may give another text for the same page."""
+    """A hash of the text. It is empty in entries of format 1, whose texts were cleaned otherwise."""
     story: str | None = None
     indexed: bool = False
     last_run: str | None = None

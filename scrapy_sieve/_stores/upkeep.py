@@ -125,6 +125,8 @@ def expire_some(history: History, before: float) -> int | None:
         return None
     saved = history.value_to_revise(history.table("ages"), "blocks")
     surveyed, listed = orjson.loads(saved) if saved else (history.first_id, [])
+    if surveyed > history.next_id:
+        return None  # another writer, who sees later articles than we do, is at it
     blocks: dict[int, tuple[int, int]] = {id_ // _BLOCK: (id_, age) for id_, age in listed}
     due = [block for block, (_, age) in blocks.items() if age < before]
     block = due[0] if due else surveyed // _BLOCK

@@ -4,6 +4,7 @@ import random
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import pytest
 
@@ -161,3 +162,31 @@ def test_an_article_that_is_always_overtaken_is_kept_and_remembered(sieves):
     assert one.check(FIRE_EN, FIRST.url).reason == "new"
     assert counts["commits"] == check.MOST_ATTEMPTS
     assert other.check(FIRE_EN, COPY.url).reason == "repost"
+
+
+def test_a_busy_spider_with_another_dictionary_lets_no_copy_through(store, tmp_path):
+    (tmp_path / "stop.txt").write_text("meanwhile\n")
+    rivals = iter(unrelated(40, seed=1))
+    with (
+        Sieve(Config(store=store)) as one,
+        Sieve(Config(store=store, stop_words=[tmp_path / "stop.txt"])) as other,
+    ):
+        before_commits(one, *[lambda: other.check(next(rivals))] * 40)
+        assert [verdict.reason for verdict in one.check_many([FIRST, COPY])] == ["new", "repost"]
+
+
+def test_a_version_outlives_the_release_of_the_text_that_it_repeats(sieves):
+    one, other, _ = sieves
+    first, version = one.claim([FIRST, FIRST._replace(text=FIRE_EN.rpartition("\n")[0])])
+    one.settle(confirmed=[version.claim], released=[first.claim], durable=True)
+    assert other.check(version.text, COPY.url).reason == "repost"
+
+
+def test_a_dry_run_that_expires_articles_ends_beside_a_crawl_that_does(store, monkeypatch):
+    now, config = time.time(), Config(store=store, max_age_days=1)
+    with Sieve(config) as real, Sieve(replace(config, dry_run=True)) as dry:
+        dry.check(PLANT_ZH, "a")
+        for day, text in enumerate(unrelated(6)):
+            monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+            real.check(text, f"day {day}")
+        assert dry.check(FERRY_EN, "b").reason == "new"

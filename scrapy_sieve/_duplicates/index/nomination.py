@@ -1,6 +1,6 @@
 """Finds which earlier articles, in the store or in the same batch, share index keys with each new one.
 
-A holder of a key is an earlier article that is indexed under it.
+A probe is one key of one new article. A holder of a key is an earlier article that is indexed under it.
 """
 
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Nomination(NamedTuple):
     """They include earlier articles of the batch that are still undecided."""
     boilerplate: ByArticle
     """The sorted keys of the clauses that several indexed articles hold."""
-    tipping: ByArticle
+    may_crowd: ByArticle
     """The numbers of undecided articles that, if they are kept, may make a key boilerplate or too common."""
     postponed: set[int]
     """The articles that got no nominees, because too many undecided ones share their keys."""
@@ -91,25 +91,27 @@ class Nominator:
         common = probes[is_clause & (totals >= BOILERPLATE_HOLDERS)]
         boilerplate = ByArticle(self._numbers[common], self._keys[common])
 
-        is_telling, postponed = totals <= MOST_HOLDERS, set()
-        batch_votes = tipping = _NONE, _NONE
+        is_rare, postponed = totals <= MOST_HOLDERS, set()
+        batch_votes = may_crowd = _NONE, _NONE
         if open_counts is not None:
-            if len(late := self._numbers[probes[is_telling & (open_counts > _MOST_UNDECIDED_HOLDERS)]]):
+            if len(late := self._numbers[probes[is_rare & (open_counts > _MOST_UNDECIDED_HOLDERS)]]):
                 postponed = set(late.tolist())
-                is_telling &= ~np.isin(self._numbers[probes], late)
+                is_rare &= ~np.isin(self._numbers[probes], late)
             most = totals + open_counts
-            may_tip = (most > MOST_HOLDERS) | is_clause & (totals < BOILERPLATE_HOLDERS) & (
+            is_near_limit = (most > MOST_HOLDERS) | is_clause & (totals < BOILERPLATE_HOLDERS) & (
                 most >= BOILERPLATE_HOLDERS
             )
-            tipping = self._holders(probes[is_telling & may_tip], undecided)
-            batch_votes = self._holders(probes[is_telling], undecided | indexed)
+            may_crowd = self._holders(probes[is_rare & is_near_limit], undecided)
+            batch_votes = self._holders(probes[is_rare], undecided | indexed)
 
-        probes = probes[is_telling]
+        probes = probes[is_rare]
         counts = self._stored_counts[probes]
         voters = np.concatenate((probes.repeat(counts), batch_votes[0]))
         stored = self._stored[ranges(self._stored_starts[probes], counts)]
         nominees = self._tally(voters, np.concatenate((stored, self._first_id + batch_votes[1])))
-        return Nomination(nominees, boilerplate, ByArticle(self._numbers[tipping[0]], tipping[1]), postponed)
+        return Nomination(
+            nominees, boilerplate, ByArticle(self._numbers[may_crowd[0]], may_crowd[1]), postponed
+        )
 
     def _count(self, probes: Positions, chosen: Flags) -> Positions:
         """Count, for each probe, the chosen articles of the batch that hold its key and come earlier."""

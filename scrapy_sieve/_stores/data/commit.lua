@@ -92,7 +92,8 @@ for position = 0, number() - 1 do
 end
 if is_rejected[0] then return {0, rejected, {}} end
 
--- A full server lets a script finish once it has written. So it refuses new articles, but can be pruned.
+-- A full server refuses HINCRBY, and so new articles. The idle HDEL counts as a first write, after which it
+-- lets a script finish, so that it can be pruned.
 if new_ids > 0 then redis.call('HINCRBY', HEADER, 'next_id', new_ids) else redis.call('HDEL', HEADER, '') end
 local extends_index = index_stop > 0 and index_end == index_start + shift
 
@@ -100,7 +101,7 @@ local writes = {}
 function writes.put() put(table_name(), text(), text()) end
 function writes.put_id() put(table_name(), struct.pack('>I4', final(number())), text()) end
 function writes.drop() redis.call('UNLINK', table_name()) end
-function writes.list()
+function writes.list()  -- with `most` 0, the list keeps all its ids
     local name, key, id, most = table_name(), text(), final(number()), number()
     put(name, key, ((redis.call('HGET', name, key) or '') .. struct.pack('<I4', id)):sub(-4 * most))
 end
