@@ -46,7 +46,7 @@ _INDEXED_KEYWORDS = 9
 _INDEXED_KEYWORDS_IF_LONG = 15
 _LONG = 450  # in words
 _PROBED_KEYWORDS = 24
-_LONGEST_PARAPHRASE = 200  # in words; a longer text is found by its clauses or its very top keywords
+_LONGEST_PARAPHRASE = 260  # in words; a longer text is found by its clauses or its very top keywords
 _LEAST_WEIGHT = constant(2 * WEIGHT_PER_IDF, np.uint8)  # lighter words are in every text
 _FIGURE_TAG = constant(TAG_NUMBER["m"], np.uint8)
 # Index keys ignore the keyword settings, so that tuning those needs no new index.
