@@ -5,7 +5,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,12 @@ from scrapy_sieve._duplicates.index.simhash import distances
 from scrapy_sieve._preparing import Preparer
 from scrapy_sieve._streaming import batches
 
-from .common import COPIES, NEWS, is_set_aside, print_table, rows, run
+from .common import COPIES, LABELS, NEWS, is_set_aside, print_table, rows, run, table
 from .peers import PEERS
 
 Rows = Sequence[dict[str, Any]]
 UNVERIFIED_DISTANCES = (40, 70)  # about the tightest that still find most reposts
-LABELS = Path(__file__).with_name("fit") / "labels"
+SHORT_KINDS = {"copy": "real-summary", "news": "short-news", "unsure": None}
 CHANGED_FACTS = Path(__file__).with_name("changed-facts.jsonl")
 _DATELINE = re.compile(r"\A[^\n]{0,60}?\(Reuters\) ?-+ ?|\A[A-Z][A-Z ./,]{2,40} ?[-—]+ ")
 _CREDIT = re.compile(
@@ -73,8 +73,33 @@ def shares(stream: Rows, kept: Sequence[bool], kinds: Sequence[str], numbers: It
     return [f"{dropped / total:.{2 if total > 1000 else 1}%}" if total else "" for dropped, total in totals]
 
 
+def labelled(data: Path, name: str) -> Rows:
+    """Return a stream, with the kinds of those originals that were read as short reports."""
+    lines = [each | {"url": each["new"]["url"]} for each in rows(data, "short-reports")]
+    lines += table(LABELS / "short-reports.tsv")
+    kinds = {line["url"]: SHORT_KINDS[line["label"]] for line in lines if line["stream"] == name}
+    return [
+        row | {"kind": kinds.get(row["url"], "original")} if row["kind"] == "original" else row
+        for row in rows(data, name)
+    ]
+
+
+def short_reports(data: Path) -> None:
+    """Give each short report of the Chinese outlets to an empty store, after its longer article."""
+    reports = [each for each in rows(data, "short-reports") if each["stream"] in (None, "zh-outlets")]
+    reports = [each for each in reports if is_set_aside(each["new"], 0)]
+    stream = [{"kind": SHORT_KINDS[each["label"]]} for each in reports]
+    kinds, sizes = ("short-news", "real-summary"), Counter(row["kind"] for row in stream)
+    tools = {"**scrapy-sieve**": sieved} | {peer: partial(by_peer, name=peer) for peer in PEERS}
+    lines = [["rows set aside", *(sizes[kind] for kind in kinds)]]
+    for label, tool in tools.items():
+        kept = [tool([each["old"], each["new"]])[1] for each in reports]
+        lines.append([label, *shares(stream, kept, kinds, range(len(stream)))])
+    print_table(["Chinese outlets, short reports", *kinds], lines)
+
+
 def compare(data: Path, name: str) -> None:
-    stream = rows(data, name)
+    stream = labelled(data, name)
     aside = [number for number, row in enumerate(stream) if is_set_aside(row, number)]
     sizes = Counter(stream[number]["kind"] for number in aside)
     kinds = [kind for kind in NEWS + COPIES if sizes[kind]]
@@ -84,7 +109,7 @@ def compare(data: Path, name: str) -> None:
     if name == "zh-crawl":
         verdicts["stage 2 off"] = sieved(stream, summaries_enabled=False)
         verdicts["simhashes alone"] = unverified(stream)
-    verdicts |= {peer: by_peer(stream, peer) for peer in ("datasketch", "rensa", "simhash")}
+    verdicts |= {peer: by_peer(stream, peer) for peer in PEERS}
     lines = [
         ["wanted", *("keep" if kind in NEWS else "drop" for kind in kinds)],
         ["rows set aside", *(f"{sizes[kind]:,}" for kind in kinds)],
@@ -173,8 +198,9 @@ def traps(data: Path) -> None:
 
 def main(data: Path) -> None:
     """Run every tool on the same streams, then the made-up inputs."""
-    for name in ("zh-crawl", "zh-outlets", "en-wire", "en-crawl"):
+    for name in ("zh-crawl", "zh-outlets", "en-web", "en-wire", "en-crawl"):
         compare(data, name)
+    short_reports(data)
     print_table(
         ["Dropped", "with a turn added", "with a prompt or advert added", "different articles in one layout"],
         ([name, *added_sentences(data, name), layouts(data, name)] for name in ("zh-crawl", "en-wire")),

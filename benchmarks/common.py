@@ -1,6 +1,7 @@
 """Reading the data sets and printing tables."""
 
 import argparse
+import csv
 import gzip
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -8,13 +9,22 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-NEWS = ("original", "brief", "template", "update", "near-news", "article-after-summary")
-COPIES = ("repost", "edited-repost", "near-copy", "excerpt", "summary", "rewritten-summary")
+LABELS = Path(__file__).parents[1] / "training" / "labels"
+NEWS = ("original", "brief", "template", "update", "near-news", "short-news", "article-after-summary")
+COPIES = (
+    *("repost", "edited-repost", "near-copy", "excerpt"),
+    *("real-summary", "summary", "rewritten-summary", "crowd-summary"),
+)
 
 
 def rows(data: Path, name: str) -> list[dict[str, Any]]:
     with gzip.open(data / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
+
+
+def table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def print_table(header: Sequence[object], lines: Iterable[Sequence[object]]) -> None:

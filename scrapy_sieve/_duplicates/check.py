@@ -23,11 +23,11 @@ from . import verify
 from .batch import Batch
 from .decision import Decision, Recorder
 from .index.nomination import stored_keys, watch
-from .legacy import Verifier
 from .matcher import Comparisons, Matcher
 from .pages import Pages, latest_restore
 from .rules import Case, Options, Rules
 from .session import Session
+from .verify import Verifier
 
 MOST_ATTEMPTS = 12
 _WATCHED_ATTEMPTS = 9  # later ones do not look for candidates stored meanwhile, and the last compares nothing

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ..config import Config
 from ..verdict import Reason
 from .index.stages import Candidate
-from .legacy import Comparison
+from .verify import Comparison
 
 SCORE_NAMES = ("repost", "summary", "overlap", "stage1_distance", "stage2_distance")
 _LONGEST_EXCERPT = 0.6  # as a share of its source's length
@@ -45,10 +45,6 @@ class Match:
             candidate.id,
             comparison,
         )
-
-    @property
-    def evidence(self):  # TEMPORARY
-        return self.comparison and self.comparison.evidence
 
     def stage(self, config: Config) -> str | None:
         """Return the stage that finds the new text a copy, if any does."""

@@ -14,9 +14,8 @@ from .index.fingerprints import PRINT
 from .index.nomination import Nominator
 from .index.simhash import BITS, distances
 from .index.stages import Candidate, candidates, stage1_distances
-from .legacy import Comparison, Pair, Verifier
 from .match import Match
-from .verify import Document
+from .verify import Comparison, Document, Pair, Verifier
 
 _MOST_COMPARED = 2  # candidates per article
 _MARGIN = 0.35  # a candidate this much less alike than the best is not compared

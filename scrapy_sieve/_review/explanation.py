@@ -62,7 +62,7 @@ def _deciding(matches: Sequence[Match], verdict: Verdict, config: Config) -> Mat
     followed = [match for match in matches if verdict.follows and match.url == verdict.follows]
     return max(
         followed or matches,
-        key=lambda match: (max(match.repost, match.summary), match.evidence and match.evidence.overlap),
+        key=lambda match: (max(match.repost, match.summary), match.comparison and match.comparison.overlap),
         default=None,
     )
 

@@ -13,7 +13,7 @@ from .rejections import TOPIC_SCORE, numbers_of, topic_scores
 
 if TYPE_CHECKING:
     from .._duplicates.match import Match
-    from .._duplicates.verify import Evidence
+    from .._duplicates.verify import Comparison
     from .explanation import Explanation
 
 Decision = Mapping[str, Any]
@@ -51,12 +51,12 @@ def explanation_lines(explanation: "Explanation", config: Config) -> Iterator[st
         yield "With SIEVE_MARK_ONLY it is marked and delivered instead."
     screening = [*_listed("cut by cleaning", verdict.cut), *_scores(decision, without=SCORE_NAMES)]
     yield from _section("Before the duplicate check", screening)
-    if match and match.evidence:
+    if match and match.comparison:
         other = inert(match.url) or "an article with no URL"
-        yield from _section(f"Compared with {other}", _shared(match.evidence))
-        yield from _section("Stage 1: reposts and excerpts", _stage1(match, match.evidence, config))
-        yield from _section("Stage 2: summaries", _stage2(match, match.evidence, config))
-        yield from _section("What it adds", list(_added(match.evidence)) or ["nothing"])
+        yield from _section(f"Compared with {other}", _shared(match.comparison))
+        yield from _section("Stage 1: reposts and excerpts", _stage1(match, match.comparison, config))
+        yield from _section("Stage 2: summaries", _stage2(match, match.comparison, config))
+        yield from _section("What it adds", list(_added(match.comparison)) or ["nothing"])
     elif verdict.reason is Reason.NEW and not earlier:
         yield "No stored article resembles it."
     yield from _section("What would change the verdict", _remedies(explanation))
@@ -161,36 +161,32 @@ def _scores(decision: Decision, without: Sequence[str] = ()) -> Iterator[str]:
     yield from _listed("deciding words", [f"{word} {move:+g}" for word, move in words.items()])
 
 
-def _shared(pair: "Evidence") -> Iterator[str]:
-    if pair.old.document.title:
-        yield _row("headlined", inert(pair.old.document.title, 70))
-    yield _row("which begins", inert(pair.old.document.text, 70))
+def _shared(pair: "Comparison") -> Iterator[str]:
+    if pair.pair.old.title:
+        yield _row("headlined", inert(pair.pair.old.title, 70))
+    yield _row("which begins", inert(pair.pair.old.text, 70))
     yield _row("length", f"{pair.length_ratio:.0%} of the earlier text's")
     yield _row("copied wording", f"{pair.overlap:.0%}")
     yield _row("shared words", f"{pair.coverage:.0%} by weight, in any order")
 
 
-def _stage1(match: "Match", pair: "Evidence", config: Config) -> Iterator[str]:
-    from .._duplicates.verify import repost_objection, repost_score
-
+def _stage1(match: "Match", pair: "Comparison", config: Config) -> Iterator[str]:
     yield _measure("simhash distance", match.stage1_distance, "stage1_distance", config)
-    yield _measure("repost score", repost_score(pair), "repost_strictness", config)
+    yield _measure("repost score", pair.repost, "repost_strictness", config)
     if not config.duplicates_enabled:
         yield "Not run: SIEVE_DUPLICATES_ENABLED is False."
-    elif objection := repost_objection(pair):
+    elif objection := "most of its wording is its own" if pair.is_reworded else pair.objection:
         yield f"Not a repost at any threshold: {inert(objection)}."
     elif not match.for_stage1:
         yield "The pair does not reach this stage: the texts share too little, or many figures are new."
 
 
-def _stage2(match: "Match", pair: "Evidence", config: Config) -> Iterator[str]:
-    from .._duplicates.verify import summary_objection, summary_score
-
+def _stage2(match: "Match", pair: "Comparison", config: Config) -> Iterator[str]:
     yield _measure("simhash distance", match.stage2_distance, "stage2_distance", config)
-    yield _measure("summary score", summary_score(pair), "summary_strictness", config)
+    yield _measure("summary score", pair.summary, "summary_strictness", config)
     if not (config.duplicates_enabled and config.summaries_enabled):
         yield f"Not run: SIEVE_{'SUMMARIES' if config.duplicates_enabled else 'DUPLICATES'}_ENABLED is False."
-    elif objection := summary_objection(pair):
+    elif objection := pair.objection:
         yield f"Not a summary at any threshold: {inert(objection)}."
     elif not match.for_stage2:
         yield "The pair does not reach this stage: the text is too long, or shares too few keywords."
@@ -205,11 +201,10 @@ def _measure(label: str, value: float, setting: str, config: Config) -> str:
     return _row(label, f"{value:<7g}{relation} {setting_name(setting)} = {limit:g}")
 
 
-def _added(pair: "Evidence") -> Iterator[str]:
-    changes = [f"{old or '(nothing)'} → {new or '(nothing)'}" for _, old, new in pair.changes]
+def _added(pair: "Comparison") -> Iterator[str]:
+    facts = (edit for edit in pair.edits if edit.changes_a_fact)
+    changes = [" → ".join(span.quote() or "(nothing)" for span in (edit.old, edit.new)) for edit in facts]
     yield from _listed("changes", changes)
-    yield from _listed("names", pair.new_names)
-    yield from _listed("words", pair.new_words)
     yield from _sentences("sentence", pair.added)
 
 

@@ -180,13 +180,13 @@ def _trials(config: Config, articles: Sequence[Article]) -> Iterator[Trial]:
 
 
 def _as_copy(verdict: Verdict, match: Match, config: Config) -> Verdict:
-    assert match.evidence
+    assert match.comparison
     stronger = replace(match, summary=0) if match.repost >= match.summary else replace(match, repost=0)
     scores = stronger.scores(LOOSEST)
     for each in (REPOST, SUMMARY, *DISTANCES):
         if (limit := f"{each.name.removesuffix('_strictness')}_limit") in scores:
             scores[limit] = getattr(config, each.name)
-    earlier = match.evidence.old.document
+    earlier = match.comparison.pair.old
     return replace(
         verdict,
         reason=stronger.reason(LOOSEST) or Reason.REPOST,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace as replace_fields
 
 from .._dates import is_earlier, sort_seconds
-from .._duplicates.verify import Document, Verifier, repost_score
+from .._duplicates.verify import Document, Pair, Verifier
 from .._text.analysis import Analyser
 from ..config import Config
 from .pages import Page, ReadTexts
@@ -123,14 +123,12 @@ def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, ana
         Document(text, e.title or "", sort_seconds(e.published) if e.published else None, e.site)
         for text, (_, _, e) in zip(read_texts(sides), sides, strict=True)
     ]
-    verifier = Verifier(config, analyser)
-    passages = verifier.read(documents)
-    comparisons = map(verifier.compare, passages[::2], passages[1::2])
+    comparisons = iter(Verifier(config, analyser).compare([*map(Pair, documents[::2], documents[1::2])]))
     for timeline, place, sources in doubts:
         seconds, page = timeline[place]
         entry = replace_fields(page.entry, follows=None, followed_story=None, added=())
         compared = sorted(zip(sources, comparisons, strict=False), key=lambda each: -each[1].overlap)
-        copied = [s.entry for s, each in compared if repost_score(each) >= config.repost_strictness]
+        copied = [s.entry for s, each in compared if each.repost >= config.repost_strictness]
         if copied:
             entry = replace_fields(entry, matched_url=copied[0].url)
         elif followed := next(((s.entry, each) for s, each in compared if each.is_follow_up), None):

@@ -1,63 +1,44 @@
-"""The verifier: reads a nominated pair, and says whether the new text adds anything."""
+"""The verifier: reads nominated pairs, and says whether each new article adds anything."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from ..._text.analysis import Analyser
-from ..._text.arrays import Codes
 from ..._text.phrases import MustKeepWords
 from ...config import Config
-from .changes import Change
-from .decision import (
-    VERSION,
-    Evidence,
-    repost_objection,
-    repost_score,
-    summary_objection,
-    summary_score,
-)
-from .model import shipped_model
-from .passage import Document, Outline, Passage, passages
+from .comparison import Comparison, Context, PairBatch
+from .measures import MOST_PAIRS
+from .model import Model, shipped_model
+from .pairs import Document, Pair
 
-__all__ = [
-    "VERSION",
-    "Change",
-    "Document",
-    "Evidence",
-    "Outline",
-    "Passage",
-    "Verifier",
-    "repost_objection",
-    "repost_score",
-    "summary_objection",
-    "summary_score",
-]
+__all__ = ["VERSION", "Comparison", "Document", "Pair", "Verifier"]
+
+VERSION = 3
+"""Raise it when a pair's score changes, so that stores judge their drops anew."""
+
+_MOST_CHARACTERS = 100_000  # measured at a time, so that the arrays fit in a processor's cache
+_LEAST_SCORE = 0.1
 
 
 class Verifier:
-    """Turns articles into passages, and pairs of passages into evidence."""
-
-    def __init__(self, config: Config, analyser: Analyser) -> None:
-        self._analyser = analyser
+    def __init__(self, config: Config, analyser: Analyser, model: Model | None = None) -> None:
         words = (*config.must_keep_words, *config.watched_names)
-        self._must_keep = MustKeepWords(words) if words else None
+        least_score = min(_LEAST_SCORE, config.repost_strictness, config.summary_strictness)
+        must_keep = MustKeepWords(words) if words else None
+        self._context = Context(analyser, model or shipped_model(), must_keep, least_score)
 
-    def read(self, documents: Sequence[Document], outlines: Sequence[Outline | None] = ()) -> list[Passage]:
-        """An outline, where the text's words are already known, saves cutting it again."""
-        read = passages(self._analyser, documents)
-        for passage, outline in zip(read, outlines, strict=False):
-            if outline:
-                passage.outline = outline
-        return read
+    def compare(self, pairs: Sequence[Pair]) -> list[Comparison]:
+        """Compare each pair. The result is the same in any batch, and costs less in a large one."""
+        batches = self._batches([pair for pair in pairs if not pair.is_identical])
+        others = (Comparison(batch, number) for batch in batches for number in range(len(batch.pairs)))
+        return [
+            Comparison(PairBatch(self._context, [pair]), 0) if pair.is_identical else next(others)
+            for pair in pairs
+        ]
 
-    def compare(
-        self, new: Passage, old: Passage, recurring_clauses: Callable[[], Codes] | None = None
-    ) -> Evidence:
-        """`recurring_clauses` gives the sorted keys of the new text's clauses that many articles hold."""
-        return Evidence(new, old, shipped_model(), recurring_clauses, partial(self._adds_word, new, old))
-
-    def _adds_word(self, new: Passage, old: Passage) -> bool:
-        if not self._must_keep:
-            return False
-        texts = [f"{side.document.title}\n{side.document.text}" for side in (new, old)]
-        return self._must_keep.first_adds_any(self._analyser.units(texts))
+    def _batches(self, pairs: Sequence[Pair]) -> Iterator[PairBatch]:
+        first = size = 0
+        for end, (new, old, _) in enumerate(pairs, 1):
+            size += len(new.text) + len(old.text)
+            if end == len(pairs) or end - first == MOST_PAIRS or size >= _MOST_CHARACTERS:
+                yield PairBatch(self._context, pairs[first:end])
+                first, size = end, 0

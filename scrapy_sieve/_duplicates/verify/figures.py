@@ -2,15 +2,13 @@
 
 import math
 import re
-from functools import cache, lru_cache
+from bisect import bisect_left
+from functools import lru_cache
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from ..._text.arrays import FewHashes
-from ..._text.lexicon import hash_words
 from ..._text.wordlists import packaged_lines
-from .passage import Passage
 
 _WORDS = {
     word: float(value)
@@ -18,7 +16,7 @@ _WORDS = {
     for word in words
 }
 _SCALES = {word: value for word, value in _WORDS.items() if value >= 100 or word == "十"}
-MONTHS = {word for word in _WORDS if re.match("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", word)}
+_MONTHS = {word for word in _WORDS if re.match("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", word)}
 _HAN_DIGITS = "零〇一二两三四五六七八九"
 _HAN_SCALES = "十百千万亿"
 
@@ -41,12 +39,13 @@ _SECOND_PART = (
 )
 _IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:{_SECOND_PART})?|[ -]?{_SCALE}\b)?"
 _IN_HAN = (
-    rf"(?!零下)[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}"
+    rf"(?!零下|(?<=成).(?!\w))[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}"
     rf"(?:点[{_HAN_DIGITS}]{{1,4}}[万亿]?(?![十分]))?"
 )
-_IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?:(?: {_SCALE}){{1,2}}(?: {_COUNT} {_SCALE})?)?\b"
-_WITH_GLYPHS = re.compile(f"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})")
-_WITH_WORDS = re.compile(rf"{_IN_DIGITS}|\b{_IN_WORDS}")
+_IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?:(?: {_SCALE}){{1,2}}(?: {_COUNT} {_SCALE})?)?"
+_FIGURE = re.compile(
+    rf"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})" rf"|(?<![a-z]){_IN_WORDS}(?=(?:(?<=day)s)?\b)"
+)
 _PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
 _HEDGE_BEFORE = re.compile(
     r"(?:[约近逾超]|超过|不到|将近|大概|至少|about|around|roughly|nearly|almost|some|over|under|than|approximately"
@@ -60,74 +59,203 @@ UNITS = {
     word: {n for n, each in enumerate(_UNIT_LINES) if word in each} for word in set().union(*_UNIT_LINES)
 }
 """The units that each spelling may stand for."""
-FIGURE_WORDS = {"almost", "approximately", "nearly", "roughly", "将近", "大约", "左右", "超过"}
-"""Hedges, and words that a symbol may stand for. They are compared with their figure, and not as words."""
-FIGURE_WORDS |= {"minus", "percent", "pct", "零下", "百分之", "摄氏度"}
 _UNIT_AFTER = re.compile(rf"[多余]?[ -]?({_any_of(list(UNITS))})(?![a-z])")
-_CURRENCY = r"(?:(?<![a-z])(?:hk|[ac])\$|[$€£¥₩₽₹])"
+_CURRENCY = r"(?:(?<![a-z])(?:hk|nz|[acs])\$|[$€£¥₩₽₹])"
 _UNIT_BEFORE = re.compile(rf"({_CURRENCY}|(?<![a-z])(?:usd|eur|gbp|rmb|hkd)) ?-?$")
-UP, DOWN = "↑↗⇧⬆▲△📈🔺", "↓↘⇩⬇▼▽📉🔻"
+_UP, _DOWN = "↑↗⇧⬆▲△📈🔺", "↓↘⇩⬇▼▽📉🔻"
+SYMBOLS = "-–+<>≤≥$€£¥₩₽₹%‰(" + _UP + _DOWN
+"""The characters that are no words, and yet can change what a figure or a grade says."""
+QUALIFIER = re.compile(
+    rf"(?P<before>[^%‰](?=[^\w\n]?[0-9]))"
+    rf"|(?P<after>(?<=[0-9a-d])[-+%‰](?![a-z])|(?<=[0-9])[^-–(]|(?:(?<=\w)|(?<=\w[ %]))[{_UP}{_DOWN}%])"
+).match
+"""Whether such a symbol stands before or after the word that it bears on."""
 # A dash after a letter or another figure joins them, as in COVID-19 and 5℃-9℃.
 _RANGE = re.compile(r"(?:[a-z)]|[0-9][^0-9,;:|。 \n]{0,3}|[-–—])[-–][^0-9]?$|[↑↓]{2}$")
 _SIGN_BEFORE = re.compile(
-    rf"(?:([-–]|负|零下|minus |negative |[{DOWN}] ?)|(\+|[{UP}] ?|plus |正)|([<≤]=? ?)|([>≥]=? ?)"
+    rf"(?:([-–]|负|零下|minus |negative |[{_DOWN}] ?)|(\+|[{_UP}] ?|plus |正)|([<≤]=? ?)|([>≥]=? ?)"
     rf"|(\bby |[调降涨升增减跌]了)|(\bto |[调降涨升增减跌][至到]))(?:{_CURRENCY})?$"
 )
-_SIGN_AFTER = re.compile(rf"[^ 0-9]{{0,2}}?(?: [a-z]{{1,10}})? ?(?:([{DOWN}])|([{UP}]))(?! ?[0-9])")
+_SIGN_AFTER = re.compile(rf"[^ 0-9]{{0,2}}?(?: [a-z]{{1,10}})? ?(?:([{_DOWN}])|([{_UP}]))(?! ?[0-9])")
 _SIGNS = ("", "-", "+", "<", ">", "by", "to")  # by the group that matches
-LOSS = r"\((?=[$€£]?[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0.42)
-_IS_LOSS = re.compile(f"(?<={LOSS})|(?<={LOSS}[$€£])").match
-_HOUR = re.compile(r"[时点:]| ?p\.?m")
+_LOSS = r"\((?=[$€£]?[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0.42)
+_IS_LOSS = re.compile(f"(?<={_LOSS})|(?<={_LOSS}[$€£])").match
+_WEEKDAY = re.compile("(?:(?<=周)|(?<=星期))[一二三四五六]").match
+_DATE_PART = re.compile("[年月号]|日(?![元圆])| ?[ap]\\.?m|st|[nr]d|th")
+_PART_OF_FIGURE = re.compile(
+    r"\b(?:minus|about|some|an?|[acs]|us|hk|nz)\b|百分之|零下|大?约|[多余年时点分负]|\W"
+)
+_AFTERNOON = re.compile(
+    r"(?:(?<=[晚夜])|(?<=下午|晚上|晚间|夜间|夜里))[^点时:]{1,2}[点时:]|\w+(?::\d\d)? ?p\.?m"
+).match
+_OPPOSITES = ({"-", "+"}, {"<", ">"}, {"by", "to"})
+_SIGN_WORD = re.compile(r"(?:[\W负]|零下|minus|negative)+$")
+# An amount, a bracket, and at most some words for "which is about".
+_CONVERSION = re.compile(
+    r"[0-9][^0-9(),。\n]{0,24}\("
+    r"(?:[^0-9()]{0,10}[约合币元,]|(?:about|around|roughly|or) )?[a-z]{0,2}[$€£¥]?$"
+)
 
 
 class Figure(NamedTuple):
+    """A number, a month or a weekday at some place in a folded text."""
+
+    text: str
     start: int
     end: int
     spelling: str
+    value: float
+
+    def is_definite(self) -> bool:
+        """Return False for words that are often no figure at all: 一些, "one of", "may"."""
+        return self.spelling[0].isdigit() or self.spelling not in ("一", "one", "may", "first", "十", "零")
+
+    def is_amount(self) -> bool:
+        """Return whether it has a unit, and is no part of a date."""
+        return bool(self.units()) and not _DATE_PART.match(self.text, self.end)
+
+    def units(self) -> set[int]:
+        """Return what its currency or unit may be; nothing if it has none that is listed."""
+        found = _UNIT_BEFORE.search(self.text, max(0, self.start - 5), self.start)
+        found = found or _UNIT_AFTER.match(self.text, self.end)
+        return UNITS[found[1]] if found else set()
+
+    def sign(self) -> str:
+        """Return its sign or bound, or whether it is a step or a level, as a symbol, word or arrow says."""
+        before = self.before(12)
+        found = _SIGN_AFTER.match(self.text, self.end) or (
+            not _RANGE.search(before) and _SIGN_BEFORE.search(before)
+        )
+        return _SIGNS[found.lastindex or 0] if found else "-" if _IS_LOSS(self.text, self.start) else ""
+
+    def agrees(self, old: "Figure") -> bool:
+        """Return whether it has the old figure's value, respelt or rounded."""
+        if (
+            self.value == old.value
+            or old.value == self._other_reading()
+            or self.value == old._other_reading()
+        ):
+            return True
+        if not 0.7 * old.value < self.value < 1.3 * old.value:
+            return False
+        # "Over 65" needs no rounding, so "over 60" is another limit.
+        if self._rounds(old.value, hedged=self._is_hedged() and not (old.value < 100 and old._is_hedged())):
+            return True
+        # An exact figure after a plain round one is a new count, and so are more digits on the same scale.
+        was_rough = old._is_hedged() or old.spelling[-1] not in "0123456789" + self.spelling[-1]
+        return was_rough and old._rounds(self.value, hedged=False)
+
+    def contradicts(self, old: "Figure") -> bool:
+        """Return whether it has another value, unit or sign. A weekday contradicts no date."""
+        if (self.value < 0) != (old.value < 0):
+            return False
+        if self.has_other_unit(old):
+            return not (self.is_conversion() and old.is_conversion())
+        return not self.agrees(old) or self.has_other_sign(old)
+
+    def has_other_unit(self, old: "Figure") -> bool:
+        units, old_units = self.units(), old.units()
+        return bool(units and old_units) and units.isdisjoint(old_units)
+
+    def has_other_sign(self, old: "Figure") -> bool:
+        signs = {self.sign(), old.sign()}
+        if "-" not in signs or len(signs) == 1 or signs in _OPPOSITES:
+            return signs in _OPPOSITES
+        # "Fell 5%" may become "-5%", so a minus that comes or goes counts only after the same word.
+        leads = self.before(24), old.before(24)
+        is_other_dash = all(lead.endswith(tuple("-–—~")) for lead in leads)
+        return not is_other_dash and len({_SIGN_WORD.sub("", lead)[-2:] for lead in leads}) == 1
+
+    def is_conversion(self) -> bool:
+        """Return whether it stands in brackets after the real amount, in the unit of the outlet's readers."""
+        found = _CONVERSION.search(self.before(36))
+        main = found and figures(self.text, max(0, self.start - len(found[0]) - 12), self.start)
+        return bool(main and self.has_other_unit(main[-1]))
+
+    def before(self, characters: int) -> str:
+        return self.text[max(0, self.start - characters) : self.start]
+
+    def _other_reading(self) -> float | None:
+        """Return what else it may stand for: 150m may be metres, 三成 is 30%, and 晚上10点 is 22时."""
+        if self.spelling[-1] in "mk" and self.spelling[0].isdigit():
+            return self.value / _SCALES[self.spelling[-1]]
+        if self.text.startswith("成", self.end):
+            return 10 * self.value + _WORDS.get(self.text[self.end + 1 : self.end + 2], 0)
+        return self.value + 12 if self.value < 12 and _AFTERNOON(self.text, self.start) else None
+
+    def _is_hedged(self) -> bool:
+        is_inside = "多" in self.spelling or "余" in self.spelling
+        return bool(
+            is_inside or _HEDGE_BEFORE.search(self.before(16)) or _HEDGE_AFTER.match(self.text, self.end)
+        )
+
+    def _rounds(self, exact: float, *, hedged: bool) -> bool:
+        """Return whether it is `exact`, rounded. With no word such as "about", it must be plainly so."""
+        step, error = _last_place(self.value), abs(self.value - exact)
+        if step <= _last_place(exact):
+            return False
+        if hedged:
+            return error < step
+        is_scaled = not self.spelling[-1].isdigit() and self.value >= 1000
+        is_year = 1900 < self.value < 2100 and self.spelling.isdigit()
+        if is_year or not (self.value >= 1000 or step >= 1 > _last_place(exact) or step < 1):
+            return False
+        return error <= 0.04 * exact and error < (step if is_scaled else step / 2)
 
 
-def figures(text: str, start: int, end: int, *, with_glyphs: bool) -> list[Figure]:
-    """The figures of a folded text. Months and weekdays count, so that dates compare."""
-    pattern = _WITH_GLYPHS if with_glyphs else _WITH_WORDS
-    return [Figure(*match.span(), match[0]) for match in pattern.finditer(text, start, end)]
+class FigureIndex:
+    """All the figures of a folded text, by value."""
+
+    def __init__(self, text: str) -> None:
+        self._figures = sorted(figures(text), key=attrgetter("value"))
+
+    def agreeing(self, figure: Figure) -> list[Figure]:
+        """Return those that a figure agrees with, or the closest few if there are many."""
+        middle = bisect_left(self._figures, figure.value, key=attrgetter("value"))
+        return list(filter(figure.agrees, self._figures[max(0, middle - 2) : middle + 8]))
 
 
-class Numerals:
-    """Which units of a passage are digits or words for numbers. Only there need a figure be looked for."""
-
-    def __init__(self, passage: Passage, *, with_glyphs: bool) -> None:
-        self._text, self._starts, self._ends = passage.text, passage.starts, passage.ends
-        self._match = (_WITH_GLYPHS if with_glyphs else _WITH_WORDS).match
-        is_listed = _numerals(with_glyphs).holds(passage.spellings)
-        self._marks = (is_listed | passage.digits).tobytes()
-
-    def any_in(self, start: int, end: int) -> bool:
-        return bool(self._marks.find(1, max(0, start), end) >= 0)
-
-    def figures(self, start: int, end: int) -> list[Figure]:
-        """The figures in some units."""
-        text, starts, ends, find = self._text, self._starts, self._ends, self._marks.find
-        found, at, unit = [], 0, start - 1
-        while (unit := find(1, unit + 1, end)) >= 0:
-            at = max(at, starts[unit])
-            # A run of digits such as 2024.5.1 holds several.
-            while at < ends[unit] and (match := self._match(text, at + (text[at] in ",."), ends[end - 1])):
-                first, at = match.span()
-                found.append(Figure(first, at, match[0]))
-        return found
+def figures(text: str, start: int = 0, end: int | None = None) -> list[Figure]:
+    """Return the figures in part of a folded text. Months and weekdays count, so that dates compare."""
+    found = _FIGURE.finditer(text, start, len(text) if end is None else end)
+    return [
+        Figure(text, *match.span(), match[0], _value(match[0]) * (-1 if _WEEKDAY(text, match.start()) else 1))
+        for match in found
+    ]
 
 
-@cache
-def _numerals(with_glyphs: bool) -> FewHashes:
-    return FewHashes(hash_words([word for word in _WORDS if word.isascii() != with_glyphs]))
+def beside_figures(text: str, start: int, end: int, found: list[Figure]) -> str:
+    """Return the words in part of a text that are no part of its figures, their units or their hedges."""
+    pieces = []
+    for figure in found:
+        unit = _UNIT_AFTER.match(text, figure.end)
+        pieces.append(text[start : min(end, figure.start)])
+        start = max(start, unit.end() if unit else figure.end)
+    return _PART_OF_FIGURE.sub("", " ".join([*pieces, text[start:end]]))
+
+
+def changed_figures(ours: list[Figure], theirs: list[Figure]) -> list[tuple[Figure, Figure]]:
+    """Return each figure with the one it contradicts, among those that stand at one place in two texts."""
+    if len(ours) == len(theirs):
+        # A month's name may stand before or after its day.
+        ours, theirs = (
+            sorted(each, key=lambda figure: figure.spelling not in _MONTHS) for each in (ours, theirs)
+        )
+        pairs = list(zip(ours, theirs, strict=True))
+    else:
+        # One text gives more of a date or a list, so only what the other lacks can be a change.
+        came = [new for new in ours if not any(new.agrees(old) for old in theirs)]
+        went = [old for old in theirs if not any(new.agrees(old) for new in ours)]
+        pairs = list(zip(came, went, strict=False))
+    return [(new, old) for new, old in pairs if new.contradicts(old)]
 
 
 @lru_cache(maxsize=1 << 16)
-def value(spelling: str) -> float:
+def _value(spelling: str) -> float:
     whole, _, decimals = spelling.replace(",", "").partition("点")
     if decimals:
         digits = "".join(str(int(_WORDS[digit])) for digit in decimals if digit in _HAN_DIGITS)
-        return round((value(whole) + float(f"0.{digits}")) * _SCALES.get(decimals[-1], 1), 9)
+        return round((_value(whole) + float(f"0.{digits}")) * _SCALES.get(decimals[-1], 1), 9)
     if len(whole) > 2 and not whole.strip(_HAN_DIGITS):  # 二〇二三
         return float("".join(str(int(_WORDS[digit])) for digit in whole))
     terms: list[float] = []
@@ -148,80 +276,8 @@ def value(spelling: str) -> float:
     return round(sum(terms), 9)
 
 
-def units_of(figure: Figure, text: str) -> set[int]:
-    """What its currency or unit may be. Empty if it has none that is known."""
-    found = _UNIT_BEFORE.search(text, max(0, figure.start - 5), figure.start)
-    found = found or _UNIT_AFTER.match(text, figure.end)
-    return UNITS[found[1]] if found else set()
-
-
-def are_apart(units: set[int], old_units: set[int]) -> bool:
-    return bool(units and old_units) and units.isdisjoint(old_units)
-
-
-def sign_of(figure: Figure, text: str) -> str:
-    """Its sign or bound, or whether it is a step or a level, as a symbol, a word or an arrow says."""
-    before = text[max(0, figure.start - 12) : figure.start]
-    found = _SIGN_AFTER.match(text, figure.end) or (not _RANGE.search(before) and _SIGN_BEFORE.search(before))
-    return _SIGNS[found.lastindex or 0] if found else "-" if _IS_LOSS(text, figure.start) else ""
-
-
-def readings(figure: Figure, text: str) -> list[float]:
-    """The figure's value, then others that it may stand for: 150m may be metres, and 10点 may be 22时."""
-    amount = value(figure.spelling)
-    if figure.spelling[-1] in "mk" and figure.spelling[0].isdigit():
-        return [amount, amount / _SCALES[figure.spelling[-1]]]
-    if text.startswith("成", figure.end):
-        return [amount, 10 * amount]
-    if amount <= 24 and _HOUR.match(text, figure.end):
-        return [amount, amount + 12 if amount < 12 else amount - 12]
-    return [amount]
-
-
-def agrees(new: Figure, new_text: str, old: Figure, old_text: str) -> bool:
-    """Whether the new figure is the old one, respelt or rounded."""
-    amount, old_amount = value(new.spelling), value(old.spelling)
-    if (
-        amount == old_amount
-        or value(old.spelling) in readings(new, new_text)
-        or amount in readings(old, old_text)
-    ):
-        return True
-    if not 0.7 * old_amount < amount < 1.3 * old_amount:
-        return False
-    # "Over 65" needs no rounding, so "over 60" is another limit.
-    is_rough = _is_hedged(new, new_text) and not (old_amount < 100 and _is_hedged(old, old_text))
-    if _rounds(new, new_text, old_amount, is_rough):
-        return True
-    # An exact figure after a plain round one is a new count, and so are more digits on the same scale.
-    was_rough = _is_hedged(old, old_text) or old.spelling[-1] not in "0123456789" + new.spelling[-1]
-    return was_rough and _rounds(old, old_text, amount, False)
-
-
-def _rounds(figure: Figure, text: str, exact: float, hedged: bool) -> bool:
-    """Without a word such as "about", only a close figure with an obvious last place counts as rounded."""
-    amount = value(figure.spelling)
-    step, error = _last_place(amount), abs(amount - exact)
-    if step <= _last_place(exact):
-        return False
-    if hedged:
-        return error < step
-    is_scaled = not figure.spelling[-1].isdigit() and amount >= 1000
-    is_year = 1900 < amount < 2100 and figure.spelling.isdigit()
-    if is_year or not (is_scaled or amount >= 1000 or step >= 1 > _last_place(exact) or step < 1):
-        return False
-    return error <= 0.04 * exact and error < (step if is_scaled else step / 2)
-
-
 @lru_cache(maxsize=1 << 16)
 def _last_place(amount: float) -> float:
     """The place of the last digit that is not zero: 100 for 1,200."""
     digits, _, exponent = f"{amount:.12e}".partition("e")
     return math.pow(10, int(exponent) - len(digits.rstrip("0")) + 2)
-
-
-def _is_hedged(figure: Figure, text: str) -> bool:
-    before = _HEDGE_BEFORE.search(text, max(0, figure.start - 16), figure.start)
-    return bool(
-        before or _HEDGE_AFTER.match(text, figure.end) or "多" in figure.spelling or "余" in figure.spelling
-    )

@@ -1,148 +1,431 @@
-"""The measures of a pair that the model weighs."""
+"""Measures several pairs at once, for the model: a row for each pair, and for each sentence it may add.
 
-import math
-import re
-from typing import Any
+No measure depends on the other pairs. Words are matched within their pair, and sums are of whole numbers.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..._text.arrays import members
-from .comparison import SHORTEST_SENTENCE, Comparison, share
-from .passage import SENTENCE_BREAK, Passage
+from ..._text.analysis import Analyser, Words
+from ..._text.arrays import (
+    Flags,
+    Hashes,
+    Positions,
+    bounds_of,
+    constant,
+    mix,
+    owners,
+    ranges,
+    run_bounds,
+    steps,
+)
+from ..._text.bylines import without_further_reading
+from ..._text.folding import DIGIT, GLYPH, LETTER
+from ..._text.lexicon import RARE_WEIGHT, TAG_NUMBER
+from ..index.fingerprints import Clauses
+from .pairs import Pair
+from .sentences import sentence_bounds
 
-UNKNOWN = {"title_novelty": -1.0, "hours": 6.0, "own_byline": 0.0}
-"""What stands in for a measure that cannot be taken: a value outside its range, or the usual one."""
-_QUOTATION = re.compile(r'[“「][^”」]{10,300}|"(?=\w)[^"]{10,600}')
-_BYLINE = re.compile(r"reporting by \w+|writing by \w+")
-_OWN = 0.6  # the uncopied share at which a sentence is the new text's own
-_LEAST_ADDED = 0.4  # the uncopied share at which a sentence may bring news
-_OPENING = 150  # in size
-_MOST_VALUED = 12  # figures; where more are new, a respelt one among them changes nothing
+MOST_PAIRS = 32  # at a time
+TERM_BITS = 17
+# A key is the pair's number in 5 bits, a hash in 32, and a place in 27.
+_PAIR_SHIFT, _HASH_SHIFT, _PLACE_BITS, _PLACE_MASK = map(constant, (59, 32, 27, (1 << 27) - 1))
+_TERM_SHIFT, _SALT = constant(64 - TERM_BITS), constant(0x9E3779B97F4A7C15)
+_NAME_TAGS = np.isin(np.arange(256), [TAG_NUMBER[tag] for tag in ("nr", "nrt", "nrfg", "ns", "nt", "nz")])
+_WHOLE = 4 * RARE_WEIGHT  # the weight of a rare word, which can be missing by quarters
+_LEAD = 50  # words
+_ROOT = 5  # letters
+_MOST_USES = 6  # of a word in the old text, when looking for a sentence's counterpart
+_USUAL_HOURS = 6
+_RAREST_TERM = 120  # in weight
+
+Columns = dict[str, NDArray[Any]]
 
 
-def measures(pair: Comparison) -> dict[str, float]:
-    return {**_shared(pair), **_added(pair), **_imprint(pair)}
+class Terms(NamedTuple):
+    """Rows of the model's word table. Sentence n has rows[bounds[n] : bounds[n + 1]]."""
+
+    rows: Positions
+    bounds: Positions
 
 
-def _shared(pair: Comparison) -> dict[str, float]:
-    new, old = pair.new, pair.old
-    opening = _OPENING if new.is_mostly_glyphs else _OPENING // 2
-    theirs = _terms(old, new)
-    old_weights = old.unit_weights[: len(theirs)].astype(float)
-    recalled = old_weights * members(theirs, _terms(new, new))
-    weights = new.unit_weights.astype(float)
-    return {
-        "glyphs": new.is_mostly_glyphs,
-        "size": pair.story_size,
-        "weight": pair.story_weight,
-        "old_size": old.size,
-        "length_ratio": pair.length_ratio,
-        "overlap": pair.overlap,
-        "containment": pair.containment,
-        "old_overlap": pair.old_overlap,
-        "run_length": pair.overlap * new.size / max(1, len(pair.blocks)),
-        "unit_coverage": share(weights @ pair.found_units, weights.sum()),
-        "recall": share(recalled.sum(), old_weights.sum()),
-        "opening_recall": share(recalled[:opening].sum(), old_weights[:opening].sum()),
-        "lead_recall": share(recalled[: opening // 3].sum(), old_weights[: opening // 3].sum()),
+class Measures(NamedTuple):
+    pairs: Columns
+    sentences: Columns
+    """Of the new texts' sentences and headlines that are not wholly copied."""
+    bounds: Positions
+    """Pair n has sentences bounds[n] to bounds[n + 1]."""
+    terms: Terms
+    """For the words that each sentence does not copy."""
+    starts: Positions
+    """Each sentence's first word."""
+    words: Words
+    """The headline and body of each old article, then of each new one."""
+
+    def of_pair(self, number: int) -> dict[str, float]:
+        return {name: column.item(number) for name, column in self.pairs.items()}
+
+
+class _Groups(NamedTuple):
+    """Places sorted by pair and hash. Those of a group are in order, so the old article's come first."""
+
+    places: Positions
+    bounds: Positions
+
+    @classmethod
+    def of(cls, hashes: Hashes, pairs: Positions, places: Positions) -> "_Groups":
+        keys = (
+            pairs.view(np.uint64) << _PAIR_SHIFT
+            | hashes >> _HASH_SHIFT << _PLACE_BITS
+            | places.view(np.uint64)
+        )
+        keys.sort()
+        return cls((keys & _PLACE_MASK).view(np.intp), run_bounds(keys >> _PLACE_BITS))
+
+    def shared(self, first_new: int, size: int) -> Flags:
+        """By place: whether its group has places on both sides."""
+        places, bounds = self
+        both = (places[bounds[:-1]] < first_new) & (places[bounds[1:] - 1] >= first_new)
+        flags = np.zeros(size, bool)
+        flags[places] = both.repeat(steps(bounds))
+        return flags
+
+
+class _Texts:
+    """The old articles and then the new ones, end to end. The arrays hold one value a word."""
+
+    def __init__(self, words: Words) -> None:
+        self.words, self.count = words, len(words) // 4
+        self.size, self.first_new = len(words.starts), int(words.bounds[2 * self.count])
+        self.old, self.new = slice(self.first_new), slice(self.first_new, None)
+        self.places, self.text = np.arange(self.size), owners(words.bounds)
+        self.pair = (np.arange(len(words)) // 2 % self.count).repeat(steps(words.bounds))
+        self.kinds = words.folded.kinds[words.starts]
+        self.is_figure = self.kinds == DIGIT
+        self.quarter = np.minimum(words.weights, RARE_WEIGHT).astype(np.int32)
+        self.quarter[self.is_figure] = RARE_WEIGHT // 2
+        self.weight = 4 * self.quarter
+        self.in_headline = self.text & 1 == 0
+        self.in_lead = (self.places - words.bounds[self.text] < _LEAD) & ~self.in_headline
+
+        self.sentences, self.has_full_stop = sentence_bounds(words)
+        self.sentence = owners(self.sentences)
+        capitals = words.folded.capitals[words.starts] & ~self.in_headline
+        capitals[self.sentences[:-1]] = False
+        self.is_name = capitals | _NAME_TAGS[words.tags]
+
+        bigrams = mix(words.stems[:-1] * _SALT + words.stems[1:])
+        self.in_phrase = self._in_shared_run(bigrams, 2)
+        self.copied = self._in_shared_run(mix(bigrams[:-2] * _SALT + mix(bigrams[2:])), 4)
+        self._match_words()
+
+    def _in_shared_run(self, hashes: Hashes, length: int) -> Flags:
+        """Whether each word is among so many in a row that the other article has too."""
+        whole = (self.text[: len(hashes)] == self.text[length - 1 :]).nonzero()[0]
+        starts = _Groups.of(hashes[whole], self.pair[whole], whole).shared(self.first_new, self.size)
+        flags = starts.copy()
+        for offset in range(1, length):
+            flags[offset:] |= starts[:-offset]
+        return flags
+
+    def _match_words(self) -> None:
+        self.uses, bounds = _Groups.of(self.words.stems, self.pair, self.places)
+        group = np.empty(self.size, np.intp)
+        group[self.uses] = owners(bounds)
+        old_uses, sizes = steps(bounds_of(self.uses < self.first_new)[bounds]), steps(bounds)
+        self.first_use, self.old_uses, self.new_uses = (
+            bounds[group],
+            old_uses[group],
+            (sizes - old_uses)[group],
+        )
+        self.found = (self.old_uses > 0) & (self.new_uses > 0)
+        self.first_new_use = self.uses.take(self.first_use + self.old_uses, mode="clip")
+
+    def missing_quarters(self) -> NDArray[np.int32]:
+        """How much of each new word the old article lacks. It may be cut otherwise, derived or rounded."""
+        words, folded = self.words, self.words.folded
+        asked = self.first_new + (~(self.found | self.is_figure)[self.new]).nonzero()[0]
+        # Two characters at either end stand for a Chinese word, and the first five for any other.
+        couples = (folded.kinds[: folded.bounds[2 * self.count]] == GLYPH).nonzero()[0]
+        roots = ((self.kinds == LETTER) & (words.ends - words.starts >= _ROOT))[self.old].nonzero()[0]
+        starts, ends, is_spelt = words.starts[asked], words.ends[asked], self.kinds[asked] == LETTER
+        lengths = np.where(is_spelt, np.minimum(ends - starts, _ROOT), 2)
+        tails = np.where(is_spelt, starts, np.maximum(starts, ends - 2))
+        firsts = np.concatenate((couples, words.starts[roots], starts, tails))
+        lasts = np.concatenate((couples + 2, words.starts[roots] + _ROOT, starts + lengths, tails + lengths))
+        couple_pairs = (folded.bounds[2 : 2 * self.count + 1 : 2]).searchsorted(couples, "right")
+        pairs = np.concatenate((couple_pairs, self.pair[roots], self.pair[asked], self.pair[asked]))
+        known = len(couples) + len(roots)
+        groups = _Groups.of(folded.hash_spans(firsts, lasts), pairs, np.arange(len(pairs)))
+        head, tail = groups.shared(known, len(pairs))[known:].reshape(2, -1)
+        missing: NDArray[np.int32] = 4 * (~self.found).astype(np.int32)
+        missing[asked] -= 2 * (head | tail) + (head & tail)
+        missing[self._rounded_figures()] = 1
+        return missing[self.new]
+
+    def _rounded_figures(self) -> list[int]:
+        """The new figures whose digits are those of one that only the old article has, rounded or not."""
+        places, text = (self.is_figure & ~self.found).nonzero()[0], self.words.folded.text
+        columns = places, self.pair[places], self.words.starts[places], self.words.ends[places]
+        known, rounded = set(), []
+        for place, pair, start, end in zip(*(column.tolist() for column in columns), strict=True):
+            digits = text[start:end].replace(",", "").replace(".", "").strip("0")
+            if place >= self.first_new:
+                rounded += [place] * ((pair, digits) in known)
+            elif digits.isdecimal():
+                known.add((pair, digits))
+                leading = int(digits[:3].ljust(3, "0"))
+                # One digit stands for many figures, so it must be close.
+                nearest = [
+                    each
+                    for each in (round(leading, -1), round(leading, -2))
+                    if abs(each / leading - 1) < 0.04
+                ]
+                known.update((pair, str(each).rstrip("0")) for each in nearest)
+        return rounded
+
+    def counterparts(self, sentences: Positions) -> tuple[Positions, Positions]:
+        """For some new sentences: the old one that has most of its weight, or else -1, and that weight."""
+        lengths = steps(self.sentences)[sentences]
+        words, asker = ranges(self.sentences[sentences], lengths), np.arange(len(sentences)).repeat(lengths)
+        counts = np.minimum(self.old_uses[words], _MOST_USES) * (self.weight[words] > 0)
+        holders = self.sentence[self.uses[ranges(self.first_use[words], counts)]]
+        once = run_bounds(words.repeat(counts) << 27 | holders)[:-1]
+        votes = (asker.repeat(counts) << 35 | holders << 8 | self.quarter[words].repeat(counts))[once]
+        votes.sort()
+        firsts = run_bounds(votes >> 8)
+        sums, votes = steps(bounds_of(votes & 255)[firsts]), votes[firsts[:-1]]
+        best = np.zeros(len(sentences), np.intp)
+        np.maximum.at(best, votes >> 35, sums << 27 | ~votes >> 8 & (1 << 27) - 1)
+        return np.where(best, ~best & (1 << 27) - 1, -1), 4 * (best >> 27)
+
+    def terms(self, starts: Positions, lengths: Positions) -> Terms:
+        """Four for each uncopied word of some sentences: its stem, its form, its phrase and its shape."""
+        words, folded, places = self.words, self.words.folded, ranges(starts, lengths)
+        uncopied = (~self.copied[places]).nonzero()[0]
+        places = places[uncopied]
+        # Which figure or rare name it is says nothing about the kind of sentence.
+        is_foreign = ~(words.known | self.is_name) & (self.kinds == LETTER)
+        is_plain = (~self.is_figure & (words.weights <= _RAREST_TERM)) | is_foreign
+        stems = np.append(np.where(is_plain, words.stems, self.kinds), np.uint64(0))
+        goes_on, ends = places + 1 < self.sentences[self.sentence[places] + 1], words.ends[places]
+        mark = folded.codes[ends] * (folded.kinds[ends] < GLYPH)
+        keys = np.empty((len(places), 4), np.uint64)
+        keys[:, 0] = own = stems[places]
+        keys[:, 1] = np.where(is_plain[places], words.spellings[places], own) + self.found[places] + 8
+        keys[:, 2] = own * _SALT + stems[places + 1] * goes_on
+        keys[:, 3] = mark << 16 | words.tags[places].astype(np.uint32) + 1 << 8 | self.is_name[places]
+        rows = (mix(keys.ravel() * _SALT) >> _TERM_SHIFT).view(np.intp)
+        return Terms(rows, 4 * uncopied.searchsorted(bounds_of(lengths)))
+
+    def is_boilerplate(self, pairs: Sequence[Pair]) -> Flags:
+        """By word of the new articles."""
+        if not any(len(pair.boilerplate) for pair in pairs):
+            return np.zeros(self.size - self.first_new, bool)
+        bounds, keys = Clauses.of(self.words)
+        listed = np.concatenate([pair.boilerplate.astype(np.intp) | n << 32 for n, pair in enumerate(pairs)])
+        asked = self.pair.take(bounds[:-1], mode="clip") << 32 | keys
+        flags: Flags = listed.take(listed.searchsorted(asked), mode="clip") == asked
+        return flags.repeat(steps(bounds))[self.new]
+
+
+def measure(analyser: Analyser, pairs: Sequence[Pair]) -> Measures:
+    """Measure from one to MOST_PAIRS pairs."""
+    documents = [*(pair.old for pair in pairs), *(pair.new for pair in pairs)]
+    parts = [part for each in documents for part in (each.title, without_further_reading(each.text))]
+    texts = _Texts(analyser.words(parts))
+    words, count = texts.words, len(pairs)
+    firsts = texts.sentences.searchsorted(words.bounds)
+    old_firsts, first_new = firsts[: 2 * count + 1], firsts[2 * count]
+    new_firsts = firsts[2 * count :] - first_new
+
+    old = _sums(_old_words(texts), texts.sentences[: first_new + 1])
+    new = _sums(_new_words(texts, pairs), texts.sentences[first_new:] - texts.first_new)
+    by_pair = _pair_columns(_totals(new, new_firsts), _totals(old, old_firsts)) | _imprints(pairs)
+
+    own = (new["copied"] < new["words"]).nonzero()[0]
+    numbers = first_new + own
+    starts, ends = texts.sentences[numbers], texts.sentences[numbers + 1]
+    counterparts, shared = texts.counterparts(numbers)
+    text, pair = texts.text[starts], texts.pair[starts]
+    body, end = new_firsts[2 * pair + 1], new_firsts[2 * pair + 2]
+    copied_before = bounds_of(new["copied"])
+    theirs = {
+        name: np.append(old[name], 0)[counterparts] for name in ("words", "weight", "copied", "unphrased")
     }
-
-
-def _added(pair: Comparison) -> dict[str, Any]:
-    """Each sentence counts as far as it is likely to be story."""
-    new, each = pair.new, pair.sentences
-    gain, novel_share = each.novelty * each.own_story, each.novelty / np.maximum(each.weight, 0.1)
-    is_own = each.uncopied > _OWN
-    own = each.own_story * is_own
-    turns, turn_gain = own * each.turn, gain * each.turn
-    news = each.news * (each.uncopied >= _LEAST_ADDED) * np.minimum(1, 2 * each.own_story)
-    inline = each.story * ~is_own
-    lead = int(((each.story > 0.5) & (each.size >= 2 * SHORTEST_SENTENCE)).argmax())
-    inserted = pair.has_insertion
-    copied = (inline > 0.5).nonzero()[0].tolist() or [len(gain)]
-    words = _terms(new, new).take(new.word_bounds[:-1][pair.novel], mode="clip").tolist()
-    figures = _new_figures(pair)
-    places = new.sentences.searchsorted(figures, "right") - 1
-    credence = np.maximum(each.own_story, inline).take(places)
-    return {
-        "novelty": (novelty := gain.sum()),
-        "plain_novelty": each.novelty @ new.stopped_sentences,
-        "novel_share": share(novelty, pair.story_weight),
-        "most_novelty": gain.max(),
-        "unsupported": gain @ (novel_share > 0.35),
-        "foreign": gain @ (novel_share > 0.55),
-        "uncopied": each.size * each.uncopied @ each.own_story,
-        "surest_story": (own * np.minimum(1, 0.5 + each.novelty)).max(),
-        "surest_turn": turns.max(),
-        "turns": turns.sum(),
-        "turn_novelty": turn_gain.sum(),
-        "most_turn_novelty": turn_gain.max(),
-        "surest_news": news.max(),
-        "news": news.sum(),
-        "sure_news": news @ news,
-        "news_novelty": news @ each.novelty,
-        "most_news_novelty": (news * each.novelty).max(),
-        "inserted_turn": (inserted * each.own_story * each.turn).max(),
-        "inserted_story": (inserted * own * new.stopped_sentences).max(),
-        "inline_turn": (inline * each.own_story * each.turn).max(),
-        "fresh": each.fresh @ each.own_story / math.sqrt(1 + np.count_nonzero(pair.novel_units)),
-        "names": each.names @ each.own_story,
-        "lead_novelty": gain[lead],
-        "lead_novel_share": novel_share[lead],
-        "lead_uncopied": each.uncopied[lead],
-        "lead_turn": each.turn[lead] * each.own_story[lead],
-        "longest_insertion": max(
-            (end - start for start, end in pair.gaps if _is_inline(new, start, end)), default=0
-        ),
-        "novelty_before": gain[: copied[0]].sum(),
-        "novelty_after": gain[copied[-1] :].sum(),
-        "quoted": _quoted(pair),
-        "repeated_words": len(words) - len(set(words)),
-        "figures": credence.sum(),
-        "known_figures": min(_MOST_VALUED, int(np.count_nonzero(new.digits))) * (not figures),
-        "plain_figures": len(figures),
-        "opening_figures": credence @ (places <= lead + 1),
+    by_sentence = _sentence_columns({name: column[own] for name, column in new.items()}, theirs, shared) | {
+        "is_headline": text & 1 == 0,
+        "has_full_stop": texts.has_full_stop[numbers],
+        "sentences_before": np.maximum(0, own - body),
+        "sentences_after": end - own - 1,
+        "copied_before": np.maximum(0, copied_before[own] - copied_before[body]),
+        "copied_after": copied_before[end] - copied_before[own + 1],
+        "counterpart_place": np.maximum(0, counterparts + 1 - old_firsts[2 * pair + 1]),
+        "pair_overlap": by_pair["overlap"][pair],
+        "pair_words": by_pair["words"][pair],
     }
+    bounds = own.searchsorted(new_firsts[::2])
+    return Measures(by_pair, by_sentence, bounds, texts.terms(starts, ends - starts), starts, words)
 
 
-def _is_inline(new: Passage, start: int, end: int) -> bool:
-    return bool(max(new.breaks.data[start : end + 1]) < SENTENCE_BREAK)
-
-
-def _quoted(pair: Comparison) -> int:
-    """The most uncopied units in one quotation. Only someone's own reporting brings a new one."""
-    new = pair.new
-    spans = (
-        (new.unit_at(found.start()), new.unit_at(found.end())) for found in _QUOTATION.finditer(new.text)
+def _new_words(texts: _Texts, pairs: Sequence[Pair]) -> Columns:
+    """What is added up over each new sentence."""
+    new = texts.new
+    weight, found, copied, is_figure = (
+        texts.weight[new],
+        texts.found[new],
+        texts.copied[new],
+        texts.is_figure[new],
     )
-    marks = pair.copied.tobytes()
-    return max((marks.count(0, *span) for span in spans), default=0)
+    missing, boilerplate = texts.missing_quarters(), texts.is_boilerplate(pairs)
+    novelty = texts.quarter[new] * missing
+    is_repeated = texts.new_uses[new] > 1
+    in_headline = texts.in_headline[texts.first_new_use[new]] & is_repeated
+    # A word or two between copied ones have taken the place of others, or were slipped in.
+    beside = np.zeros(texts.size + 4, bool)
+    beside[2:-2] = texts.in_phrase
+    sentence = np.concatenate(([-1, -1], texts.sentence, [-1, -1]))
+    left, right = (
+        (beside[near] & (sentence[near] == texts.sentence))
+        | (beside[far] & (sentence[far] == texts.sentence))
+        for near, far in ((slice(1, -3), slice(-4)), (slice(3, -1), slice(4, None)))
+    )
+    is_inserted = (left & right & ~texts.in_phrase)[new]
+    return {
+        "weight": weight,
+        "novelty": novelty,
+        "novel_names": novelty * texts.is_name[new],
+        "novel_verbs": novelty * (texts.words.tags[new] == TAG_NUMBER["v"]),
+        "novel_repeated": novelty * is_repeated,
+        "novel_in_headline": novelty * in_headline,
+        "novel_in_lead": novelty * texts.in_lead[new],
+        "novel_figures": missing * is_figure * RARE_WEIGHT,
+        "inserted": weight * is_inserted,
+        "novel_inserted": novelty * is_inserted,
+        "in_phrase": weight * texts.in_phrase[new],
+        "uncopied": weight * ~copied,
+        "in_headline": weight * in_headline,
+        "in_lead": weight * texts.in_lead[new],
+        "in_old_opening": weight
+        * (found & (texts.in_lead | texts.in_headline)[texts.uses[texts.first_use[new]]]),
+        "copied_story": weight * (copied & ~boilerplate),
+        "copied": copied,
+        "boilerplate": boilerplate,
+        "figures": is_figure,
+        "other_figures": is_figure & ~found,
+        "names": texts.is_name[new],
+        "stop_words": weight == 0,
+        "glyphs": texts.kinds[new] == GLYPH,
+        "unknown": ~(texts.words.known[new] | is_figure),
+    }
 
 
-def _new_figures(pair: Comparison) -> list[int]:
-    """The units of the figures in digits that the old text lacks, however it spells them."""
-    units: list[int] = (pair.new.digits & ~(pair.found_units | pair.asides)).nonzero()[0].tolist()
-    return units if len(units) > _MOST_VALUED else [unit for unit in units if not pair.figures.is_known(unit)]
+def _old_words(texts: _Texts) -> Columns:
+    """What is added up over each old sentence."""
+    old = texts.old
+    weight, found, in_lead = texts.weight[old], texts.found[old], texts.in_lead[old]
+    retold = weight * found
+    return {
+        "weight": weight,
+        "retold": retold,
+        "unphrased": weight * ~texts.in_phrase[old],
+        "in_lead": weight * in_lead,
+        "retold_in_lead": retold * in_lead,
+        "lost_names": (weight - retold) * (texts.is_name[old] & (in_lead | texts.in_headline[old])),
+        "lost_repeated": (weight - retold) * (texts.old_uses[old] > 1),
+        "lost_prose": (weight - retold) * texts.has_full_stop[texts.sentence[old]],
+        "copied": texts.copied[old],
+        "figures": texts.is_figure[old],
+        "retold_figures": texts.is_figure[old] & found,
+    }
 
 
-def _imprint(pair: Comparison) -> dict[str, float]:
-    new, old = pair.new, pair.old
-    site = new.document.site
-    found = {**UNKNOWN, "same_site": bool(site) and site == old.document.site}
-    if byline := _BYLINE.search(new.text, max(0, len(new.text) - 300)):
-        found["own_byline"] = byline[0] not in old.text
-    if pair.hours_later is not None:
-        found["hours"] = max(0, pair.hours_later)
-    if new.document.title == old.document.title != "":
-        found["title_novelty"] = 0
-    elif new.headline and old.headline:
-        words = _terms(new.headline, new)
-        weights = new.headline.unit_weights[: len(words)].astype(float)
-        known = members(words, np.concatenate((_terms(old.headline, new), _terms(old, new))))
-        found["title_novelty"] = share(weights @ ~known, weights.sum())
-    return found
+def _sentence_columns(own: Columns, counterpart: Columns, shared: Positions) -> Columns:
+    weight, words = own["weight"] + 1, own["words"]
+    amounts = ("weight", "novelty", "novel_names", "novel_verbs", "novel_repeated", "novel_in_headline")
+    amounts += ("novel_figures", "inserted", "novel_inserted", "uncopied")  # type: ignore[assignment]
+    by_weight = ("novelty", "in_phrase", "uncopied", "in_headline", "in_old_opening")
+    by_words = ("copied", "boilerplate", "figures", "names", "stop_words", "glyphs", "unknown")
+    return {
+        **{name: own[name] / _WHOLE for name in amounts},
+        **{f"{name}_share": own[name] / weight for name in by_weight},
+        **{f"{name}_share": own[name] / words for name in by_words},
+        "words": words,
+        "other_figures": own["other_figures"],
+        "counterpart_share": shared / weight,
+        "counterpart_retold": shared / (counterpart["weight"] + 1),
+        "counterpart_copied": counterpart["copied"] / (counterpart["words"] + 0.1),
+        "counterpart_unphrased": counterpart["unphrased"] / _WHOLE,
+    }
 
 
-def _terms(passage: Passage, like: Passage) -> np.ndarray:
-    """What stands for words without cutting a text: pairs of glyphs, or stems."""
-    return passage.pairs if like.is_mostly_glyphs and passage.length > 1 else passage.stems
+def _pair_columns(new: Columns, old: Columns) -> Columns:
+    """From the sums over each headline and body, which take turns."""
+    headline, body, old_headline, old_body = (
+        {name: column[first::2] for name, column in side.items()} for side in (new, old) for first in (0, 1)
+    )
+    weight, words, old_words = (
+        body["weight"] + 1,
+        np.maximum(1, body["words"]),
+        np.maximum(1, old_body["words"]),
+    )
+    amounts = (
+        "novelty",
+        "novel_names",
+        "novel_repeated",
+        "novel_in_headline",
+        "novel_in_lead",
+        "novel_figures",
+    )
+    amounts += ("novel_inserted", "copied_story", "weight")  # type: ignore[assignment]
+    by_weight = ("novelty", "in_phrase", "in_old_opening", "in_headline", "copied_story")
+    return {
+        **{name: body[name] / _WHOLE for name in amounts},
+        **{f"{name}_share": body[name] / weight for name in by_weight},
+        **{f"{name}_share": body[name] / words for name in ("boilerplate", "glyphs", "unknown", "figures")},
+        "words": body["words"],
+        "overlap": body["copied"] / words,
+        "old_overlap": old_body["copied"] / old_words,
+        "length_ratio": body["words"] / old_words,
+        "lead_novelty_share": body["novel_in_lead"] / (body["in_lead"] + 1),
+        "other_figures_share": body["other_figures"] / (body["figures"] + 0.5),
+        "has_headline": headline["words"] > 0,
+        "headline_novelty": headline["novelty"] / _WHOLE,
+        "headline_novelty_share": headline["novelty"] / (headline["weight"] + 1),
+        "headline_in_phrase": headline["in_phrase"] / (headline["weight"] + 1),
+        "headline_in_body": headline["in_headline"] / (headline["weight"] + 1),
+        "old_headline_lost": (old_headline["weight"] - old_headline["retold"]) / (old_headline["weight"] + 1),
+        "old_lead_retold": old_body["retold_in_lead"] / (old_body["in_lead"] + 1),
+        "old_retold": old_body["retold"] / (old_body["weight"] + 1),
+        "old_figures_retold": (old_body["retold_figures"] + 0.5) / (old_body["figures"] + 0.5),
+        "lost_names": (old_headline["lost_names"] + old_body["lost_names"]) / _WHOLE,
+        "lost_prose": old_body["lost_prose"] / _WHOLE,
+        "lost_repeated": old_body["lost_repeated"] / (old_body["weight"] + 1),
+    }
+
+
+def _imprints(pairs: Sequence[Pair]) -> Columns:
+    """What the sites and the times of publication say, where they are given."""
+    hours = [pair.hours_later for pair in pairs]
+    sites = [(new.site == old.site) - 0.5 if new.site and old.site else 0 for new, old, _ in pairs]
+    return {
+        "same_site": np.array(sites, float),
+        "has_times": np.array([each is not None for each in hours]),
+        "hours_later": np.array([_USUAL_HOURS if each is None else max(0, each) for each in hours], float),
+    }
+
+
+def _sums(columns: Columns, bounds: Positions) -> Columns:
+    """Add up each column over sentences, none of which is empty."""
+    sums = np.add.reduceat(np.array([*columns.values()], np.int32), bounds[:-1], 1).astype(np.intp)
+    return dict(zip(columns, sums, strict=True), words=steps(bounds))
+
+
+def _totals(columns: Columns, bounds: Positions) -> Columns:
+    """Add up each column over texts, which may be empty."""
+    running = np.zeros((len(columns), bounds[-1] + 1), np.intp)
+    np.add.accumulate([*columns.values()], 1, out=running[:, 1:])
+    return dict(zip(columns, running[:, bounds[1:]] - running[:, bounds[:-1]], strict=True))

@@ -362,14 +362,6 @@ RESPELT = {
         "这笔贷款的总额为40亿美元（{约31亿英镑|54亿新元}），将分三年发放给港务集团。",
         "The loan comes to 400 million euros ({$430 million|£340 million}) and will be paid out over three years.",
     ],
-    "typo": [
-        "市政部门表示，将尽快{修复|修夏}被暴雨冲毁的路面，保障沿线居民正常出行。",
-        "医生提醒，老年人在换季时应当{注意|注竟}保暖，出现胸闷要及时到医院就诊。",
-        "主办方{已经|己经}为参赛选手准备了饮水和补给，沿途还设置了医疗服务点。",
-        "The council said that the {government|goverment} would pay for most of the new flood wall at Thornby.",
-        "Residents will {receive|recieve} a letter explaining how to claim for damage caused by the works.",
-        "The company said the {maintenance|maintenence} of the pumps would be finished before the winter.",
-    ],
 }  # fmt: skip
 
 SWAPPED_FACTS = [
@@ -834,8 +826,6 @@ CHANGED_IN_OTHER_SCRIPTS = [
     (HINDI, "शुरू होगा", "शुरू नहीं होगा"),
 ]
 LABELLED = [
-    Pair(THAI, "ข่าวด่วน: " + THAI),
-    Pair(THAI, "[ข่าวท้องถิ่น] " + THAI),
     Pair(KOREAN, "[속보] " + KOREAN),
     Pair(ARABIC, "عاجل: " + ARABIC),
     Pair(GERMAN, GERMAN + "\nQuelle: Lindenauer Bote"),

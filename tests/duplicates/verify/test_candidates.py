@@ -55,7 +55,7 @@ def test_a_summary_is_read_against_its_source_before_long_texts_that_have_its_wo
 
 
 def test_unrelated_articles_are_not_read():
-    assert [matches for _, matches in inspected(STORIES.values())] == [()] * len(STORIES)
+    assert not any(matches for _, matches in inspected(STORIES.values()))
 
 
 @pytest.mark.parametrize("name", ["dam", "merger"])

@@ -3,11 +3,11 @@ import re
 
 import pytest
 
-from scrapy_sieve._duplicates.verify.figures import agrees, figures, sign_of, units_of, value
+from scrapy_sieve._duplicates.verify.figures import figures
 
 
 def only_figure(text):
-    (figure,) = figures(text, 0, len(text), with_glyphs=not text.isascii())
+    (figure,) = figures(text)
     return figure
 
 
@@ -38,7 +38,7 @@ def only_figure(text):
     ],
 )
 def test_a_figure_is_read_however_it_is_spelt(text, amount):
-    assert value(only_figure(text).spelling) == amount
+    assert only_figure(text).value == amount
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,8 @@ def test_a_figure_is_read_however_it_is_spelt(text, amount):
         ("150 metres", "150m", True),
         ("三成", "30%", True),
         ("晚上10点", "22时", True),
+        ("9时", "21时", False),
+        ("四成五", "45%", True),
         ("20 dead", "18 dead", False),
         ("3%", "3.25%", False),
         ("400余人", "300余人", False),
@@ -61,18 +63,17 @@ def test_a_figure_is_read_however_it_is_spelt(text, amount):
     ],
 )
 def test_rounding_is_told_from_change(new, old, same):
-    assert agrees(only_figure(new), new, only_figure(old), old) is same
+    assert only_figure(new).agrees(only_figure(old)) is same
 
 
-@pytest.mark.parametrize("with_glyphs", [True, False])
-def test_any_run_of_numerals_has_a_value_that_agrees_with_itself(with_glyphs):
+def test_any_run_of_numerals_has_a_value_that_agrees_with_itself():
     chance = random.Random(0)
     pieces = [*"0159.,点零一两十百千万亿多 -m", "twenty", "one", " million", "monday", "dozen"]
     text = "".join(chance.choices(pieces, k=30_000))
-    found = figures(text, 0, len(text), with_glyphs=with_glyphs)
+    found = figures(text)
     assert len(found) > 1000
-    assert all(agrees(figure, text, figure, text) for figure in found)
-    assert sum(agrees(a, text, b, text) for a in found[:150] for b in found[:150]) < 150 * 150 / 2
+    assert all(figure.agrees(figure) for figure in found)
+    assert sum(a.agrees(b) for a in found[:150] for b in found[:150]) < 150 * 150 / 2
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_any_run_of_numerals_has_a_value_that_agrees_with_itself(with_glyphs):
     ],
 )
 def test_a_sign_is_read_from_a_symbol_a_word_or_an_arrow(sign, texts):
-    assert [sign_of(only_figure(text), text) for text in texts] == [sign] * len(texts)
+    assert [only_figure(text).sign() for text in texts] == [sign] * len(texts)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_a_sign_is_read_from_a_symbol_a_word_or_an_arrow(sign, texts):
     ],
 )
 def test_spellings_of_one_unit_agree(first, second, same):
-    ours, theirs = (units_of(only_figure(text), text) for text in (first, second))
+    ours, theirs = (only_figure(text).units() for text in (first, second))
     assert ours and theirs
     assert bool(ours & theirs) is same
 
@@ -130,4 +131,4 @@ def test_a_number_has_one_value_in_all_its_spellings():
             f"{high}.{low}万",
             f"{in_glyphs(high)}万{in_glyphs(low)}",
         ]
-        assert [value(only_figure(text).spelling) for text in spellings] == [number] * 5, spellings
+        assert [only_figure(text).value for text in spellings] == [number] * 5, spellings

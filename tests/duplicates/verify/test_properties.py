@@ -1,16 +1,18 @@
 """What holds for any pair of texts."""
 
 import random
-import re
-from itertools import pairwise, product
+from itertools import product
 
+import numpy as np
 import pytest
 
 from scrapy_sieve import Config
-from scrapy_sieve._duplicates import verify
+from scrapy_sieve._duplicates.verify import Document, Pair, Verifier
+from scrapy_sieve._duplicates.verify.measures import MOST_PAIRS, measure
+from scrapy_sieve._duplicates.verify.model import shipped_model, stacked
 from scrapy_sieve._text.analysis import Analyser
 from tests.articles import unrelated
-from tests.duplicates.verify.corpus import STORIES, TURNS, both
+from tests.duplicates.verify.corpus import STORIES, SUMMARIES, TURNS
 from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN
 
 ODD = ["", " ", "。！？...", "😀😀", "word", "桥", "7", "-", "零", "\0", "\ud800", "a\udfffb 桥\ud800。", "ﷺ ㍿ ½", "[x]"]  # fmt: skip
@@ -18,13 +20,16 @@ PIECES = [*ODD, *"0159.,点一两十千万亿多m%$£¥↑▼()（）:\n。，�
 
 
 @pytest.fixture(scope="module")
-def compare():
-    verifier = verify.Verifier(Config(), Analyser(Config()))
+def analyser():
+    return Analyser(Config())
+
+
+@pytest.fixture(scope="module")
+def compare(analyser):
+    verifier = Verifier(Config(), analyser)
 
     def compare(new, old, new_title="", old_title=""):
-        return verifier.compare(
-            *verifier.read([verify.Document(new, new_title), verify.Document(old, old_title)])
-        )
+        return verifier.compare([Pair(Document(new, new_title), Document(old, old_title))])[0]
 
     return compare
 
@@ -37,22 +42,25 @@ def scrambled(text, chance):
     return text
 
 
-def assert_sound(pair):
-    scores = verify.repost_score(pair), verify.summary_score(pair)
-    assert all(0 <= share <= 1 for share in (*scores, pair.overlap, pair.coverage))
-    assert not (scores[0] and verify.repost_objection(pair))
-    assert not (pair.changes and any(scores))
-    assert pair.is_follow_up in (True, False)
-    assert set(pair.new_names) <= set(pair.new_words)
-    assert all(sentence and sentence in pair.new.document.text for sentence in pair.added)
-    assert all(first.end <= second.start for first, second in pairwise(pair.blocks))
-    for start, end, shift in pair.blocks:
-        assert 0 <= start < end <= pair.new.length and start + shift >= 0
-        assert (
-            pair.new.spellings[start:end].tolist() == pair.old.spellings[start + shift : end + shift].tolist()
+def scrambled_pairs(seed, count):
+    chance = random.Random(seed)
+    for _ in range(count):
+        noise, title = ("".join(chance.choices(PIECES, k=size)) for size in (30, 5))
+        text = chance.choice([noise, "", DAM_EN[:300], BRIDGE_ZH[:120], *STORIES.values()])
+        new = chance.choice([text, text[: len(text) // 3], *SUMMARIES.values()])
+        boilerplate = np.array(sorted(chance.sample(range(1 << 32), chance.randrange(2))), np.uint32)
+        yield Pair(
+            Document(scrambled(new, chance), scrambled(title, chance)), Document(text, title), boilerplate
         )
-    for start, end, old_start, old_end, _ in pair.edits:
-        assert 0 <= start <= end <= pair.new.length and 0 <= old_start <= old_end <= pair.old.length
+
+
+def assert_sound(found):
+    scores = found.repost, found.summary
+    assert all(0 <= share <= 1 for share in (*scores, found.overlap, found.coverage))
+    assert not (found.objection and any(scores))
+    assert found.objection or not any(edit.changes_a_fact for edit in found.edits)
+    assert found.is_follow_up in (True, False)
+    assert all(sentence and sentence in found.pair.new.text for sentence in found.added)
 
 
 def test_odd_texts_and_titles_never_raise(compare):
@@ -63,18 +71,44 @@ def test_odd_texts_and_titles_never_raise(compare):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_scrambled_texts_and_titles_never_raise(compare, seed):
-    chance = random.Random(seed)
-    for _ in range(150):
-        noise, title = ("".join(chance.choices(PIECES, k=count)) for count in (30, 5))
-        text = chance.choice([noise, DAM_EN[:300], BRIDGE_ZH[:120]])
-        assert_sound(compare(scrambled(text, chance), text, scrambled(title, chance), title))
+def test_a_pair_gets_the_same_answers_in_any_batch(analyser, seed):
+    def answers(found):
+        assert_sound(found)
+        return found.likelihood, found.repost, found.summary, found.objection, found.is_follow_up, found.added
+
+    verifier, pairs = Verifier(Config(), analyser), list(scrambled_pairs(seed, 100))
+    assert [*map(answers, verifier.compare(pairs))] == [
+        answers(verifier.compare([pair])[0]) for pair in pairs
+    ]
 
 
-@pytest.mark.parametrize("currency", ["a£", "HK€", "C¥", "A$"])
-def test_letters_may_stand_before_any_currency_sign(compare, currency):
-    text = f"Tickets for the open day cost {currency}5 a head, and children under ten go free."
-    assert compare(text.replace("5 a", "5 per"), text).changes == []
+def test_logits_do_not_vary_with_the_batch_in_their_last_bit(analyser):
+    def logits(pairs):
+        found = measure(analyser, pairs)
+        weighed = shipped_model().weigh(
+            stacked(found.pairs), stacked(found.sentences), found.bounds, found.terms
+        )
+        return weighed.copy.tolist()
+
+    pairs = list(scrambled_pairs(9, MOST_PAIRS))
+    assert logits(pairs) == [logits([pair])[0] for pair in pairs]
+
+
+def test_the_model_was_fitted_on_these_measures(analyser):
+    found, arrays = measure(analyser, [Pair(Document(DAM_EN), Document(BRIDGE_ZH))]), shipped_model().arrays
+    assert arrays["pair_measures"].tolist() == [*found.pairs]
+    assert arrays["sentence_measures"].tolist() == [*found.sentences]
+
+
+def test_a_run_of_words_does_not_cross_from_the_headline_into_the_body(compare):
+    assert compare("delta gamma", "alpha beta delta gamma", "alpha beta").old_overlap == 0
+
+
+@pytest.mark.parametrize("name", STORIES)
+def test_only_verbatim_text_scores_1(compare, name):
+    story = STORIES[name]
+    assert compare(story, story).repost == compare(story.rpartition("\n")[0], story).repost == 1
+    assert 0.5 < compare("\n".join(story.split("\n")[::-1]), story).repost < 1
 
 
 @pytest.mark.parametrize("name", STORIES)
@@ -82,14 +116,16 @@ def test_paragraphs_in_any_order_are_all_copied(compare, name):
     chance, paragraphs = random.Random(0), STORIES[name].split("\n")
     for _ in range(10):
         chosen = chance.sample(paragraphs, chance.randint(2, len(paragraphs)))
-        pair = compare("\n".join(chosen), STORIES[name])
-        assert pair.overlap > 0.98
-        assert (pair.changes, pair.added, pair.new_words) == ([], [], [])
+        found = compare("\n".join(chosen), STORIES[name])
+        assert found.overlap > 0.98
+        assert (found.objection, found.added) == (None, [])
 
 
-def test_unrelated_texts_share_no_block(compare):
+def test_unrelated_texts_score_0(compare):
     texts = unrelated(20)
-    assert not any(compare(new, old).blocks for new, old in zip(texts, texts[2:], strict=False))
+    for new, old in zip(texts, texts[2:], strict=False):
+        found = compare(new, old)
+        assert (found.repost, found.summary, found.is_follow_up) == (0, 0, False)
 
 
 @pytest.mark.parametrize("name", STORIES)
@@ -104,59 +140,3 @@ def test_only_the_sentences_that_were_put_in_are_added(compare, name):
         assert added == [paragraph for paragraph in paragraphs if paragraph in own and paragraph in added]
         shown += len(added)
     assert shown >= 30
-
-
-@pytest.mark.parametrize("between_cells", ["\t", " | ", "  "])
-@pytest.mark.parametrize("between_rows", ["\n", " "])
-@pytest.mark.parametrize(
-    "names", ["Wheat Barley Oats Rye Beans Maize", "小麦 大麦 燕麦 黑麦 蚕豆 玉米"], ids=["en", "zh"]
-)
-def test_any_changed_cell_of_a_table_is_a_changed_figure(compare, names, between_cells, between_rows):
-    chance = random.Random(0)
-    for _ in range(15):
-        rows = [[name, *(str(chance.randint(11, 99)) for _ in range(3))] for name in names.split()]
-        old = between_rows.join(map(between_cells.join, rows))
-        row, column = chance.choice(rows), chance.randint(1, 3)
-        row[column] = str(int(row[column]) + chance.randint(1, 9))
-        new = between_rows.join(map(between_cells.join, rows))
-        assert "a figure" in [change.kind for change in compare(new, old).changes], (old, new)
-
-
-@pytest.mark.parametrize("name", STORIES)
-def test_any_figure_of_an_article_that_doubles_is_seen(compare, name):
-    story = STORIES[name]
-    for found in re.finditer("[0-9]+", story):
-        text = story[: found.start()] + str(2 * int(found[0])) + story[found.end() :]
-        assert [change.kind for change in compare(text, story).changes][:1] == ["a figure"], found[0]
-
-
-@pytest.mark.parametrize(
-    ("template", "enclosed"),
-    [
-        ("The board of the water company will meet in {Leeds|Bristol} on {Monday|Friday}.", [True, False]),
-        (
-            "{Monday|Friday} in {Leeds|Bristol} is when the board of the water company will meet.",
-            [False, True],
-        ),
-    ],
-)
-def test_two_close_changes_are_two_edits_and_the_inner_one_is_enclosed(compare, template, enclosed):
-    old, new = both(template)
-    assert [edit.enclosed for edit in compare(new, old).edits] == enclosed
-
-
-@pytest.mark.parametrize(
-    "new",
-    [
-        "Critics say the total cost of the new sea wall is 45 million and will go on climbing for as long as ministers keep changing their minds about it.",
-        "Ministers keep changing their minds about the scheme and have only now found the 45 million for stone from the Thornby quarry.",
-    ],
-    ids=["before", "after"],
-)
-def test_the_words_on_one_side_of_a_figure_find_its_rival(compare, new):
-    old = "Papers show the total cost of the new sea wall is 38 million for stone from the Thornby quarry."
-    assert ("a figure", "38 million", "45 million") in compare(new, old).changes
-
-
-def test_a_word_that_is_swapped_throughout_is_a_change(compare):
-    assert compare(DAM_EN.replace("crack", "tunnel"), DAM_EN).changes == [("a word", "crack", "tunnel")]

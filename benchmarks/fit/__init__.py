@@ -1,1 +1,0 @@
-"""Fits the verifier's model: `python -m benchmarks.fit DATA`."""

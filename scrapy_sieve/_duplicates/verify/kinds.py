@@ -1,0 +1,218 @@
+"""Says what kind of change each gap of an alignment is: a fact, the same in other words, or unknown."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..._text.wordlists import packaged_pattern
+from . import vocabulary
+from .alignment import Alignment, Parts, Span
+from .figures import Figure, FigureIndex, beside_figures, changed_figures, figures
+from .leads import own_part
+from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
+
+FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
+NAME, ROLE, WORD = "a name", "a role", "a word"
+FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, WORD)
+OTHER_NAME, OTHER_WORD = "another name", "another word"  # facts only where little else is changed
+WORDING, SAME, FURNITURE = "wording", "same", "furniture"
+
+_CONTEXT = 7  # words on either side of an edit
+_CLOSE_FIT, _LOOSE_FIT = 0.65, 0.5  # the share of that context which is copied
+_LONGEST_SWAP, _LONGEST_FIGURE, _LONGEST_NOTICE = 4, 7, 50  # words
+_SMALL_PRINT_REACH = 48  # characters
+_CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
+_JOINER = re.compile(r"\W*(?:[和与及或跟同暨]|以及|and|or|vs?|with)?\W*")
+_IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
+# Words that a reposter spells out: 北京市 for 本市, and a date for "yesterday".
+_POINTER = re.compile(r"(?:[我本全][们国省市县区局校院行报馆司台网]|[他她其此这]们?|上述|记者)(?!\w\w)|该")
+_DAY = re.compile(r"[0-9]|[今昨近当][日天晚]|日前|周[一二三四五六日]|(?:day|night)\b")
+_QUALIFIERS = {"north", "south", "east", "west", "new"}  # as in South Sudan
+
+
+class Classifier:
+    """Judges the edits between two articles."""
+
+    def __init__(self, new: Parts, old: Parts) -> None:
+        self._new, self._old = new, old
+        self.is_notice = new.body.length <= _LONGEST_NOTICE
+
+    def classify(self, alignment: Alignment) -> Iterator[tuple[Span, Span, str]]:
+        """Yield the two sides of each gap, and its kind."""
+        spans = [(Span(alignment.new, *gap[:2]), Span(alignment.old, *gap[2:])) for gap in alignment.gaps]
+        cores = [differing(new.spelling(), old.spelling()) for new, old in spans]
+        mirrors = {core[::-1]: new for core, (new, _) in zip(cores, spans, strict=True) if all(core)}
+        for core, (new, old) in zip(cores, spans, strict=True):
+            kind = self._kind(new, old, alignment, mirrors.get(core, new))
+            may_be_furniture = kind in (FIGURE, NAME, OTHER_NAME, OTHER_WORD)
+            yield (
+                new,
+                old,
+                FURNITURE if may_be_furniture and any(map(self._is_furniture, (new, old))) else kind,
+            )
+
+    def _kind(self, new: Span, old: Span, alignment: Alignment, mirror: Span) -> str:
+        """Return an edit's kind. `mirror` is where the opposite change is made, or else `new` itself."""
+        longest = max(new.length, old.length)
+        lead, trail = (new.start, old.start) in alignment.run_ends, (new.end, old.end) in alignment.run_starts
+        if longest > _LONGEST_FIGURE or not (lead or trail):
+            return WORDING
+        fit = min(_fit(new, alignment), _fit(old, alignment))
+        breaks, old_breaks = new.passage.batch.breaks, old.passage.batch.breaks
+        opens, closes = breaks[new.start] and old_breaks[old.start], breaks[new.end] and old_breaks[old.end]
+        is_enclosed = bool((lead or opens) and (trail or closes))
+        is_close = is_enclosed and fit >= (_LOOSE_FIT if alignment.is_near else _CLOSE_FIT)
+        is_swap = longest <= _LONGEST_SWAP and any(new.weights()) and any(old.weights())
+        if mirror != new and is_swap and (is_close or (is_enclosed and new.passage is self._new.headline)):
+            first, second = sorted((new.characters(), mirror.characters()))
+            return SAME if _JOINER.fullmatch(new.passage.text, first[1], second[0]) else ROLE
+        if fit >= _LOOSE_FIT and (kind := self._of_figures(new, old, lead, trail, is_close)):
+            return kind
+        if is_close and longest <= _LONGEST_SWAP:
+            return self._of_words(new, old)
+        # Capitals mark a name well enough to tell it in less context.
+        is_name = is_swap and lead and trail and new.spelling().isascii() and self._of_names(new, old) == NAME
+        is_name = is_name and bool(lacking(names(old), self._new))
+        return NAME if is_name else WORDING
+
+    def _of_figures(self, new: Span, old: Span, lead: bool, trail: bool, is_close: bool) -> str | None:
+        """Compare the figures in an edit, and the shared ones beside it, whose sign or unit it may be."""
+        ours = _figures_at(new, lead, trail)
+        if not (theirs := ours and _figures_at(old, lead, trail)):
+            return None
+        rests = {
+            beside_figures(span.passage.text, *span.characters(), found)
+            for span, found in ((new, ours), (old, theirs))
+        }
+        is_plain = len(rests) == 1
+        for figure, old_figure in changed_figures(ours, theirs):
+            is_definite = figure.is_definite() and old_figure.is_definite()
+            if is_close and (is_plain or (is_definite and figure.agrees(old_figure))):
+                return FIGURE
+            # Among other changes, a figure must be new to the story and count the same thing.
+            is_rival = is_plain or (is_close and max(new.length, old.length) <= _LONGEST_SWAP)
+            if (
+                is_rival
+                and is_definite
+                and not (figure.has_other_unit(old_figure) or self._old_figures.agreeing(figure))
+            ):
+                return FIGURE
+        return SAME if is_close and is_plain and not vocabulary.are_other_units(new, old) else None
+
+    @cached_property
+    def _old_figures(self) -> FigureIndex:
+        return FigureIndex(self._old.headline.text + self._old.body.text)
+
+    def _of_words(self, new: Span, old: Span) -> str:
+        new, old = vocabulary.without_synonyms(new, old)
+        ours, theirs = new.spelling(), old.spelling()
+        if vocabulary.is_respelt(ours, theirs):
+            is_regraded = ours == theirs and vocabulary.is_label(new)  # AA- for AA
+            return NAME if is_regraded else SAME
+        if are_synonyms(ours, theirs, exactly=True):
+            return SAME
+        is_opposite = vocabulary.are_opposites(new, old)
+        if vocabulary.is_negated(new, old):
+            # "Did not approve" for "rejected" reverses twice.
+            return WORDING if is_opposite and " " in ours + theirs else NEGATION
+        if is_opposite:
+            return OUTCOME
+        if not (ours and theirs):
+            return _of_insertion(new if ours else old)
+        if vocabulary.is_label(new) and vocabulary.is_label(old):
+            return NAME
+        if vocabulary.are_other_units(new, old):
+            return FIGURE
+        return self._of_swap(new, old)
+
+    def _of_swap(self, new: Span, old: Span) -> str:
+        ours, theirs = new.spelling(), old.spelling()
+        if are_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
+            return SAME
+        if any(any(span.passage.batch.breaks[span.start + 1 : span.end]) for span in (new, old)):
+            return WORDING
+        if kind := self._of_names(new, old):
+            return kind
+        if are_synonyms(ours, theirs) or abbreviates(ours, theirs) or abbreviates(theirs, ours):
+            return SAME
+        is_vague = (
+            _POINTER.match(ours) or _POINTER.match(theirs) or (_DAY.search(ours) and _DAY.search(theirs))
+        )
+        return OTHER_WORD if any(new.weights()) and any(old.weights()) and not is_vague else WORDING
+
+    def _of_names(self, new: Span, old: Span) -> str | None:
+        """Return NAME if a name came and one unlike it went, and OTHER_NAME if that is less plain."""
+        ours, theirs, own_names, old_names = new.spelling(), old.spelling(), names(new), names(old)
+        if not own_names:
+            return None
+        # Regions write a foreign name each their own way, but give the same Latin spelling after it.
+        latin, old_latin = (_IN_LATIN.match(span.passage.text, span.characters()[1]) for span in (new, old))
+        if latin and old_latin and latin[1] == old_latin[1]:
+            return SAME
+        if abbreviates(ours, theirs) or abbreviates(theirs, ours):
+            # 王小磊 is not 王磊, but 市委 is 上海市委.
+            is_infixed = ours[0] + ours[-1] == theirs[0] + theirs[-1] and vocabulary.are_of_a_size(new, old)
+            return OTHER_NAME if is_infixed and old_names and not ours.isascii() else SAME
+        came = lacking(own_names, self._old) and vocabulary.are_of_a_size(new, old)
+        if not old_names:
+            return OTHER_NAME if came and _POINTER.match(theirs) and not _DAY.search(ours) else None
+        if min(_share_of(own_names, new), _share_of(old_names, old)) < 0.45:
+            return None
+        is_unlike = ours.isascii() == theirs.isascii() and vocabulary.likeness(ours, theirs) < 0.5
+        return (
+            NAME if came and is_unlike and (ours.isascii() or lacking(old_names, self._new)) else OTHER_NAME
+        )
+
+    def _is_furniture(self, span: Span) -> bool:
+        """Return whether it is in a credit, a time stamp, a counter, or a site's name beside a headline."""
+        passage, (start, end) = span.passage, span.characters()
+        if span.length and passage in (self._new.headline, self._old.headline):
+            own = own_part(passage)
+            if (span.end <= own.start or span.start >= own.end) and not figures(span.spelling()):
+                return True
+        reach = (
+            _SMALL_PRINT_REACH
+            if passage.text[max(0, start - 4) : end + 4].isascii()
+            else _SMALL_PRINT_REACH // 3
+        )
+        low, high = max(0, start - reach), end + reach
+        for edge in _CLAUSE_EDGE.finditer(passage.text, low, high):
+            if edge.start() >= start + (not span.length):
+                high = edge.end()
+                break
+            low = edge.end()
+        if not (found := packaged_pattern(__file__, "small-print.txt").search(passage.text, low, high)):
+            return False
+        # In a short notice every line is story, and so is an amount anywhere; but a counter never is.
+        is_story = self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end)))
+        return bool(found["counter"]) or not is_story
+
+
+def _of_insertion(span: Span) -> str:
+    """Judge words that only one text has."""
+    passage, start, end = span
+    batch = passage.batch
+    if span.spelling() in _QUALIFIERS and end < passage.last and all(batch.capitals[start : end + 1]):
+        return OTHER_NAME
+    lengthens_list = passage.text.endswith("、", 0, span.characters()[0]) and names(span)
+    # In a language whose negations are not listed, any word may be one.
+    return OTHER_WORD if lengthens_list or (passage.is_foreign and not batch.breaks[start]) else WORDING
+
+
+def _fit(span: Span, alignment: Alignment) -> float:
+    """Return the share of the words around an edit, in its sentence, that are copied."""
+    around = span.sentence(_CONTEXT)
+    if around == span:
+        around = span.widened(_CONTEXT)
+    return alignment.copied_share(around) * around.length / max(1, around.length - span.length)
+
+
+def _figures_at(span: Span, lead: bool, trail: bool) -> list[Figure]:
+    """Return the figures in a span, and in the shared word that leads or trails it."""
+    low, high = Span(span.passage, span.start - lead, span.end + trail).characters()
+    found = figures(span.passage.text, *span.widened(5).characters())
+    return [figure for figure in found if figure.end > low and figure.start < high]
+
+
+def _share_of(words: list[str], span: Span) -> float:
+    return sum(map(len, words)) / sum(map(len, span.words()))

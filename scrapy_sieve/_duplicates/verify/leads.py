@@ -1,0 +1,118 @@
+"""Finds a changed fact in a headline or a lead that is in other words, where no edit can show it."""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, pairwise
+
+from ..._text.wordlists import packaged_lines, packaged_pattern
+from .alignment import Alignment, Parts, Passage, Span
+from .figures import FigureIndex, figures
+from .vocabulary import lacking, names, opposed_outcomes
+
+_LEAD, _LONGEST_SUMMARY = 30, 150  # words
+_LONGEST_HEADLINE, _NEGATION_REACH = 300, 24  # characters
+_RECURS_BY_CHANCE = 10
+_DIVIDER = re.compile(r"[_|\[\]【】]| [-–—]|[-–—] |(?<=[^ -~])[-–](?![0-9])")
+_CLAIMS = packaged_lines(__file__, "claims.txt")
+_DONE = re.compile(
+    r"(?:已经|已(?!经)|正式)(?![对向在于与和将])(\w\w)|([^\W\da-z]{2})了|\b([a-z]{3,}?)(?:e?d|e?s)\b"
+)
+_EXPECTED = re.compile(
+    r"(?:将|拟|预计|有望|计划|可能|考虑)([^,。;\n]{2,14})"
+    r"|\b(?:(?:expected|likely|set|due|poised|plans?|planning|preparing|about) to|will|may|might|could)"
+    r" (?:soon |be )?([a-z]+)"
+)
+_HEDGE = re.compile(r"可能|是否|如果|有望|或将|考虑|\b(?:may|might|could|whether|if|likely)\b")
+_HEDGE_BEFORE = re.compile(rf"(?:{_HEDGE.pattern})(?:[^\W\da-z]{{0,2}}|(?: [a-z]+){{0,2}} )$")
+_BEFORE_FIGURE = re.compile(r"(?:[^\W\da-z]{4}|\b[a-z]{3,} [a-z]+ [$£€]?)$")
+_DENIED = re.compile(r" ?([a-z]{4,} [a-z]+|[^\W\da-z]{2})")
+
+
+def own_part(headline: Passage) -> Span:
+    """Return a headline without the name of its site or section, which is shorter than the rest."""
+    edges = [found.end() for found in _DIVIDER.finditer(headline.text, 0, _LONGEST_HEADLINE)]
+    return headline.span(*max(pairwise([0, *edges, len(headline.text)]), key=lambda part: part[1] - part[0]))
+
+
+def headline_news(new: Parts, old: Parts) -> str | None:
+    """Return what a headline says that neither the old article nor the copied body below it does."""
+    own = own_part(new.headline)
+    if (text := own.spelling()) in old.headline.text or text in old.body.text:
+        return None
+    for claim in _CLAIMS:
+        if (made := re.search(claim, text)) and not any(re.search(claim, side.text) for side in old):
+            return f"its headline makes a new claim: {made[0]}"
+    known = "".join(side.text for side in (*old, new.body))
+    came = [name for name in names(own)[:_LEAD] if name[:5] not in known]
+    # Where each headline has a name of its own, the body is a form that both fill in.
+    if not (came and lacking(names(own_part(old.headline)), (*new, old.body))):
+        # Headlines coin words that the tagger takes for names, but a person's is new in each part.
+        unlisted = compress(own.words(), ~own.passage.batch.words.known[own.start : own.end])
+        people = (name for name in unlisted if name in came and len(name) == 3 and not name.isascii())
+        came = [name for name in people if name[:2] not in known and name[1:] not in known]
+    return f"its headline has a new name: {came[0]}" if came else None
+
+
+def lead_news(new: Parts, old: Parts) -> Iterator[str]:
+    """Yield what a text in its own words reports as done, denies, reverses or counts otherwise."""
+    lead, old_lead, old_text = _lead(new), _lead(old), old.headline.text + old.body.text
+    # A flash may settle any question that the preview raised, and not just the one in its lead.
+    preview = old_text if new.body.length <= _LEAD else old_lead
+    expected = {glyphs or word for glyphs, word in _EXPECTED.findall(preview)}
+    still_expected = " ".join(found[0] for found in _EXPECTED.finditer(lead))
+    for found in _DONE.finditer(lead) if expected else ():
+        verb = found[found.lastindex or 0]
+        forms = {verb, verb + "e", verb[:-1]}
+        was_expected = forms & expected if verb.isascii() else any(verb in each for each in expected)
+        if was_expected and verb not in still_expected and lacking([found[0]], old):
+            yield f"an outcome changed: what was expected has happened: {found[0]}"
+
+    negations = packaged_pattern(__file__, "negations.txt")
+    for found in negations.finditer(lead):
+        if (denied := _DENIED.match(lead, found.end())) and denied[1] in old_lead:
+            reach = _NEGATION_REACH if denied[1].isascii() else _NEGATION_REACH // 3
+            places = (each.start() for each in re.finditer(re.escape(denied[1]), old_text))
+            if not any(negations.search(old_text, max(0, at - reach), at + 1) for at in places):
+                yield f"a negation changed: {denied[1]} → {found[0]}{denied[0]}"
+
+    if new.body.length < min(_LONGEST_SUMMARY, old.body.length):
+        for word, old_word in opposed_outcomes(_lead_span(new.body).words(), _lead_span(old.body).words()):
+            if lacking([word], old) and lacking([old_word], new):
+                yield f"an outcome changed: {old_word} → {word}"
+        yield from _other_amounts(new.body.text, old_text)
+
+
+def dropped_hedge(bodies: Alignment) -> str | None:
+    """Return the "may" or "whether" that leads copied words in the old text, if the new one has none."""
+    for _, start in () if _HEDGE.search(bodies.new.text) else sorted(bodies.run_starts):
+        at = Span(bodies.old, start, start + 1).characters()[0]
+        if found := _HEDGE_BEFORE.search(bodies.old.text, max(0, at - 30), at):
+            return f"an outcome changed: it states what was in doubt: {found[0].strip()}"
+    return None
+
+
+def _other_amounts(text: str, old_text: str) -> Iterator[str]:
+    """Yield each amount that the old text has only in another unit, or otherwise after the same words."""
+    amounts = [each for each in figures(text) if each.is_amount() and each.value > _RECURS_BY_CHANCE]
+    known = FigureIndex(old_text if amounts else "")
+    for figure in amounts:
+        if twins := known.agreeing(figure):
+            if all(
+                twin.value == figure.value and twin.is_amount() and figure.has_other_unit(twin)
+                for twin in twins
+            ):
+                yield f"a figure changed: {figure.spelling} is in another unit"
+        elif (lead := _BEFORE_FIGURE.search(figure.before(30))) and old_text.count(lead[0]) == 1:
+            at = old_text.index(lead[0]) + len(lead[0])
+            for old in figures(old_text, at, at + 30)[:1]:
+                if old.start == at and old.units() & figure.units() and old.spelling not in text:
+                    yield f"a figure changed: {old.spelling} → {figure.spelling}"
+
+
+def _lead(article: Parts) -> str:
+    headline, body = article
+    return headline.text[:_LONGEST_HEADLINE] + _lead_span(body).spelling()
+
+
+def _lead_span(body: Passage) -> Span:
+    return Span(body, body.first, body.first).widened(_LEAD)

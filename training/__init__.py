@@ -1,0 +1,1 @@
+"""Fits the verifier's model: `python -m training DATA`."""
