@@ -1,8 +1,8 @@
 """Cuts folded texts into weighted, tagged words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -13,11 +13,12 @@ from ..config import Config
 from . import VERSION
 from .arrays import Bytes, Flags, Hashes, Positions, constant
 from .cache import digest, library_version
-from .dictionaries import Dictionaries, Segmenter
+from .dictionaries import Dictionaries
 from .folding import GLYPH, LETTER, Folded, code_points, ends_clause, fold_all
 from .lexicon import Lexicon
 
 _BLOCK_CHARACTERS = 60_000
+_REMEMBERED_TEXTS, _LONGEST_REMEMBERED = 3000, 5000
 _GLYPH, _LETTER = constant(GLYPH, np.uint8), constant(LETTER, np.uint8)
 
 
@@ -78,14 +79,22 @@ class Analyser:
         return self._describe(folded, borders)
 
     @cached_property
-    def _segmenter(self) -> Segmenter:
-        return self._dictionaries.segmenter()
+    def _mark_borders(self) -> Callable[[str], str]:
+        """A function that puts a NUL, which folded text never has, between the segmenter's words."""
+        cut = self._dictionaries.segmenter()
+
+        def mark(text: str) -> str:
+            return "\0".join(cut(text))
+
+        # The verifier analyses an article again, with one that most often came not long before.
+        remembered = lru_cache(_REMEMBERED_TEXTS)(mark)
+        return lambda text: remembered(text) if len(text) <= _LONGEST_REMEMBERED else mark(text)
 
     def _segment(self, folded: Folded, glyphs: bytes) -> Flags:
-        """The segmenter's borders. They come back as NULs, which folded text never has of its own."""
-        text, cut = folded.text, self._segmenter
+        """Return the places where the segmenter starts a word."""
+        text, mark = folded.text, self._mark_borders
         marked = [
-            "\0".join(cut(text[start:end])) if glyphs.find(1, start, end) >= 0 else text[start:end]
+            mark(text[start:end]) if glyphs.find(1, start, end) >= 0 else text[start:end]
             for start, end in pairwise(folded.bounds.tolist())
         ]
         marks = (~code_points("".join(marked)).astype(bool)).nonzero()[0]
