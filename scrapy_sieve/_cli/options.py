@@ -79,7 +79,7 @@ def refuse_unknown_topic(topic: str | None, known: Collection[str]) -> None:
 
 
 def read_config(options: argparse.Namespace, *, project_store: bool = True) -> Config:
-    """The Scrapy project's settings if there is one, then the spider's, then the command line's.
+    """Read the Scrapy project's settings if there is one, then the spider's, then the command line's.
 
     Without `project_store`, only the command line can name a store.
     """
@@ -120,7 +120,7 @@ def names_store(options: argparse.Namespace) -> bool:
 
 
 def rejects_files(given: Sequence[str], config: Config, spider: str | None) -> list[str]:
-    """The files and folders given or, with none, the files that crawls have written. Oldest first."""
+    """Return the files given or, with none, the files that crawls have written, oldest first."""
     if given:
         return [path for each in given for path in _rejects_at(each)]
     if not (config.store or config.rejects_file):
@@ -184,6 +184,6 @@ def _given(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _in_project() -> bool:
-    """Scrapy knows this too, but takes longer to import than a small file takes to filter."""
+    """Tell whether the command runs in a Scrapy project, without the slow import of Scrapy."""
     folders = (Path.cwd(), *Path.cwd().parents)
     return "SCRAPY_SETTINGS_MODULE" in os.environ or any((f / "scrapy.cfg").exists() for f in folders)

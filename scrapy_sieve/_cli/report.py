@@ -55,5 +55,5 @@ def run(options: argparse.Namespace) -> None:
         repeated_options(options, config, options.inputs),
     )
     with replacing(options.output) as file:
-        write_report(rejections, stories, {"files": names, "restoreOptions": restore_options}, file)
+        write_report(rejections, stories, {"files": names, "restoreOptions": restore_options}, file, config)
     print(f"Verdicts in {options.output}: {len(rejections):,}", file=sys.stderr)

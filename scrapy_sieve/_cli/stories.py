@@ -37,4 +37,5 @@ def run(options: argparse.Namespace) -> None:
     else:
         with replacing(options.output) as file:
             file.write(text.encode())
-    print(f"Stories: {len(stories):,}", file=sys.stderr)
+    advice = ". Check the topic's name and the period." if options.topic and not stories else ""
+    print(f"Stories: {len(stories):,}{advice}", file=sys.stderr)

@@ -68,7 +68,7 @@ def _deciding(matches: Sequence[Match], verdict: Verdict, config: Config) -> Mat
 
 
 def _proposals(config: Config, verdict: Verdict, matches: Sequence[Match]) -> list[Changes]:
-    """The smallest changes of settings that might turn the verdict."""
+    """Return the smallest changes of settings that might turn the verdict."""
     if verdict.keep:
         proposed = _to_drop(config, verdict, matches)
     elif verdict.matched_text and not verdict.seen:
@@ -98,7 +98,7 @@ def _to_keep(config: Config, verdict: Verdict) -> Iterator[Changes]:
 
 
 def _to_keep_copy(config: Config, verdict: Verdict, matches: Sequence[Match]) -> Iterator[Changes]:
-    """An excerpt that stage 1 lets through may still be a summary, so both stages must give way."""
+    """Yield changes that might keep a copy. An excerpt may also be a summary, so both stages give way."""
     reposts = [m for m in matches if replace(m, summary=0).stage(config)]
     summaries = [m for m in matches if replace(m, repost=0).stage(config) and config.summaries_enabled]
     first: list[Changes] = []

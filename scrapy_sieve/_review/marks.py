@@ -43,7 +43,7 @@ class Mistakes(NamedTuple):
 def scored_marks(
     lines: Iterable[Line], config: Config, sample: Sequence[Trial], find: Callable[[str], Article | None]
 ) -> Iterator[Mark]:
-    """The marks that bear on a threshold. `find` gives the article at a URL, if it is still at hand.
+    """Yield the marks that bear on a threshold. `find` gives the article at a URL, if it is still at hand.
 
     Saved scores are those of another day's sieve and settings, so they are the last resort.
     """
@@ -72,7 +72,7 @@ def _on_topic(topic: str, relevance: Mapping[str, float] | None) -> Case | None:
 
 
 def _sampled_pair(line: Line, case: Case) -> Case | None:
-    """The sample's scores are the truest, since the pass over it knows the sites' boilerplate."""
+    """Return the pair's scores in the sample, if it is there. Only those allow for the sites' boilerplate."""
     earlier = page_address(text_of(line.get("matched_url")) or "")
     has_pair = any(match.url and page_address(match.url) == earlier for match in case.matches)
     return Case(case.matches) if has_pair else None
@@ -102,7 +102,7 @@ def mistakes(marks: Sequence[Mark], limits: Limits) -> Mistakes:
 
 
 def choose(marks: Sequence[Mark], config: Config) -> Limits:
-    """The thresholds with the least cost. Where the marks cannot tell values apart, the default's side wins.
+    """Return the thresholds with the least cost, as near to the defaults as the marks allow.
 
     A threshold moves only if that fits the marks better.
     """
@@ -150,7 +150,7 @@ def _descend(marks: Sequence[Mark], limits: Limits, used: Sequence[Threshold]) -
 
 
 def _costs(marks: Sequence[Mark], limits: Limits, threshold: Threshold) -> dict[float, int]:
-    """The cost of each value, nearest to the default first."""
+    """Return the cost of each value, nearest to the default first."""
     values = {*threshold.tried, threshold.default, limits[threshold]}
     nearest = sorted(values, key=lambda value: (abs(value - threshold.default), value))
     return {value: mistakes(marks, limits.moved(threshold, value)).cost for value in nearest}

@@ -79,7 +79,7 @@ class Rejection:
         return sort_seconds(time) if time else 0
 
     def margin(self) -> float:
-        """How far the deciding score is from its limit, from 0 for the closest call to 1."""
+        """Return how far the deciding score is from its limit, from 0 for the closest call to 1."""
         wanted, margins = _SCORE_OF_REASON.get(self.reason, self.reason), []
         for name, score in self.scores.items():
             limit = self.scores.get(f"{name}_limit")
@@ -89,20 +89,20 @@ class Rejection:
         return round(max(margins, default=1), 4)
 
     def band(self) -> tuple[str, int, bool, str | None]:
-        """Rejections in one band teach the same about the thresholds."""
+        """Return its band of scores. Marks within one band teach the same about the thresholds."""
         name = _SCORE_OF_REASON.get(self.reason, self.reason)
         tenth = min(9, int(10 * self.scores.get(name, 1))) if name in _UNIT_SCORES else 0
         return name, tenth, self.keep, nearest_topic(self.scores) if name == "relevance" else None
 
 
 def rejected_article(line: Mapping[str, Any]) -> Article:
-    """The article as the sieve was given it."""
+    """Return the article as the sieve was given it."""
     url, title, date, source, author = map(line.get, ("url", "title", "published", "source", "author"))
     return Article.of(line["item"].get(line["text_field"]), url, title, None, date, source, author)
 
 
 def matched_article(line: Mapping[str, Any]) -> Article | None:
-    """The earlier article of the pair, if the line has its text."""
+    """Return the earlier article of the pair, if the line has its text."""
     text, url, title, date = (
         text_of(line.get(f"matched_{n}")) for n in ("text", "url", "title", "published")
     )
@@ -110,7 +110,7 @@ def matched_article(line: Mapping[str, Any]) -> Article | None:
 
 
 def spread(rejections: Sequence[Rejection]) -> list[int]:
-    """Their positions, taking one from each band of scores in turn.
+    """Return their positions, taking one from each band of scores in turn.
 
     The closest calls alone say which way a threshold should move, but not how far.
     """
@@ -123,7 +123,7 @@ def spread(rejections: Sequence[Rejection]) -> list[int]:
 
 
 def topic_scores(scores: Mapping[str, float]) -> dict[str, tuple[float, float | None]]:
-    """Each topic's score and limit, where there are named topics. One that could not judge has no limit."""
+    """Return each named topic's score and limit. One that could not judge has no limit."""
     return {
         name.removeprefix(TOPIC_SCORE): (score, scores.get(f"{name}_limit"))
         for name, score in scores.items()
@@ -132,7 +132,7 @@ def topic_scores(scores: Mapping[str, float]) -> dict[str, tuple[float, float | 
 
 
 def nearest_topic(scores: Mapping[str, float]) -> str | None:
-    """The topic whose score stands best against its limit."""
+    """Return the topic whose score stands best against its limit."""
     leads = {name: x - limit for name, (x, limit) in topic_scores(scores).items() if limit is not None}
     return max(leads, key=leads.__getitem__, default=None)
 

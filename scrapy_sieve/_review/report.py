@@ -13,20 +13,29 @@ from string import Template
 from typing import IO, Any
 
 from .._addresses import site_of
+from .._duplicates.verify import Document, Pair, Verifier
 from .._rejects import json_line
 from .._stories.wording import shown_time
+from .._text.analysis import Analyser
 from .._text.folding import fold_all
+from ..config import Config
+from .differences import Mark, shown_differences
 from .rejections import TOPIC_SCORE, Rejection, spread
 
 LONGEST_TEXT = 100_000  # characters shown
 _LONGEST_LINE = 300  # characters shown of a title or a credit
+_MOST_CUTS = 50  # shown in one text
 _CHUNK = 100_000  # characters
 _DATA = Path(__file__).with_name("data")
-_SCRIPTS = ("archive", "elements", "differences", "search", "marks", "charts", "cards", "stories", "report")
+_SCRIPTS = ("archive", "elements", "search", "marks", "charts", "cards", "stories", "report")
 
 
 def write_report(
-    rejections: Sequence[Rejection], stories: dict[str, Any], heading: dict[str, Any], file: IO[bytes]
+    rejections: Sequence[Rejection],
+    stories: dict[str, Any],
+    heading: dict[str, Any],
+    file: IO[bytes],
+    config: Config,
 ) -> None:
     """Write the page. `heading` has the names of the `files` read, and `restoreOptions` to find them."""
     # Copies of one story pack well side by side.
@@ -53,9 +62,10 @@ def write_report(
     )
     file.write(page.encode())
     # The chunks of the first screen go first, so that it need not wait for the rest.
+    verifier = Verifier(config, Analyser(config))
     closest = sorted(rows, key=lambda row: (row["margin"], row["turn"]))
     for number in dict.fromkeys(row["chunk"] for row in closest):
-        file.write(_block(f"chunk{number}", _texts(chunks[number])))
+        file.write(_block(f"chunk{number}", _texts(chunks[number], verifier)))
     file.write(_block("stories", stories))
 
 
@@ -73,7 +83,7 @@ def _chunks(rejections: Sequence[Rejection]) -> Iterator[list[Rejection]]:
 
 
 def _row(rejection: Rejection) -> dict[str, Any]:
-    """What the page needs to count, filter and sort."""
+    """Return what the page needs to count, filter and sort."""
     own = {f"{TOPIC_SCORE}{topic}{end}" for topic in rejection.topics for end in ("", "_limit")}
     return {
         "id": rejection.id,
@@ -91,7 +101,7 @@ def _row(rejection: Rejection) -> dict[str, Any]:
     }
 
 
-def _texts(chunk: Sequence[Rejection]) -> dict[str, Any]:
+def _texts(chunk: Sequence[Rejection], verifier: Verifier) -> dict[str, Any]:
     texts: dict[str, int] = {}
 
     def number(text: str | None) -> int | None:
@@ -99,6 +109,7 @@ def _texts(chunk: Sequence[Rejection]) -> dict[str, Any]:
             text = f"{text[:LONGEST_TEXT]}\n[{len(text) - LONGEST_TEXT:,} more characters are not shown]"
         return None if text is None else texts.setdefault(text, len(texts))
 
+    comparisons = iter(verifier.compare([_pair(each) for each in chunk if each.matched_text]))
     bodies = [
         {
             "text": number(each.text),
@@ -112,11 +123,34 @@ def _texts(chunk: Sequence[Rejection]) -> dict[str, Any]:
             "isWhole": max(len(each.text), len(each.matched_text or "")) <= LONGEST_TEXT,
             "time": shown_time(each.time),
             "words": each.words,
-            "cut": each.cut,
+            "cuts": _cuts(each),
+            "differences": shown_differences(next(comparisons))._asdict() if each.matched_text else None,
         }
         for each in chunk
     ]
     return {"texts": list(texts), "bodies": bodies}
+
+
+def _cuts(rejection: Rejection) -> list[Mark]:
+    """Return where the pieces that cleaning cut stand in the text: at its very start, or else last."""
+    text, marks = rejection.text[:LONGEST_TEXT], []
+    for cut in rejection.cut[:_MOST_CUTS]:
+        start = text.find(cut)
+        if start >= 0:
+            start = start if start < min(100, len(text) / 4) else text.rfind(cut)
+            marks.append((start, start + len(cut), "s"))
+    return marks
+
+
+def _pair(rejection: Rejection) -> Pair:
+    """Return the texts as the verifier saw them. Cuts become spaces, so that no character moves."""
+    text = rejection.text[:LONGEST_TEXT]
+    for start, end, _ in _cuts(rejection):
+        text = text[:start] + " " * (end - start) + text[end:]
+    earlier = (rejection.matched_text or "")[:LONGEST_TEXT]
+    return Pair(
+        Document(text, _line(rejection.title) or ""), Document(earlier, _line(rejection.matched_title) or "")
+    )
 
 
 def _line(text: str | None) -> str | None:
@@ -124,7 +158,7 @@ def _line(text: str | None) -> str | None:
 
 
 def _simplified() -> dict[str, str]:
-    """The page must not mark as a difference what the sieve takes for the same character."""
+    """Return the simplified form of each traditional character, so that a search finds both."""
     glyphs = [chr(code) for code in range(0x4E00, 0xA000)]
     return {
         glyph: simple

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 Decision = Mapping[str, Any]
 """A verdict, an entry of a store or a line of a rejects file, as plain data. They share their keys."""
 
-_MOST_WORDS, _MOST_SENTENCES, _MOST_TOPICS = 12, 5, 10
-_LONGEST_URL = 2000
+_MOST_WORDS, _MOST_TOPICS = 12, 10
+_LONGEST_LINE = 2000
 _OUTCOMES = {
     Reason.NEW: "as new",
     Reason.SEEN: "as seen: this page was delivered with this text before",
@@ -56,15 +56,17 @@ def explanation_lines(explanation: "Explanation", config: Config) -> Iterator[st
         yield from _section(f"Compared with {other}", _shared(match.comparison))
         yield from _section("Stage 1: reposts and excerpts", _stage1(match, match.comparison, config))
         yield from _section("Stage 2: summaries", _stage2(match, match.comparison, config))
-        yield from _section("What it adds", list(_added(match.comparison)) or ["nothing"])
+        yield from _section(
+            "What it adds", list(_added(match.comparison, is_kept=verdict.keep)) or ["nothing"]
+        )
     elif verdict.reason is Reason.NEW and not earlier:
         yield "No stored article resembles it."
     yield from _section("What would change the verdict", _remedies(explanation))
 
 
 def record_lines(url: str, place: str, decisions: Iterable[Decision]) -> Iterator[str]:
-    """What was decided about one page, and when. `place` is where that is recorded."""
-    yield f"{inert(url, _LONGEST_URL)} in {place}"
+    """Yield what was decided about one page, and when. `place` is where that is recorded."""
+    yield f"{inert(url, _LONGEST_LINE)} in {place}"
     for decision in decisions:
         when = shown_time(decision.get("time")) or "At an unknown time"
         if decision["reason"] == Reason.RESTORED and not decision.get("story"):
@@ -75,7 +77,7 @@ def record_lines(url: str, place: str, decisions: Iterable[Decision]) -> Iterato
 
 
 def setting_name(name: str) -> str:
-    """Of a field of the config, or of `relevance:NAME`, the threshold of a topic."""
+    """Return the setting for a field of the config, or for `relevance:NAME`, a topic's threshold."""
     if not name.startswith(TOPIC_SCORE):
         return PREFIX + name.upper()
     topic = name.removeprefix(TOPIC_SCORE)
@@ -85,7 +87,7 @@ def setting_name(name: str) -> str:
 
 
 def custom_settings(values: Mapping[str, object]) -> str:
-    """A block to paste into a spider."""
+    """Return a block to paste into a spider."""
     lines = ["custom_settings = {"]
     for name, value in values.items():
         if isinstance(value, Mapping):
@@ -114,11 +116,11 @@ def _outcome(decision: Decision) -> str:
     how = _OUTCOMES.get(decision["reason"]) or inert(decision["reason"])
     stage = decision.get("stage")
     if decision["reason"] == Reason.SEEN and (other := decision.get("matched_url")):
-        how = f"as seen: it was taken for the same page as {inert(other, _LONGEST_URL)}"
+        how = f"as seen: it was taken for the same page as {inert(other, _LONGEST_LINE)}"
     elif follows := decision.get("follows"):
-        how += f", a follow-up of {inert(follows, _LONGEST_URL)}"
+        how += f", a follow-up of {inert(follows, _LONGEST_LINE)}"
     elif stage and (source := decision.get("matched_url")):
-        how += f" of {inert(source, _LONGEST_URL)}"
+        how += f" of {inert(source, _LONGEST_LINE)}"
     if decision["keep"] and stage:
         return f"kept for its protected domain, its earlier date or a topic that lacked it, and marked {how}"
     return f"{'kept' if decision['keep'] else 'dropped'} {how}" + (f" ({inert(str(stage))})" if stage else "")
@@ -133,10 +135,10 @@ def _details(decision: Decision, url: str) -> Iterator[str]:
         ("credits", decision.get("source")),
         ("author", decision.get("author")),
         ("spider", decision.get("spider")),
-        ("last met", met != shown_time(decision.get("time")) and met),
+        ("last crawled", met != shown_time(decision.get("time")) and met),
     ):
         if value:
-            yield _row(label, inert(str(value), _LONGEST_URL))
+            yield _row(label, inert(str(value), _LONGEST_LINE))
     yield from _scores(decision)
     yield from _sentences("adds", decision.get("added") or ())
 
@@ -201,11 +203,13 @@ def _measure(label: str, value: float, setting: str, config: Config) -> str:
     return _row(label, f"{value:<7g}{relation} {setting_name(setting)} = {limit:g}")
 
 
-def _added(pair: "Comparison") -> Iterator[str]:
-    facts = (edit for edit in pair.edits if edit.changes_a_fact)
-    changes = [" → ".join(span.quote() or "(nothing)" for span in (edit.old, edit.new)) for edit in facts]
-    yield from _listed("changes", changes)
-    yield from _sentences("sentence", pair.added)
+def _added(comparison: "Comparison", *, is_kept: bool) -> Iterator[str]:
+    from .differences import shown_differences
+
+    sentences, changes, words, _ = shown_differences(comparison)
+    yield from _sentences("sentence", comparison.added if is_kept and comparison.is_follow_up else sentences)
+    yield from _listed("changes", [f"{old or '(nothing)'} → {new or '(nothing)'}" for old, new in changes])
+    yield from _listed("new words", words)
 
 
 def _remedies(explanation: "Explanation") -> Iterator[str]:
@@ -219,10 +223,7 @@ def _remedies(explanation: "Explanation") -> Iterator[str]:
 
 
 def _sentences(label: str, sentences: Sequence[str]) -> Iterator[str]:
-    for sentence in sentences[:_MOST_SENTENCES]:
-        yield _row(label, inert(str(sentence), 400))
-    if len(sentences) > _MOST_SENTENCES:
-        yield _row("", f"and {len(sentences) - _MOST_SENTENCES} more")
+    return (_row(label, inert(str(sentence), _LONGEST_LINE)) for sentence in sentences)
 
 
 def _listed(label: str, texts: Iterable[str]) -> Iterator[str]:

@@ -22,7 +22,7 @@ _FINE_DISTANCES = (*range(0, 160, 2), BITS)
 
 
 def changed(config: Config, changes: Mapping[str, Any]) -> Config:
-    """The changes are by field, or by `relevance:NAME` for the threshold of one topic."""
+    """Return the config with changes, each named by its field or, for a topic, by `relevance:NAME`."""
     fields: dict[str, Any] = {}
     for name, value in changes.items():
         if name.startswith(TOPIC_SCORE):
@@ -62,7 +62,7 @@ DISTANCES = (
 
 
 def thresholds(config: Config) -> list[Threshold]:
-    """Those that have any effect under the config, the distances last."""
+    """Return the thresholds that have any effect under the config, the distances last."""
     stages = config.duplicates_enabled * (1 + config.summaries_enabled)
     topics = [
         Threshold(
@@ -108,7 +108,7 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """An article, reduced to what decides its fate under any thresholds."""
+    """An article, reduced to what decides its verdict under any thresholds."""
 
     matches: tuple[Match, ...] = ()
     relevance: Mapping[str, float] | None = None
@@ -144,7 +144,7 @@ class SweepStep(NamedTuple):
 
 
 def relevance_of(scores: Mapping[str, float], config: Config) -> dict[str, float] | None:
-    """A case's relevance, from the scores of its verdict."""
+    """Return an article's relevance to each topic, from the scores of its verdict."""
     if "relevance_limit" not in scores:
         return None
     by_topic = topic_scores(scores) or {UNNAMED: (scores.get("relevance", 0), scores["relevance_limit"])}
@@ -154,7 +154,7 @@ def relevance_of(scores: Mapping[str, float], config: Config) -> dict[str, float
 
 
 def judge_sample(config: Config, articles: Sequence[Article]) -> list[Trial]:
-    """The config must come from `with_history` or `without_history`."""
+    """Judge each article. The config must come from `with_history` or `without_history`."""
     trials = list(_trials(config, articles))
     if config.store and any(each.verdict.seen for each in trials):
         # The store does not judge anew what it has delivered, so those are judged against the sample.
@@ -200,7 +200,7 @@ def _as_copy(verdict: Verdict, match: Match, config: Config) -> Verdict:
 
 
 def sweep(cases: Sequence[Case], limits: Limits, threshold: Threshold) -> list[SweepStep]:
-    """One threshold's values, with the others left as they are."""
+    """Return what each value of one threshold drops, with the others left as they are."""
     now = limits[threshold]
     values = sorted({*threshold.shown, now})
     movable = {number: case for number, case in enumerate(cases) if case.bears_on(threshold)}
@@ -216,7 +216,7 @@ def sweep(cases: Sequence[Case], limits: Limits, threshold: Threshold) -> list[S
 
 
 def flipping(trials: Sequence[Trial]) -> Iterator[tuple[int, Verdict]]:
-    """For each article that thresholds decide, a verdict that shows the pair or the score in question."""
+    """Yield, for each article that thresholds decide, a verdict with the pair or the score in question."""
     for number, (verdict, case) in enumerate(trials):
         if verdict.keep and case.relevance and not case.matches:
             yield number, replace(verdict, reason=Reason.OFF_TOPIC)

@@ -1,8 +1,10 @@
 """The pages of a list of stories, and which of them the store has already linked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from .._stores.records import Entry
 
@@ -26,13 +28,29 @@ def distinct(pages: Iterable[Page]) -> list[Page]:
     kept_texts = {(entry.page, entry.digest) for entry in kept}
     kept_stories = {(entry.page, entry.story) for entry in kept}
     latest: dict[object, Page] = {}
+    renamed: dict[str | None, str | None] = {}
     for page in ordered:
         entry = page.entry
         if entry.keep:
-            latest[entry.page, entry.title, entry.digest or page.id] = page
+            key = entry.page, entry.title, entry.digest or page.id
+            if twin := latest.get(key):
+                # Two namespaces can hold one article, under other topics and even another story id.
+                renamed[entry.story] = twin.entry.story
+                page = twin if twin.entry.follows else page
+                topics = twin.entry.topics | entry.topics
+                page = page._replace(entry=replace(page.entry, story=twin.entry.story, topics=topics))
+            latest[key] = page
         elif (entry.page, entry.digest) not in kept_texts and (entry.page, entry.story) not in kept_stories:
             latest[entry.page or entry.digest or page.id, entry.title, entry.story, None] = page
-    return list(latest.values())
+    return [_renamed(page, renamed) for page in latest.values()]
+
+
+def _renamed(page: Page, names: Mapping[str | None, str | None]) -> Page:
+    story, followed = page.entry.story, page.entry.followed_story
+    if story not in names and followed not in names:
+        return page
+    ids = {"story": names.get(story, story), "followed_story": names.get(followed, followed)}
+    return page._replace(entry=replace(page.entry, **ids))
 
 
 def threads(pages: Sequence[Page]) -> list[list[Page]]:

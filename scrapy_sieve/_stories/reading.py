@@ -59,11 +59,11 @@ class StoryReader:
             for name in self._namespaces
             for id_, entry in judged_since(self._store, name, max(0, start - _LOOK_BACK) or None).items()
         ]
-        on_topic = {page.entry.story for page in every if topic is None or topic in page.entry.topics}
         pages = [
             page
             for thread in threads(distinct(every))
-            if any(entry.story in on_topic and is_within(entry, start - _LOOK_BACK) for _, _, entry in thread)
+            if any(topic is None or topic in page.entry.topics for page in thread)
+            and any(is_within(entry, start - _LOOK_BACK) for _, _, entry in thread)
             for page in thread
         ]
         stories = list_stories(pages, self._texts, self._config, self._analyser)

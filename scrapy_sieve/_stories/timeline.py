@@ -12,7 +12,8 @@ from typing import NamedTuple
 from msgspec.structs import replace as replace_fields
 
 from .._dates import is_earlier, sort_seconds
-from .._duplicates.verify import Document, Pair, Verifier
+from .._duplicates.batch import document
+from .._duplicates.verify import Pair, Verifier
 from .._text.analysis import Analyser
 from ..config import Config
 from .pages import Page, ReadTexts
@@ -99,7 +100,7 @@ def _followed(pages: Sequence[Page], zone: str | None) -> Iterator[tuple[int, in
 def _possible_sources(
     pages: Sequence[Page], order: Sequence[int], forward: dict[int, int], backward: dict[int, int]
 ) -> dict[int, list[Page]]:
-    """The pages in doubt are the two ends of each link that points back in time, and the thread's article."""
+    """Return the earlier pages to compare with the thread's article and both ends of each backward link."""
     followers = defaultdict(list)
     for number, later in backward.items():
         followers[later].append(number)
@@ -119,21 +120,18 @@ def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, ana
     """Make each page a copy or a follow-up of its closest source or, if it has none, an article."""
     pairs = [(timeline[place].page, source) for timeline, place, sources in doubts for source in sources]
     sides = [page for pair in pairs for page in pair]
-    documents = [
-        Document(text, e.title or "", sort_seconds(e.published) if e.published else None, e.site)
-        for text, (_, _, e) in zip(read_texts(sides), sides, strict=True)
-    ]
+    documents = [document(text, page.entry) for text, page in zip(read_texts(sides), sides, strict=True)]
     comparisons = iter(Verifier(config, analyser).compare([*map(Pair, documents[::2], documents[1::2])]))
     for timeline, place, sources in doubts:
         seconds, page = timeline[place]
         entry = replace_fields(page.entry, follows=None, followed_story=None, added=())
         compared = sorted(zip(sources, comparisons, strict=False), key=lambda each: -each[1].overlap)
-        copied = [s.entry for s, each in compared if each.repost >= config.repost_strictness]
+        copied = [s.entry for s, each in compared if 0 < each.repost >= config.repost_strictness]
         if copied:
             entry = replace_fields(entry, matched_url=copied[0].url)
         elif followed := next(((s.entry, each) for s, each in compared if each.is_follow_up), None):
             source, comparison = followed
             entry = replace_fields(
-                entry, follows=source.url, followed_story=source.story, added=comparison.added
+                entry, follows=source.url, followed_story=source.story, added=tuple(comparison.added)
             )
         timeline[place] = DatedPage(seconds, page._replace(entry=entry))

@@ -41,6 +41,11 @@ def test_changed_figure_is_named_and_no_threshold_overrules_it(command):
     assert "No threshold does." in output
 
 
+def test_rounded_figure_is_not_listed_as_new(command):
+    output = command("explain", PLANT_ZH, PLANT_ZH.replace("12400万元", "约1.2亿元"))
+    assert output.partition("What it adds")[2].split()[0] == "nothing"
+
+
 def test_follow_up_is_named_with_what_it_adds(command):
     output = command("explain", FERRY_EN, f"{FERRY_NEWS}\n{FERRY_EN}")
     assert output.startswith("Verdict: kept as new, a follow-up of A")

@@ -1,6 +1,5 @@
 import gzip
 import json
-import random
 import shutil
 import subprocess
 import sys
@@ -113,9 +112,9 @@ def test_drops_are_counted_by_reason_and_site_and_a_bar_filters_them(show, rejec
 def test_differences_are_marked_but_traditional_characters_are_none(show, rejects):
     page = show(rejects)
     ferry, plant = card(page, "herald.example/ferry"), card(page, "herald.example/plant")
-    added = ["which puts an end to", "Subscribers can browse our archive of coastal photographs"]
-    assert ferry.locator("ins").all_text_contents() == added
-    assert ferry.locator(".additions bdi").all_text_contents() == [f"ending → {added[0]}", added[1]]
+    footer = "Subscribers can browse our archive of coastal photographs"
+    assert ferry.locator("ins").all_text_contents() == ["which puts an end to", footer]
+    assert ferry.locator(".additions bdi").all_text_contents() == [footer, "ending → which puts an end to"]
     assert ferry.locator("del").all_text_contents() == ["ending"]
     assert ferry.locator(".text").last.text_content() == FERRY_EN
     assert plant.locator("ins, del, i").count() == 0
@@ -154,19 +153,16 @@ def test_sign_currency_negation_or_changed_places_head_the_card(show, layout):
 
 
 @in_browser
-def test_any_one_word_put_in_taken_out_or_replaced_is_marked_even_in_a_moved_paragraph(show):
-    chance, vocabulary = random.Random(0), [one + other for one in "abc" for other in "abcdefghij"]
-    first, second = chance.choices(vocabulary, k=60), chance.choices(vocabulary, k=60)
-    lines = []
-    for number in range(20):
-        edited, at = list(first), chance.randrange(7, 53)
-        other = chance.choice([word for word in second if word != edited[at]])
-        edited[at : at + 1] = chance.choice([[], [other], [other, edited[at]]])
-        text = edited + second if number % 2 else second + edited
-        lines.append(reject(str(number), " ".join(text), matched_text=" ".join(first + second)))
-    for each in show(write_lines("rejects.jsonl", lines)).locator(".card").all():
-        words = " ".join(each.locator("ins, del").all_text_contents()).split()
-        assert 1 <= len(words) <= 2
+def test_added_sentence_is_listed_whole_and_a_rounded_figure_is_not_new(show):
+    news = "😀镇政府周三又宣布，将为电站周边的学校加装隔音窗。"
+    copy = PLANT_ZH.replace("12400万元", "约1.2亿元") + news
+    summary = "青禾能源斥资约1.2亿元的白鹭镇储能电站获批，预计明年6月完工。"
+    lines = [reject(url, text, matched_text=PLANT_ZH) for url, text in (("copy", copy), ("summary", summary))]
+    page = show(write_lines("rejects.jsonl", lines))
+    assert card(page, "copy").locator(".additions bdi").all_text_contents() == [news[1:]]
+    assert card(page, "copy").locator("ins").all_text_contents() == [news[1:-1]]
+    assert "1.2" not in "".join(card(page, "summary").locator("ins, .additions").all_text_contents())
+    assert all(len(text) > 1 for text in page.locator(".additions bdi").all_text_contents())
 
 
 @in_browser

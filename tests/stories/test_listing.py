@@ -239,6 +239,19 @@ def test_topic_gives_one_clients_stories(folder, listed, capsys):
     assert "the topics are: northgate, okafor" in capsys.readouterr().err
 
 
+def test_article_that_two_clients_spiders_kept_is_in_both_lists(folder, listed):
+    article = Article(FERRY_EN, WIRE, "Northgate wins vote in Marlow")
+    crawl(
+        folder,
+        [article._replace(text=FERRY_EN[:400]), article],
+        namespace="a",
+        topics={"a": {"names": ["Marlow"]}},
+    )
+    crawl(folder, [article], namespace="b", topics={"b": {"names": ["Northgate"]}})
+    for topic in "ab":
+        assert [story["topics"] for story in listed(folder, "--topic", topic)] == [["a", "b"]]
+
+
 def test_python_gives_the_same_stories(folder, listed):
     crawl(folder, [*GROWING, *reports(OWN_REPORTS_ZH)[1:]])
     with Sieve(Config(store=folder)) as sieve:

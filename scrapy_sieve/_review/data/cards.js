@@ -1,7 +1,6 @@
 // One verdict beside its source.
 
 const MOST_DIFFERENCES = 6; // of each kind, at the head of a card
-const LONGEST_DIFFERENCE = 60; // characters
 const outcomeOf = (row) => (row.keep ? `kept: ${spaced(row.reason)}?` : spaced(row.reason));
 const languageOf = (text) => (/\p{sc=Han}/u.test(text) ? "zh-Hans" : "");
 
@@ -26,25 +25,34 @@ function side({ label, url, facts, title, text }) {
 
 const publication = (time, credit) => dotted(time && `published ${time}`, credit && `credits ${credit}`);
 
+// Each mark names some characters, counted as code points, and the element that shows them.
+function markedUp(text, marks = []) {
+  const characters = Array.from(text);
+  const tags = characters.map(() => "");
+  for (const [start, end, tag] of marks) tags.fill(tag, start, end);
+  const marked = document.createDocumentFragment();
+  for (let start = 0, end = 0; start < tags.length; start = end) {
+    while (tags[end] === tags[start]) end++;
+    const piece = characters.slice(start, end).join("");
+    marked.append(tags[start] ? element(tags[start], {}, piece) : piece);
+  }
+  return marked;
+}
+
 // A difference may lie below the fold of a long text, so the differences also head the card.
-function differencesLine({ changed, added, removed, isReworded }) {
-  const short = (text) => (text.length > LONGEST_DIFFERENCE ? `${text.slice(0, LONGEST_DIFFERENCE)}…` : text);
-  const hasFigure = (text) => /[\p{N}\p{S}]/u.test(text.replace("→", ""));
+function differencesList({ sentences, changes, words }) {
   const kinds = [
-    ["Changes", "changed", changed.map((pair) => pair.map(short).join(" → "))],
-    ["Adds", "added", added.map(short)],
-    ["Leaves out", "removed", removed.map(short)],
+    ["Adds", "added sentence", sentences],
+    ["Changes", "changed", changes.map((pair) => pair.map((text) => text || "(nothing)").join(" → "))],
+    ["New words", "added", words],
   ];
-  const parts = kinds.flatMap(([label, className, texts]) => {
-    const distinct = [...new Set(texts)].sort((a, b) => hasFigure(b) - hasFigure(a));
-    const chips = (start, end) => distinct.slice(start, end).map((text) => element("bdi", { className }, text));
-    const rest = distinct.length - MOST_DIFFERENCES;
+  const lines = kinds.map(([label, className, texts]) => {
+    const chips = (start, end) => texts.slice(start, end).map((text) => element("bdi", { className, lang: languageOf(text) }, text));
     const onclick = ({ target }) => target.replaceWith(...chips(MOST_DIFFERENCES));
-    const more = rest > 0 && element("button", { className: "all", onclick }, `and ${rest} more`);
-    return distinct.length ? [element("span", {}, label, ...chips(0, MOST_DIFFERENCES), more)] : [];
+    const more = texts.length > MOST_DIFFERENCES && element("button", { className: "all", onclick }, `and ${texts.length - MOST_DIFFERENCES} more`);
+    return texts.length && element("p", {}, label, ...chips(0, MOST_DIFFERENCES), more);
   });
-  const nothing = isReworded ? "The same words in another order" : "Adds nothing to the text";
-  return element("p", { className: "additions quiet" }, ...(parts.length ? parts : [nothing]));
+  return element("div", { className: "additions quiet" }, ...(lines.some(Boolean) ? lines : ["Adds nothing to the text"]));
 }
 
 function markButton(row, mark) {
@@ -60,8 +68,7 @@ function showMark(card) {
 
 async function verdictCard(row) {
   const body = await bodyOf(row);
-  const texts = differences(body.text, body.source, body.cut);
-  const titles = body.title && body.matchedTitle ? differences(body.title, body.matchedTitle) : {};
+  const [ownMarks = [], earlierMarks, titleMarks, earlierTitleMarks] = body.differences?.marks ?? [];
   const verdict = element(
     "div",
     { className: "verdict" },
@@ -75,20 +82,20 @@ async function verdictCard(row) {
     label: row.keep ? "Kept" : "Dropped",
     url: row.url,
     facts: dotted(publication(body.published, body.credit), crawled),
-    title: titles.own ?? body.title,
-    text: texts.own,
+    title: body.title && markedUp(body.title, titleMarks),
+    text: markedUp(body.text, [...ownMarks, ...body.cuts]),
   });
   const earlier =
-    texts.earlier &&
+    body.source &&
     side({
       label: "Earlier, kept",
       url: row.matchedUrl,
       facts: publication(body.matchedPublished, body.matchedCredit),
-      title: titles.earlier ?? body.matchedTitle,
-      text: texts.earlier,
+      title: body.matchedTitle && markedUp(body.matchedTitle, earlierTitleMarks),
+      text: markedUp(body.source, earlierMarks),
     });
   const sides = element("div", { className: "sides" }, own, earlier);
-  const card = element("article", { className: "card", tabIndex: -1, row }, verdict, undo, earlier && differencesLine(texts), sides);
+  const card = element("article", { className: "card", tabIndex: -1, row }, verdict, undo, earlier && differencesList(body.differences), sides);
   showMark(card);
   return card;
 }

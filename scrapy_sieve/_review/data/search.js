@@ -2,6 +2,7 @@
 
 const MOST_HITS = 300; // marked in one text
 const FULL_WIDTH = 0xfee0; // what lies between a printable ASCII character and its wide form
+let simplified = new Map();
 let traditional = new Map();
 
 // One pattern a word. It matches the text as it is written, so a hit's place needs no mapping back.

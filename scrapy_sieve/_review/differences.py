@@ -1,0 +1,106 @@
+"""Shows how a text differs from an earlier one, from the verifier's own alignment and edits."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from .._duplicates.verify import Comparison
+from .._duplicates.verify.alignment import Alignment, Span
+from .._duplicates.verify.edits import Edit
+from .._duplicates.verify.figures import FigureIndex, figures
+from .._duplicates.verify.kinds import SAME
+
+Mark = tuple[int, int, str]
+"""Where some characters of a text start and end, and the HTML element that shows them."""
+
+_COPIED, _NEW, _REWORDED, _LEFT_OUT, _TAKEN = range(5)
+_ELEMENTS = {_NEW: "ins", _REWORDED: "i", _LEFT_OUT: "del", _TAKEN: "u"}
+_NEW_SHARE = 0.4  # of its words make a sentence an added one
+_SHORTENED = 0.6  # of the earlier text's length
+_LONGEST_SENTENCE = 400  # words
+
+
+class ShownDifferences(NamedTuple):
+    sentences: list[str]
+    """The sentences that are largely new."""
+    changes: list[tuple[str, str]]
+    """Old and new words in the other sentences, changed facts first."""
+    words: list[str]
+    """The new words that neither of those lists has."""
+    marks: list[list[Mark]]
+    """For the new body, the old body, the new headline and the old headline."""
+
+
+def shown_differences(comparison: Comparison) -> ShownDifferences:
+    """Return what to list and to mark. A synonym, or a figure that is rounded or respelt, is not new."""
+    found = comparison.differences
+    edits = [edit for edit in found.edits if edit.changes_a_fact or not comparison.is_reworded]
+    is_shortened = comparison.length_ratio < _SHORTENED
+    ours, theirs = _kinds(found.bodies, edits, is_reworded=comparison.is_reworded, is_shortened=is_shortened)
+    titles = _kinds(found.headlines, edits, is_reworded=False, is_shortened=False)
+    sides = found.new.body, found.old.body, found.new.headline, found.old.headline
+    marks = [
+        [(*span.written(), _ELEMENTS[kind]) for kind, span in _runs(side.whole(), kinds) if kind]
+        for side, kinds in zip(sides, (ours, theirs, *titles), strict=True)
+    ]
+    if not (found.new.headline.length and found.old.headline.length):
+        marks[2:] = [], []
+
+    body, listed, sentences, end = found.new.body, bytearray(len(ours)), [], 0
+    for run in re.finditer(b"%c" % _NEW, ours):
+        if run.start() >= end:
+            at = body.first + run.start()
+            sentence = Span(body, at, at + 1).sentence(_LONGEST_SENTENCE)
+            start, end = sentence.start - body.first, sentence.end - body.first
+            if ours.count(_NEW, start, end) >= _NEW_SHARE * sentence.length:
+                sentences.append(sentence.quote(whole=True))
+                listed[start:end] = b"\1" * sentence.length
+    changes = []
+    for edit in sorted(edits, key=lambda edit: not edit.changes_a_fact):
+        place = slice(edit.new.start - body.first, edit.new.end - body.first)
+        is_swap = edit.new.length and edit.old.length and not (edit.in_headline or any(listed[place]))
+        if edit.changes_a_fact or (is_swap and edit.kind != SAME):
+            changes.append((edit.old.quote(), edit.new.quote()))
+            if not edit.in_headline:
+                listed[place] = b"\1" * edit.new.length
+    rest = bytearray(kind == _NEW and not is_listed for kind, is_listed in zip(ours, listed, strict=True))
+    words = [word for kind, span in _runs(body.whole(), rest) if kind and len(word := span.quote()) > 1]
+    return ShownDifferences(sentences, list(dict.fromkeys(changes)), list(dict.fromkeys(words)), marks)
+
+
+def _kinds(
+    alignment: Alignment, edits: list[Edit], *, is_reworded: bool, is_shortened: bool
+) -> tuple[bytearray, bytearray]:
+    """Return the kind of each word of the new passage, and of the old."""
+    new, old = alignment.new, alignment.old
+    ours = bytearray(_COPIED if flag else _NEW for flag in alignment.copied[new])
+    # A short text leaves out most of its source, so there the colour goes to what it took.
+    shared, lacking = (_TAKEN, _COPIED) if is_shortened else (_COPIED, _LEFT_OUT)
+    theirs = bytearray(shared if flag else lacking for flag in alignment.copied[old])
+
+    def paint(kinds: bytearray, span: Span, kind: int) -> None:
+        kinds[span.start - span.passage.first : span.end - span.passage.first] = bytes([kind]) * span.length
+
+    uncopied = alignment.uncopied(new)
+    own_figures = [figure for span in uncopied for figure in figures(new.text, *span.characters())]
+    known = FigureIndex(old.text if own_figures else "")
+    for figure in filter(known.agreeing, own_figures):
+        paint(ours, new.span(figure.start, figure.end), _REWORDED)
+    for span in uncopied if is_reworded else ():
+        for number, word in enumerate(span.words(), span.start - new.first):
+            if not new.batch.weights[new.first + number] or old.mentions(word):
+                ours[number] = _REWORDED
+    for edit in edits:
+        if edit.new.passage is new:
+            paint(ours, edit.new, _REWORDED if edit.kind == SAME else _NEW)
+            paint(theirs, edit.old, _REWORDED if edit.kind == SAME else _LEFT_OUT)
+    return ours, theirs
+
+
+def _runs(whole: Span, kinds: bytearray) -> Iterator[tuple[int, Span]]:
+    start = whole.start
+    for kind, words in groupby(kinds):
+        end = start + len(list(words))
+        yield kind, Span(whole.passage, start, end)
+        start = end
