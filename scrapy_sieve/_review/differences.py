@@ -1,12 +1,11 @@
 """Shows how a text differs from an earlier one, from the verifier's own alignment and edits."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from .._duplicates.verify import Comparison
-from .._duplicates.verify.alignment import Alignment, Span
+from .._duplicates.verify.alignment import Alignment, Passage, Span
 from .._duplicates.verify.edits import Edit
 from .._duplicates.verify.figures import FigureIndex, figures
 from .._duplicates.verify.kinds import SAME
@@ -16,7 +15,7 @@ Mark = tuple[int, int, str]
 
 _COPIED, _NEW, _REWORDED, _LEFT_OUT, _TAKEN = range(5)
 _ELEMENTS = {_NEW: "ins", _REWORDED: "i", _LEFT_OUT: "del", _TAKEN: "u"}
-_NEW_SHARE = 0.4  # of its words make a sentence an added one
+_NEW_SHARE = 0.3  # of its words, by weight, make a sentence an added one
 _SHORTENED = 0.6  # of the earlier text's length
 _LONGEST_SENTENCE = 400  # words
 
@@ -34,9 +33,12 @@ class ShownDifferences(NamedTuple):
 
 def shown_differences(comparison: Comparison) -> ShownDifferences:
     """Return what to list and to mark. A synonym, or a figure that is rounded or respelt, is not new."""
+    new, old, _ = comparison.pair
+    if (new.title, new.text) == (old.title, old.text):
+        return ShownDifferences([], [], [], [[], [], [], []])
     found = comparison.differences
     edits = [edit for edit in found.edits if edit.changes_a_fact or not comparison.is_reworded]
-    is_shortened = comparison.length_ratio < _SHORTENED
+    is_shortened = comparison.is_reworded or comparison.length_ratio < _SHORTENED
     ours, theirs = _kinds(found.bodies, edits, is_reworded=comparison.is_reworded, is_shortened=is_shortened)
     titles = _kinds(found.headlines, edits, is_reworded=False, is_shortened=False)
     sides = found.new.body, found.old.body, found.new.headline, found.old.headline
@@ -47,15 +49,10 @@ def shown_differences(comparison: Comparison) -> ShownDifferences:
     if not (found.new.headline.length and found.old.headline.length):
         marks[2:] = [], []
 
-    body, listed, sentences, end = found.new.body, bytearray(len(ours)), [], 0
-    for run in re.finditer(b"%c" % _NEW, ours):
-        if run.start() >= end:
-            at = body.first + run.start()
-            sentence = Span(body, at, at + 1).sentence(_LONGEST_SENTENCE)
-            start, end = sentence.start - body.first, sentence.end - body.first
-            if ours.count(_NEW, start, end) >= _NEW_SHARE * sentence.length:
-                sentences.append(sentence.quote(whole=True))
-                listed[start:end] = b"\1" * sentence.length
+    body, listed = found.new.body, bytearray(len(ours))
+    sentences = list(_new_sentences(body, ours))
+    for sentence in sentences:
+        _paint(listed, sentence, True)
     changes = []
     for edit in sorted(edits, key=lambda edit: not edit.changes_a_fact):
         place = slice(edit.new.start - body.first, edit.new.end - body.first)
@@ -63,10 +60,15 @@ def shown_differences(comparison: Comparison) -> ShownDifferences:
         if edit.changes_a_fact or (is_swap and edit.kind != SAME):
             changes.append((edit.old.quote(), edit.new.quote()))
             if not edit.in_headline:
-                listed[place] = b"\1" * edit.new.length
+                _paint(listed, edit.new, True)
     rest = bytearray(kind == _NEW and not is_listed for kind, is_listed in zip(ours, listed, strict=True))
     words = [word for kind, span in _runs(body.whole(), rest) if kind and len(word := span.quote()) > 1]
-    return ShownDifferences(sentences, list(dict.fromkeys(changes)), list(dict.fromkeys(words)), marks)
+    return ShownDifferences(
+        [each.quote(whole=True) for each in sentences],
+        list(dict.fromkeys(changes)),
+        list(dict.fromkeys(words)),
+        marks,
+    )
 
 
 def _kinds(
@@ -79,23 +81,35 @@ def _kinds(
     shared, lacking = (_TAKEN, _COPIED) if is_shortened else (_COPIED, _LEFT_OUT)
     theirs = bytearray(shared if flag else lacking for flag in alignment.copied[old])
 
-    def paint(kinds: bytearray, span: Span, kind: int) -> None:
-        kinds[span.start - span.passage.first : span.end - span.passage.first] = bytes([kind]) * span.length
-
     uncopied = alignment.uncopied(new)
     own_figures = [figure for span in uncopied for figure in figures(new.text, *span.characters())]
     known = FigureIndex(old.text if own_figures else "")
     for figure in filter(known.agreeing, own_figures):
-        paint(ours, new.span(figure.start, figure.end), _REWORDED)
+        _paint(ours, new.span(figure.start, figure.end), _REWORDED)
     for span in uncopied if is_reworded else ():
         for number, word in enumerate(span.words(), span.start - new.first):
             if not new.batch.weights[new.first + number] or old.mentions(word):
                 ours[number] = _REWORDED
     for edit in edits:
         if edit.new.passage is new:
-            paint(ours, edit.new, _REWORDED if edit.kind == SAME else _NEW)
-            paint(theirs, edit.old, _REWORDED if edit.kind == SAME else _LEFT_OUT)
+            _paint(ours, edit.new, _REWORDED if edit.kind == SAME else _NEW)
+            _paint(theirs, edit.old, _REWORDED if edit.kind == SAME else _LEFT_OUT)
     return ours, theirs
+
+
+def _new_sentences(body: Passage, kinds: bytearray) -> Iterator[Span]:
+    end = 0
+    while (at := kinds.find(_NEW, end)) >= 0:
+        sentence = Span(body, body.first + at, body.first + at + 1).sentence(_LONGEST_SENTENCE)
+        start, end = sentence.start - body.first, sentence.end - body.first
+        weights = sentence.weights()
+        new = sum(weight for weight, kind in zip(weights, kinds[start:end], strict=True) if kind == _NEW)
+        if new > _NEW_SHARE * sum(weights):
+            yield sentence
+
+
+def _paint(kinds: bytearray, span: Span, kind: int) -> None:
+    kinds[span.start - span.passage.first : span.end - span.passage.first] = bytes([kind]) * span.length
 
 
 def _runs(whole: Span, kinds: bytearray) -> Iterator[tuple[int, Span]]:

@@ -122,7 +122,7 @@ def _outcome(decision: Decision) -> str:
     elif stage and (source := decision.get("matched_url")):
         how += f" of {inert(source, _LONGEST_LINE)}"
     if decision["keep"] and stage:
-        return f"kept for its protected domain, its earlier date or a topic that lacked it, and marked {how}"
+        return f"kept and marked {how} (for a protected domain, an earlier date or a topic that lacked it)"
     return f"{'kept' if decision['keep'] else 'dropped'} {how}" + (f" ({inert(str(stage))})" if stage else "")
 
 

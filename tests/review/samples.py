@@ -5,9 +5,8 @@ from pathlib import Path
 
 from tests.articles import FERRY_EN, FIRE_EN, MUSEUM_ZH, PLANT_ZH
 
-FERRY_REPOST = FERRY_EN.replace("ending a two-year wait", "which puts an end to a two-year wait") + (
-    "\nSubscribers can browse our archive of coastal photographs"
-)
+FERRY_FOOTER = "Subscribers can browse our archive of coastal photographs"
+FERRY_REPOST = f"{FERRY_EN}\n{FERRY_FOOTER}"
 FIRE_SUMMARY = (
     "Daniel Okafor's furniture warehouse in Eastbrook was destroyed by fire on Sunday. Nobody was hurt, "
     "and investigators are examining a forklift charger."

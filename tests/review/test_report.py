@@ -14,7 +14,16 @@ from scrapy_sieve._cli.reading import read_rejects
 from scrapy_sieve._review.rejections import Rejection, spread
 from tests.articles import FERRY_EN, FIRE_EN, PLANT_ZH, unrelated
 from tests.review.browser import in_browser, settled
-from tests.review.samples import FERRY_NEWS, FERRY_STORY, NEWS, read_lines, write_articles, write_lines
+from tests.review.samples import (
+    FERRY_FOOTER,
+    FERRY_NEWS,
+    FERRY_REPOST,
+    FERRY_STORY,
+    NEWS,
+    read_lines,
+    write_articles,
+    write_lines,
+)
 
 
 @pytest.fixture
@@ -110,15 +119,20 @@ def test_drops_are_counted_by_reason_and_site_and_a_bar_filters_them(show, rejec
 
 @in_browser
 def test_differences_are_marked_but_traditional_characters_are_none(show, rejects):
-    page = show(rejects)
-    ferry, plant = card(page, "herald.example/ferry"), card(page, "herald.example/plant")
-    footer = "Subscribers can browse our archive of coastal photographs"
-    assert ferry.locator("ins").all_text_contents() == ["which puts an end to", footer]
-    assert ferry.locator(".additions bdi").all_text_contents() == [footer, "ending → which puts an end to"]
+    edited = reject(
+        "edited", FERRY_REPOST.replace("ending a", "which puts an end to a"), matched_text=FERRY_EN
+    )
+    page = show(rejects, write_lines("more.jsonl", [edited]))
+    ferry, plant = card(page, "edited"), card(page, "herald.example/plant")
+    assert ferry.locator("ins").all_text_contents() == ["which puts an end to", FERRY_FOOTER]
+    assert ferry.locator(".additions bdi").all_text_contents() == [
+        FERRY_FOOTER,
+        "ending → which puts an end to",
+    ]
     assert ferry.locator("del").all_text_contents() == ["ending"]
     assert ferry.locator(".text").last.text_content() == FERRY_EN
     assert plant.locator("ins, del, i").count() == 0
-    assert plant.locator("s").text_content() == "责任编辑：王五"
+    assert plant.locator("s").text_content() == "（责任编辑：王五）"
 
 
 EDITS = [
@@ -129,11 +143,19 @@ EDITS = [
     ),
     ("The fine is $5 million, or €4 million.", "The fine is €5 million, or €4 million.", "$5 → €5"),
     ("The rate is 4% this year.", "The rate is 4‰ this year.", "4% → 4‰"),
-    ("黄瓜价格↑，白菜价格↓。", "黄瓜价格↓，白菜价格↓。", "↑ → ↓"),
-    ("甲方不同意出售股份。乙方同意出售股份。", "甲方不同意出售股份。乙方不同意出售股份。", "Adds不"),
-    ("甲方不同意出售股份。乙方不同意出售股份。", "甲方不同意出售股份。乙方同意出售股份。", "Leaves out不"),
-    ("Ames will not sell it. Cole will sell it.", "Ames will not sell it. Cole will not sell it.", "Addsnot"),
-    ("Ames defeated Cole.", "Cole defeated Ames.", "Ames"),
+    ("黄瓜价格↑，白菜价格↓。", "黄瓜价格↓，白菜价格↓。", "↓"),
+    ("甲方不同意出售股份。乙方同意出售股份。", "甲方不同意出售股份。乙方不同意出售股份。", "(nothing) → 不"),
+    ("甲方不同意出售股份。乙方不同意出售股份。", "甲方不同意出售股份。乙方同意出售股份。", "不 → (nothing)"),
+    (
+        "Ames will not sell it. Cole will sell it.",
+        "Ames will not sell it. Cole will not sell it.",
+        "(nothing) → not",
+    ),
+    (
+        "In the final round Ames defeated Cole by a point.",
+        "In the final round Cole defeated Ames by a point.",
+        "Ames → Cole",
+    ),
     ("北京 12 上海 15", "北京 15 上海 12", "12 → 15"),
     ("It weighs 1,5 tonnes.", "It weighs 15 tonnes.", "1,5 → 15"),
 ]

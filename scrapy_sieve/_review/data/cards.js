@@ -40,7 +40,7 @@ function markedUp(text, marks = []) {
 }
 
 // A difference may lie below the fold of a long text, so the differences also head the card.
-function differencesList({ sentences, changes, words }) {
+function differencesList({ sentences, changes, words, marks }) {
   const kinds = [
     ["Adds", "added sentence", sentences],
     ["Changes", "changed", changes.map((pair) => pair.map((text) => text || "(nothing)").join(" → "))],
@@ -52,7 +52,8 @@ function differencesList({ sentences, changes, words }) {
     const more = texts.length > MOST_DIFFERENCES && element("button", { className: "all", onclick }, `and ${texts.length - MOST_DIFFERENCES} more`);
     return texts.length && element("p", {}, label, ...chips(0, MOST_DIFFERENCES), more);
   });
-  return element("div", { className: "additions quiet" }, ...(lines.some(Boolean) ? lines : ["Adds nothing to the text"]));
+  const nothing = marks[0].length ? "Differs only in the marked words" : "Adds nothing to the text";
+  return element("div", { className: "additions quiet" }, ...(lines.some(Boolean) ? lines : [nothing]));
 }
 
 function markButton(row, mark) {
