@@ -27,7 +27,7 @@ _NEAR_COPY = 0.85  # the share of a passage that is copied
 _TRIED_PLACES = 3
 _PLACE = (1 << 22) - 1  # the low bits of a seed's hash hold its position
 _QUICK_TO_SEARCH = 20_000  # characters; a longer text is indexed, to keep the time linear
-_STRIDE = 256  # bytes
+_STRIDES = (512, 64, 8)  # bytes compared at a time; a word has 8
 _SIGNS = SYMBOLS.replace("(", "")
 _IS_SYMBOL = np.zeros(max(map(ord, SYMBOLS)) + 2, bool)
 _IS_SYMBOL[list(map(ord, SYMBOLS))] = True
@@ -39,20 +39,19 @@ class Passages:
     """What alignment needs to know of each word of a batch, in which each headline precedes its body."""
 
     def __init__(self, words: Words) -> None:
-        folded, self.words = words.folded, words
-        self.text, self.starts, self.ends = folded.text, words.starts.data, words.ends.data
-        self.weights, self.tags, self.capitals = (
-            words.weights.data,
-            words.tags.data,
-            folded.capitals[words.starts].data,
-        )
+        self.words, self.text = words, words.folded.text
+        self.starts, self.ends = words.starts.data, words.ends.data
+        self.weights, self.tags = words.weights.tobytes(), words.tags.data
         breaks = np.zeros(len(words.starts) + 1, np.uint8)
         breaks[words.clause_bounds()] = CLAUSE
         breaks[sentence_bounds(words)[0]] = SENTENCE
-        self.breaks, self.stops = breaks.data, (breaks == SENTENCE).tobytes()
+        self.breaks = breaks.tobytes()
         keys = words.spellings + _symbols(words)
         self.keys, self.packed = keys.data, keys.tobytes()
         self.seeds = mix(mix(mix(keys[:-2]) + keys[1:-1]) + keys[2:]) & ~np.uint64(_PLACE)
+
+    def is_capital(self, word: int) -> bool:
+        return bool(self.words.folded.capitals.item(self.starts[word]))
 
     def article(self, number: int, title: str, text: str) -> "Parts":
         """Return one article's headline and body. `title` and `text` are as it writes them."""
@@ -75,29 +74,31 @@ class Passage:
     def __init__(self, batch: Passages, number: int, written: str) -> None:
         self.first, self.last = batch.words.bounds.data[number : number + 2]
         self.low, high = batch.words.folded.bounds.data[number : number + 2]
-        self.batch, self.written, self.text, self.length = (
-            batch,
-            written,
-            batch.text[self.low : high],
-            self.last - self.first,
-        )
+        self.batch, self.written = batch, written
+        self.text, self.length = batch.text[self.low : high], self.last - self.first
 
     def whole(self) -> "Span":
         return Span(self, self.first, self.last)
 
     def span(self, low: int, high: int) -> "Span":
         """Return the words that start between two characters of the folded text."""
-        start, end = (
-            bisect_left(self.batch.starts, self.low + at, self.first, self.last) for at in (low, high)
-        )
-        return Span(self, start, end)
+        start = bisect_left(self.batch.starts, self.low + low, self.first, self.last)
+        return Span(self, start, bisect_left(self.batch.starts, self.low + high, start, self.last))
+
+    def sentence(self, start: int, end: int, reach: int) -> tuple[int, int]:
+        """Return the bounds of the sentences around some words, but at most `reach` words further out."""
+        low = start - reach if start - reach > self.first else self.first
+        high = end + reach if end + reach < self.last else self.last
+        start = self.batch.breaks.rfind(SENTENCE, low, start + 1)
+        end = self.batch.breaks.find(SENTENCE, end, high)
+        return low if start < 0 else start, high if end < 0 else end
 
     def mentions(self, word: str) -> bool:
         """Return whether a folded word stands here. Glyphs count however the segmenter has cut them."""
         if len(self.text) >= _QUICK_TO_SEARCH:
             return word in self._words or (word[0] >= "\u0e00" and self._words.issuperset(_couples(word)))
         at = self.text.find(word)
-        while at >= 0 and word[0] < "\u0e00" and self.span(at, at + 1).spelling() != word:
+        while at >= 0 and word[0] < "\u0e00" and self.span(at, at + 1).text != word:
             at = self.text.find(word, at + 1)
         return at >= 0
 
@@ -146,48 +147,42 @@ class Parts(NamedTuple):
     body: Passage
 
 
-class Span(NamedTuple):
-    """Some words of a passage, by their numbers in the batch."""
+class Span:
+    """Words `start` to `end` of a batch, which are characters `low` to `high` of a passage's folded text."""
 
-    passage: Passage
-    start: int
-    end: int
+    __slots__ = ("end", "high", "length", "low", "passage", "start", "text")
 
-    @property
-    def length(self) -> int:
-        return self.end - self.start
+    def __init__(self, passage: Passage, start: int, end: int) -> None:
+        self.passage, self.start, self.end = passage, start, end
+        self.length = end - start
+        self.high = high = passage.batch.ends[end - 1] - passage.low if end > passage.first else 0
+        self.low = low = passage.batch.starts[start] - passage.low if start < end else high
+        self.text = passage.text[low:high]
 
     def characters(self, *, with_symbols: bool = False) -> tuple[int, int]:
         """Return where it starts and ends in the passage's folded text, if asked with a figure's signs."""
-        passage, start, end = self
-        batch, text = passage.batch, passage.text
-        high = batch.ends[end - 1] - passage.low if end > passage.first else 0
-        low = batch.starts[start] - passage.low if start < end else high
-        for _ in range(2 * (with_symbols and start < end)):
+        low, high, text = self.low, self.high, self.passage.text
+        for _ in range(2 * (with_symbols and low < high)):
             low, high = low - (text[low - 1] in _SIGNS), high + (text[high] in _SIGNS)
         return low, high
 
-    def spelling(self, *, with_symbols: bool = False) -> str:
-        low, high = self.characters(with_symbols=with_symbols)
-        return self.passage.text[low:high]
-
     def words(self) -> list[str]:
+        if self.length == 1:
+            return [self.text]
         batch = self.passage.batch
         return [batch.text[batch.starts[n] : batch.ends[n]] for n in range(self.start, self.end)]
 
-    def weights(self) -> memoryview:
-        return self.passage.batch.weights[self.start : self.end]
+    def content_words(self) -> int:
+        """Return how many of its words are no stop words."""
+        return self.length - self.passage.batch.weights.count(0, self.start, self.end)
 
     def widened(self, words: int) -> "Span":
-        passage, start, end = self
-        return Span(passage, max(passage.first, start - words), min(passage.last, end + words))
+        passage = self.passage
+        return Span(passage, max(passage.first, self.start - words), min(passage.last, self.end + words))
 
     def sentence(self, reach: int) -> "Span":
         """Return it with the rest of its sentences, but no more than `reach` words on either side."""
-        passage, low, high = self.widened(reach)
-        stops = passage.batch.stops
-        start, end = stops.rfind(1, low, self.start + 1), stops.find(1, self.end, high)
-        return Span(passage, max(start, low), high if end < 0 else end)
+        return Span(self.passage, *self.passage.sentence(self.start, self.end, reach))
 
     def written(self) -> tuple[int, int]:
         """Return where it starts and ends in the text as written, with a figure's signs."""
@@ -204,13 +199,8 @@ class Span(NamedTuple):
         return written[start:end]
 
 
-class Gap(NamedTuple):
-    """Words of the new text, and those that stand in their place in the old. Either side may be empty."""
-
-    start: int
-    end: int
-    old_start: int
-    old_end: int
+Stretch = tuple[int, int, int, int]
+"""Where some words start and end in the new text, and where their counterpart does in the old."""
 
 
 class Alignment:
@@ -218,145 +208,148 @@ class Alignment:
 
     def __init__(self, new: Passage, old: Passage) -> None:
         self.new, self.old = new, old
-        self.gaps: list[Gap] = []
+        self.gaps: list[Stretch] = []
         self.copied = {new: bytearray(new.length), old: bytearray(old.length)}
         """For each passage, a flag for each word that the other has too."""
         self.run_ends: set[tuple[int, int]] = set()
         self.run_starts: set[tuple[int, int]] = set()
-        runs = self._without_borrowed(list(self._runs()))
-        for run in runs:
-            self._share(*run)
-        for gap in self._around(runs):
-            self._split(*gap)
-        self.is_near = self.copied_share(new.whole()) >= _NEAR_COPY
+        runs = [(new.first, new.first, old.first, old.first)]
+        for run in (*self._runs(), (new.last, new.last, old.last, old.last)):
+            self._append(run, runs)
+        for start, end, old_start, _ in runs[1:]:
+            self._mark_copied(start, old_start, end - start)
+        for before, after in pairwise(runs):
+            self._compare_between(before, after)
+        self.is_near = self.copied[new].count(1) >= _NEAR_COPY * max(1, new.length)
 
     def uncopied(self, side: Passage) -> list[Span]:
         """Return the stretches of one passage that the other lacks."""
         runs = re.finditer(b"\0+", self.copied[side])
         return [Span(side, side.first + run.start(), side.first + run.end()) for run in runs]
 
-    def copied_share(self, span: Span) -> float:
-        """Return the share of a span's words that are copied."""
-        passage, start, end = span
-        return self.copied[passage].count(1, start - passage.first, end - passage.first) / max(1, end - start)
-
-    def _share(self, start: int, end: int, old_start: int, old_end: int) -> None:
-        if start < end:
+    def _mark_copied(self, start: int, old_start: int, length: int) -> None:
+        if length:
             self.run_starts.add((start, old_start))
-            self.run_ends.add((end, old_end))
-            for side, at in ((self.new, start), (self.old, old_start)):
-                self.copied[side][at - side.first : at - side.first + end - start] = b"\1" * (end - start)
+            self.run_ends.add((start + length, old_start + length))
+            at, old_at = start - self.new.first, old_start - self.old.first
+            self.copied[self.new][at : at + length] = flags = b"\1" * length
+            self.copied[self.old][old_at : old_at + length] = flags
 
-    def _runs(self) -> Iterator[Gap]:
+    def _runs(self) -> Iterator[Stretch]:
         """Yield the longest match at each place, trying only a few places near where the last one ended."""
         new, old = self.new, self.old
-        if min(new.length, old.length) < _SEED:
+        if new.length < _SEED or old.length < _SEED:
             return
-        seeds, old_seeds = (side.batch.seeds[side.first : side.last - _SEED + 1] for side in (new, old))
+        if (length := self._common_length(new.first, old.first)) == new.length:
+            yield new.first, new.last, old.first, old.first + length
+            return
+        seeds = new.batch.seeds[new.first : new.last - _SEED + 1]
+        old_seeds = old.batch.seeds[old.first : old.last - _SEED + 1]
+        index = old_seeds | np.arange(len(old_seeds), dtype=np.uint64)
+        index.sort()
         is_shared = members(seeds, old_seeds).tobytes()
-        index = np.sort(old_seeds | np.arange(len(old_seeds), dtype=np.uint64))
         hashes, entries, at, expected = seeds.data, index.data, 0, 0
         while (at := is_shared.find(1, at)) >= 0:
-            best = (0, 0, 0)
-            middle = bisect_left(entries, (seed := hashes[at]) | expected)
-            for entry in entries[max(0, middle - _TRIED_PLACES) : middle + _TRIED_PLACES]:
-                if (place := entry ^ seed) <= _PLACE:
-                    length = self._common_length(new.first + at, old.first + place)
-                    goes_on = 0 <= place - expected <= _LONGEST_GAP
-                    best = max(best, (length + _SEED * goes_on, -place, length))
-            if length := best[2]:
-                expected = length - best[1]
-                yield Gap(new.first + at, new.first + at + length, old.first - best[1], old.first + expected)
+            start, seed = new.first + at, hashes[at]
+            best = length = best_place = 0
+            middle = bisect_left(entries, seed | expected)
+            for entry in entries[
+                middle - _TRIED_PLACES if middle > _TRIED_PLACES else 0 : middle + _TRIED_PLACES
+            ]:
+                if seed <= entry and (place := entry - seed) <= _PLACE:
+                    common = self._common_length(start, old.first + place)
+                    if (merit := common + _SEED * (0 <= place - expected <= _LONGEST_GAP)) > best:
+                        best, length, best_place = merit, common, place
+            if length:
+                expected = best_place + length
+                yield start, start + length, old.first + best_place, old.first + expected
             at += length or 1
 
     def _common_length(self, start: int, old_start: int) -> int:
+        """Return how many words are the same from two places on."""
         ours, theirs = self.new.batch.packed, self.old.batch.packed
         most, shift = min(self.new.last - start, self.old.last - old_start), 8 * (old_start - start)
-        for at in range(8 * start, 8 * (start + most), _STRIDE):
-            own, other = ours[at : at + _STRIDE], theirs[at + shift : at + shift + _STRIDE]
-            if own != other:
-                bits = int.from_bytes(own, "little") ^ int.from_bytes(other, "little")
-                return min(most, at // 8 - start + ((bits & -bits).bit_length() - 1) // 64)
-        return most
+        at, end = 8 * start, 8 * (start + most)
+        for stride in _STRIDES:
+            while at + stride <= end and theirs.startswith(ours[at : at + stride], at + shift):
+                at += stride
+        return at // 8 - start
 
-    def _without_borrowed(self, runs: list[Gap]) -> list[Gap]:
-        """Drop each phrase that comes from elsewhere into a passage that goes on. It would hide an edit."""
-        ours, theirs = self.new.batch.keys, self.old.batch.keys
-        kept = [Gap(self.new.first, self.new.first, self.old.first, self.old.first)]
-        for run in [*runs, Gap(self.new.last, self.new.last, self.old.last, self.old.last)]:
-            for back in range(2, min(len(kept), 4) + 1):
-                before, last = kept[-back], kept[1 - back]
-                if last.end - last.start > _LONGEST_PHRASE:
-                    break
-                start, _, old_start, _ = run
-                most = max(0, min(start - before.end, old_start - before.old_end))
-                more = next(
-                    (n for n in range(most) if ours[start - n - 1] != theirs[old_start - n - 1]), most
-                )
-                longer = run._replace(start=start - more, old_start=old_start - more)
-                first, middle, final = (each.old_start - each.start for each in (before, last, run))
-                if _goes_on(before, longer) and not min(first, final) - 1 <= middle <= max(first, final) + 1:
-                    del kept[1 - back :]
-                    run = longer
-                    break
-            kept.append(run)
-        return kept
-
-    def _around(self, runs: list[Gap]) -> Iterator[Gap]:
-        """Yield what lies between two runs of one passage, or else between a run and its sentence's edge."""
-        for before, after in pairwise(runs):
-            if _goes_on(before, after):
-                yield Gap(before.end, after.start, before.old_end, after.old_start)
+    def _append(self, run: Stretch, runs: list[Stretch]) -> None:
+        """Add a run. Drop the phrases before it that come from elsewhere, since they would hide an edit."""
+        start, end, old_start, old_end = run
+        for back in range(2, min(len(runs), 4) + 1):
+            before, phrase = runs[-back], runs[1 - back]
+            if phrase[1] - phrase[0] > _LONGEST_PHRASE:
+                break
+            first, middle, final = before[2] - before[0], phrase[2] - phrase[0], old_start - start
+            if first - 1 <= middle <= final + 1 or final - 1 <= middle <= first + 1:
                 continue
-            tail = Span(self.new, before.end, before.end).sentence(_LONGEST_GAP).end
-            head = Span(self.new, after.start, after.start).sentence(_LONGEST_GAP).start
+            ours, theirs, at = self.new.batch.keys, self.old.batch.keys, start
+            while at > before[1] and at + final > before[3] and ours[at - 1] == theirs[at + final - 1]:
+                at -= 1
+            if _goes_on(before, longer := (at, end, at + final, old_end)):
+                runs[1 - back :] = [longer]
+                return
+        runs.append(run)
+
+    def _compare_between(self, before: Stretch, after: Stretch) -> None:
+        """Find the gaps between two runs or, if those lie far apart, in the rest of their sentences."""
+        start, end, old_start, old_end = before[1], after[0], before[3], after[2]
+        if _goes_on(before, after):
+            self._split(start, end, old_start, old_end)
+        elif start < end:
+            tail = min(end, self.new.sentence(start, start, _LONGEST_GAP)[1])
+            head = max(start, self.new.sentence(end, end, _LONGEST_GAP)[0])
             # Where both reach for the same words, the longer run is the likelier to be that sentence.
-            if before.end - before.start >= after.end - after.start:
-                head = max(head, tail := min(tail, after.start))
-            else:
-                tail = min(tail, head := max(head, before.end))
-            if tail > before.end:
-                old_tail = Span(self.old, before.old_end, before.old_end).sentence(_LONGEST_GAP).end
-                yield Gap(before.end, tail, before.old_end, old_tail)
-            if head < after.start:
-                old_head = Span(self.old, after.old_start, after.old_start).sentence(_LONGEST_GAP).start
-                yield Gap(head, after.start, old_head, after.old_start)
+            if tail > head:
+                tail = head = tail if start - before[0] >= after[1] - end else head
+            if tail > start:
+                self._split(start, tail, old_start, self.old.sentence(old_start, old_start, _LONGEST_GAP)[1])
+            if head < end:
+                self._split(head, end, self.old.sentence(old_end, old_end, _LONGEST_GAP)[0], old_end)
 
     def _split(self, start: int, end: int, old_start: int, old_end: int) -> None:
         """Part a gap at the shared word that has moved least, and so on, until only changes are left."""
-        ours = self.new.batch.keys[start:end].tolist()
-        theirs = self.old.batch.keys[old_start:old_end].tolist()
-        common, slack = set(ours).intersection(theirs), len(theirs) - len(ours)
-        if not common:
+        ours, theirs = (
+            self.new.batch.keys[start:end].tolist(),
+            self.old.batch.keys[old_start:old_end].tolist(),
+        )
+        if not (common := ours and theirs and set(ours).intersection(theirs)):
             self._add_gap(start, end, old_start, old_end)
             return
-        moved, at, old_at = min(
-            (abs(m - n) + abs(m - n - slack), start + n, old_start + m)
-            for n, key in enumerate(ours)
-            if key in common
-            for m, other in enumerate(theirs)
-            if key == other
+        slack, places = len(theirs) - len(ours), [(m, key) for m, key in enumerate(theirs) if key in common]
+        moved, n, m = min(
+            [
+                (abs(m - n) + abs(m - n - slack), n, m)
+                for n, key in enumerate(ours)
+                if key in common
+                for m, other in places
+                if key == other
+            ]
         )
         if moved and len(ours) <= _SEED and sorted(ours) == sorted(theirs):  # 03/04 for 04/03 is one edit
-            self.gaps.append(Gap(start, end, old_start, old_end))
+            self.gaps.append((start, end, old_start, old_end))
             return
-        length = min(self._common_length(at, old_at), end - at, old_end - old_at)
-        self._split(start, at, old_start, old_at)
-        self._share(at, at + length, old_at, old_at + length)
-        self._split(at + length, end, old_at + length, old_end)
+        length, most = 1, min(len(ours) - n, len(theirs) - m)
+        while length < most and ours[n + length] == theirs[m + length]:
+            length += 1
+        self._split(start, start + n, old_start, old_start + m)
+        self._mark_copied(start + n, old_start + m, length)
+        self._split(start + n + length, end, old_start + m + length, old_end)
 
     def _add_gap(self, start: int, end: int, old_start: int, old_end: int) -> None:
-        """Keep a change at the edge of a sentence apart from whole sentences that come or go beside it."""
-        edges = _sentence_edges(self.new, start, end), _sentence_edges(self.old, old_start, old_end)
-        cuts = [(start, old_start), *zip(*edges, strict=False), (end, old_end)]
-        self.gaps += [Gap(a[0], b[0], a[1], b[1]) for a, b in pairwise(cuts) if a != b]
+        """Record a gap. A change at a sentence's edge is kept apart from whole sentences that come or go."""
+        ours, theirs = self.new.batch.breaks, self.old.batch.breaks
+        first = ours.find(SENTENCE, start, end + 1)
+        if first >= 0 and (old_first := theirs.find(SENTENCE, old_start, old_end + 1)) >= 0:
+            last = ours.rfind(SENTENCE, start, end + 1), theirs.rfind(SENTENCE, old_start, old_end + 1)
+            cuts = (start, old_start), (first, old_first), last, (end, old_end)
+            self.gaps += [(a[0], b[0], a[1], b[1]) for a, b in pairwise(cuts) if a != b]
+        elif start < end or old_start < old_end:
+            self.gaps.append((start, end, old_start, old_end))
 
 
-def _sentence_edges(passage: Passage, start: int, end: int) -> tuple[int, ...]:
-    """Return the first and the last sentence break among some words, if there is any."""
-    first = passage.batch.stops.find(1, start, end + 1)
-    return (first, passage.batch.stops.rfind(1, start, end + 1)) if first >= 0 else ()
-
-
-def _goes_on(before: Gap, after: Gap) -> bool:
-    return after.start - before.end <= _LONGEST_GAP >= after.old_start - before.old_end >= 0
+def _goes_on(before: Stretch, after: Stretch) -> bool:
+    """Return whether one run follows another closely in both texts."""
+    return after[0] - before[1] <= _LONGEST_GAP >= after[2] - before[3] >= 0

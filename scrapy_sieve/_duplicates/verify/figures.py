@@ -46,6 +46,8 @@ _IN_WORDS = rf"{_COUNT}(?:(?<=ty)[ -]{_COUNT})?(?:(?: {_SCALE}){{1,2}}(?: {_COUN
 _FIGURE = re.compile(
     rf"(?=[0-9{_HAN_DIGITS}十])(?:{_IN_DIGITS}|{_IN_HAN})" rf"|(?<![a-z]){_IN_WORDS}(?=(?:(?<=day)s)?\b)"
 )
+_NUMERAL = re.compile(f"[0-9{_HAN_DIGITS}{_HAN_SCALES}]")
+_LETTERS = re.compile("[a-z]+(?<=day)(?=s)|[a-z]+")
 _PIECE = re.compile(r"[0-9.]+|[a-z]+|[^ 多余-]")
 _HEDGE_BEFORE = re.compile(
     r"(?:[约近逾超]|超过|不到|将近|大概|至少|about|around|roughly|nearly|almost|some|over|under|than|approximately"
@@ -222,6 +224,11 @@ def figures(text: str, start: int = 0, end: int | None = None) -> list[Figure]:
         Figure(text, *match.span(), match[0], _value(match[0]) * (-1 if _WEEKDAY(text, match.start()) else 1))
         for match in found
     ]
+
+
+def may_hold_figure(text: str) -> bool:
+    """Return False if some folded words are surely no part of a figure. It is much faster than `figures`."""
+    return bool(_NUMERAL.search(text)) or not _WORDS.keys().isdisjoint(_LETTERS.findall(text))
 
 
 def beside_figures(text: str, start: int, end: int, found: list[Figure]) -> str:

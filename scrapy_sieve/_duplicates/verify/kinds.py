@@ -3,19 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ..._text.wordlists import packaged_pattern
 from . import vocabulary
 from .alignment import Alignment, Parts, Span
-from .figures import Figure, FigureIndex, beside_figures, changed_figures, figures
+from .figures import Figure, FigureIndex, beside_figures, changed_figures, figures, may_hold_figure
 from .leads import own_part
-from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
+from .vocabulary import abbreviates, are_near_synonyms, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
 NAME, ROLE, WORD = "a name", "a role", "a word"
 FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, WORD)
 OTHER_NAME, OTHER_WORD = "another name", "another word"  # facts only where little else is changed
 WORDING, SAME, FURNITURE = "wording", "same", "furniture"
+_MAY_BE_FURNITURE = (FIGURE, NAME, OTHER_NAME, OTHER_WORD)
 
 _CONTEXT = 7  # words on either side of an edit
 _CLOSE_FIT, _LOOSE_FIT = 0.65, 0.5  # the share of that context which is copied
@@ -30,50 +32,68 @@ _DAY = re.compile(r"[0-9]|[今昨近当][日天晚]|日前|周[一二三四五�
 _QUALIFIERS = {"north", "south", "east", "west", "new"}  # as in South Sudan
 
 
+class Edit(NamedTuple):
+    """Words of the new article that stand where others stood in the old. Either side may be empty."""
+
+    new: Span
+    old: Span
+    kind: str
+    in_headline: bool
+
+    @property
+    def changes_a_fact(self) -> bool:
+        return self.kind in FACTS
+
+
 class Classifier:
-    """Judges the edits between two articles."""
+    """Gives each edit between two articles its kind."""
 
     def __init__(self, new: Parts, old: Parts) -> None:
         self._new, self._old = new, old
         self.is_notice = new.body.length <= _LONGEST_NOTICE
 
-    def classify(self, alignment: Alignment) -> Iterator[tuple[Span, Span, str]]:
-        """Yield the two sides of each gap, and its kind."""
-        spans = [(Span(alignment.new, *gap[:2]), Span(alignment.old, *gap[2:])) for gap in alignment.gaps]
-        cores = [differing(new.spelling(), old.spelling()) for new, old in spans]
-        mirrors = {core[::-1]: new for core, (new, _) in zip(cores, spans, strict=True) if all(core)}
-        for core, (new, old) in zip(cores, spans, strict=True):
-            kind = self._kind(new, old, alignment, mirrors.get(core, new))
-            may_be_furniture = kind in (FIGURE, NAME, OTHER_NAME, OTHER_WORD)
-            yield (
-                new,
-                old,
-                FURNITURE if may_be_furniture and any(map(self._is_furniture, (new, old))) else kind,
-            )
+    def classify(self, alignment: Alignment) -> Iterator[Edit]:
+        """Yield an edit for each gap."""
+        ours, theirs = alignment.new, alignment.old
+        spans = [(Span(ours, a, b), Span(theirs, c, d)) for a, b, c, d in alignment.gaps]
+        swaps = {
+            new: differing(new.text, old.text)
+            for new, old in spans
+            if 0 < new.length <= _LONGEST_FIGURE >= old.length > 0
+        }
+        mirrors = {(went, came): new for new, (came, went) in swaps.items() if "" != came != went != ""}
+        for new, old in spans:
+            kind = WORDING
+            if new.length <= _LONGEST_FIGURE >= old.length:
+                kind = self._kind(new, old, alignment, mirrors.get(swaps[new]) if new in swaps else None)
+            if kind in _MAY_BE_FURNITURE and (self._is_furniture(new) or self._is_furniture(old)):
+                kind = FURNITURE
+            yield Edit(new, old, kind, ours is self._new.headline)
 
-    def _kind(self, new: Span, old: Span, alignment: Alignment, mirror: Span) -> str:
-        """Return an edit's kind. `mirror` is where the opposite change is made, or else `new` itself."""
-        longest = max(new.length, old.length)
+    def _kind(self, new: Span, old: Span, alignment: Alignment, mirror: Span | None) -> str:
+        """Return an edit's kind. `mirror` is where the opposite change is made, if anywhere."""
         lead, trail = (new.start, old.start) in alignment.run_ends, (new.end, old.end) in alignment.run_starts
-        if longest > _LONGEST_FIGURE or not (lead or trail):
+        if not (lead or trail):
             return WORDING
-        fit = min(_fit(new, alignment), _fit(old, alignment))
+        if (fit := _fit(new, alignment)) >= _LOOSE_FIT:
+            fit = min(fit, _fit(old, alignment))
         breaks, old_breaks = new.passage.batch.breaks, old.passage.batch.breaks
         opens, closes = breaks[new.start] and old_breaks[old.start], breaks[new.end] and old_breaks[old.end]
         is_enclosed = bool((lead or opens) and (trail or closes))
         is_close = is_enclosed and fit >= (_LOOSE_FIT if alignment.is_near else _CLOSE_FIT)
-        is_swap = longest <= _LONGEST_SWAP and any(new.weights()) and any(old.weights())
-        if mirror != new and is_swap and (is_close or (is_enclosed and new.passage is self._new.headline)):
-            first, second = sorted((new.characters(), mirror.characters()))
-            return SAME if _JOINER.fullmatch(new.passage.text, first[1], second[0]) else ROLE
+        is_short = new.length <= _LONGEST_SWAP >= old.length
+        is_exchange = mirror and is_short and new.content_words() and old.content_words()
+        if mirror and is_exchange and (is_close or (is_enclosed and new.passage is self._new.headline)):
+            between = min(new.high, mirror.high), max(new.low, mirror.low)
+            return SAME if _JOINER.fullmatch(new.passage.text, *between) else ROLE
         if fit >= _LOOSE_FIT and (kind := self._of_figures(new, old, lead, trail, is_close)):
             return kind
-        if is_close and longest <= _LONGEST_SWAP:
+        if is_close and is_short:
             return self._of_words(new, old)
         # Capitals mark a name well enough to tell it in less context.
-        is_name = is_swap and lead and trail and new.spelling().isascii() and self._of_names(new, old) == NAME
-        is_name = is_name and bool(lacking(names(old), self._new))
-        return NAME if is_name else WORDING
+        if not (is_short and lead and trail and new.length and old.length and new.text.isascii()):
+            return WORDING
+        return NAME if self._of_names(new, old) == NAME and lacking(names(old), self._new) else WORDING
 
     def _of_figures(self, new: Span, old: Span, lead: bool, trail: bool, is_close: bool) -> str | None:
         """Compare the figures in an edit, and the shared ones beside it, whose sign or unit it may be."""
@@ -81,7 +101,7 @@ class Classifier:
         if not (theirs := ours and _figures_at(old, lead, trail)):
             return None
         rests = {
-            beside_figures(span.passage.text, *span.characters(), found)
+            beside_figures(span.passage.text, span.low, span.high, found)
             for span, found in ((new, ours), (old, theirs))
         }
         is_plain = len(rests) == 1
@@ -104,21 +124,26 @@ class Classifier:
         return FigureIndex(self._old.headline.text + self._old.body.text)
 
     def _of_words(self, new: Span, old: Span) -> str:
-        new, old = vocabulary.without_synonyms(new, old)
-        ours, theirs = new.spelling(), old.spelling()
-        if vocabulary.is_respelt(ours, theirs):
-            is_regraded = ours == theirs and vocabulary.is_label(new)  # AA- for AA
-            return NAME if is_regraded else SAME
-        if are_synonyms(ours, theirs, exactly=True):
-            return SAME
-        is_opposite = vocabulary.are_opposites(new, old)
+        """Return the kind of a short edit in copied text that changes no figure."""
+        if new.length and old.length:
+            if vocabulary.is_respelt(new.text, old.text):
+                is_regraded = new.text == old.text and vocabulary.is_label(new)  # AA- for AA
+                return NAME if is_regraded else SAME
+            if are_synonyms(new.text, old.text):
+                return SAME
+            if new.length + old.length > 2:
+                new, old = vocabulary.without_synonyms(new, old)
+                if vocabulary.is_respelt(new.text, old.text) or are_synonyms(new.text, old.text):
+                    return SAME
+        is_swap = new.length and old.length
+        is_opposite = is_swap and vocabulary.are_opposites(new, old)
         if vocabulary.is_negated(new, old):
             # "Did not approve" for "rejected" reverses twice.
-            return WORDING if is_opposite and " " in ours + theirs else NEGATION
+            return WORDING if is_opposite and " " in new.text + old.text else NEGATION
         if is_opposite:
             return OUTCOME
-        if not (ours and theirs):
-            return _of_insertion(new if ours else old)
+        if not is_swap:
+            return _of_insertion(new if new.length else old)
         if vocabulary.is_label(new) and vocabulary.is_label(old):
             return NAME
         if vocabulary.are_other_units(new, old):
@@ -126,27 +151,27 @@ class Classifier:
         return self._of_swap(new, old)
 
     def _of_swap(self, new: Span, old: Span) -> str:
-        ours, theirs = new.spelling(), old.spelling()
-        if are_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
+        ours, theirs = new.text, old.text
+        if are_near_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
             return SAME
-        if any(any(span.passage.batch.breaks[span.start + 1 : span.end]) for span in (new, old)):
+        if _crosses_a_clause(new) or _crosses_a_clause(old):
             return WORDING
         if kind := self._of_names(new, old):
             return kind
-        if are_synonyms(ours, theirs) or abbreviates(ours, theirs) or abbreviates(theirs, ours):
+        if are_near_synonyms(ours, theirs) or abbreviates(ours, theirs) or abbreviates(theirs, ours):
             return SAME
         is_vague = (
             _POINTER.match(ours) or _POINTER.match(theirs) or (_DAY.search(ours) and _DAY.search(theirs))
         )
-        return OTHER_WORD if any(new.weights()) and any(old.weights()) and not is_vague else WORDING
+        return OTHER_WORD if new.content_words() and old.content_words() and not is_vague else WORDING
 
     def _of_names(self, new: Span, old: Span) -> str | None:
         """Return NAME if a name came and one unlike it went, and OTHER_NAME if that is less plain."""
-        ours, theirs, own_names, old_names = new.spelling(), old.spelling(), names(new), names(old)
-        if not own_names:
+        if not (own_names := names(new)):
             return None
+        ours, theirs, old_names = new.text, old.text, names(old)
         # Regions write a foreign name each their own way, but give the same Latin spelling after it.
-        latin, old_latin = (_IN_LATIN.match(span.passage.text, span.characters()[1]) for span in (new, old))
+        latin, old_latin = (_IN_LATIN.match(span.passage.text, span.high) for span in (new, old))
         if latin and old_latin and latin[1] == old_latin[1]:
             return SAME
         if abbreviates(ours, theirs) or abbreviates(theirs, ours):
@@ -165,10 +190,10 @@ class Classifier:
 
     def _is_furniture(self, span: Span) -> bool:
         """Return whether it is in a credit, a time stamp, a counter, or a site's name beside a headline."""
-        passage, (start, end) = span.passage, span.characters()
+        passage, start, end = span.passage, span.low, span.high
         if span.length and passage in (self._new.headline, self._old.headline):
             own = own_part(passage)
-            if (span.end <= own.start or span.start >= own.end) and not figures(span.spelling()):
+            if (span.end <= own.start or span.start >= own.end) and not figures(span.text):
                 return True
         reach = (
             _SMALL_PRINT_REACH
@@ -190,28 +215,36 @@ class Classifier:
 
 def _of_insertion(span: Span) -> str:
     """Judge words that only one text has."""
-    passage, start, end = span
+    passage, start, end = span.passage, span.start, span.end
     batch = passage.batch
-    if span.spelling() in _QUALIFIERS and end < passage.last and all(batch.capitals[start : end + 1]):
+    if span.text in _QUALIFIERS and end < passage.last and batch.is_capital(start) and batch.is_capital(end):
         return OTHER_NAME
-    lengthens_list = passage.text.endswith("、", 0, span.characters()[0]) and names(span)
+    lengthens_list = passage.text.endswith("、", 0, span.low) and names(span)
     # In a language whose negations are not listed, any word may be one.
     return OTHER_WORD if lengthens_list or (passage.is_foreign and not batch.breaks[start]) else WORDING
 
 
 def _fit(span: Span, alignment: Alignment) -> float:
     """Return the share of the words around an edit, in its sentence, that are copied."""
-    around = span.sentence(_CONTEXT)
-    if around == span:
-        around = span.widened(_CONTEXT)
-    return alignment.copied_share(around) * around.length / max(1, around.length - span.length)
+    passage, start, end = span.passage, span.start, span.end
+    low, high = passage.sentence(start, end, _CONTEXT)
+    if high - low == span.length:
+        low, high = max(passage.first, start - _CONTEXT), min(passage.last, end + _CONTEXT)
+    copied = alignment.copied[passage].count(1, low - passage.first, high - passage.first)
+    return copied / (high - low - span.length or 1)
 
 
 def _figures_at(span: Span, lead: bool, trail: bool) -> list[Figure]:
     """Return the figures in a span, and in the shared word that leads or trails it."""
-    low, high = Span(span.passage, span.start - lead, span.end + trail).characters()
+    near = Span(span.passage, span.start - lead, span.end + trail)
+    if not may_hold_figure(near.text):
+        return []
     found = figures(span.passage.text, *span.widened(5).characters())
-    return [figure for figure in found if figure.end > low and figure.start < high]
+    return [figure for figure in found if figure.end > near.low and figure.start < near.high]
+
+
+def _crosses_a_clause(span: Span) -> bool:
+    return any(span.passage.batch.breaks[span.start + 1 : span.end])
 
 
 def _share_of(words: list[str], span: Span) -> float:

@@ -37,7 +37,7 @@ def own_part(headline: Passage) -> Span:
 def headline_news(new: Parts, old: Parts) -> str | None:
     """Return what a headline says that neither the old article nor the copied body below it does."""
     own = own_part(new.headline)
-    if (text := own.spelling()) in old.headline.text or text in old.body.text:
+    if (text := own.text) in old.headline.text or text in old.body.text:
         return None
     for claim in _CLAIMS:
         if (made := re.search(claim, text)) and not any(re.search(claim, side.text) for side in old):
@@ -85,7 +85,7 @@ def lead_news(new: Parts, old: Parts) -> Iterator[str]:
 def dropped_hedge(bodies: Alignment) -> str | None:
     """Return the "may" or "whether" that leads copied words in the old text, if the new one has none."""
     for _, start in () if _HEDGE.search(bodies.new.text) else sorted(bodies.run_starts):
-        at = Span(bodies.old, start, start + 1).characters()[0]
+        at = Span(bodies.old, start, start + 1).low
         if found := _HEDGE_BEFORE.search(bodies.old.text, max(0, at - 30), at):
             return f"an outcome changed: it states what was in doubt: {found[0].strip()}"
     return None
@@ -111,7 +111,7 @@ def _other_amounts(text: str, old_text: str) -> Iterator[str]:
 
 def _lead(article: Parts) -> str:
     headline, body = article
-    return headline.text[:_LONGEST_HEADLINE] + _lead_span(body).spelling()
+    return headline.text[:_LONGEST_HEADLINE] + _lead_span(body).text
 
 
 def _lead_span(body: Passage) -> Span:

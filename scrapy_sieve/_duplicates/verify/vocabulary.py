@@ -2,16 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import filterfalse
+from operator import add
 
 from ..._text.lexicon import COMMON_WEIGHT, tag_mask
 from ..._text.wordlists import packaged_lines, packaged_pattern
 from .alignment import SENTENCE, Passage, Span
 from .figures import UNITS, figures
 
+Sense = tuple[int, int]
+"""A line of a word list, and a place between its bars."""
+
+_REMEMBERED = 1 << 13  # wordings
 _ENDINGS = ("s", "es", "d", "ed", "ing")
-_NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
+_NEGATED = re.compile(r"\b(?:un|i[nmlr]|dis|non)([a-z]{4,})")
+_SYNONYMS, _OUTCOMES, _CONTRASTS = "synonyms.txt", "outcomes.txt", "contrasts.txt outcomes.txt"
 _NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz")).tolist()
 _LONGEST_TERM = 20  # glyphs
 _TELLING_WEIGHT = 72  # a capital that opens a sentence marks a name only on a word this rare
@@ -24,20 +31,22 @@ _VARIANT = re.compile(r"(?<=\w{2}o)u(?=r)|\Ba(?=e[a-z]{3})|(?<=[a-z]{4})(?:([a-z
 
 def lacking(words: list[str], passages: Sequence[Passage]) -> list[str]:
     """Return the words that none of the passages has."""
-    return [word for word in words if not any(passage.mentions(word) for passage in passages)]
+    for passage in passages:
+        words = list(filterfalse(passage.mentions, words))
+    return words
 
 
 def names(span: Span) -> list[str]:
     """Return the words that their tag or their capital marks as names."""
     batch, found = span.passage.batch, []
     for number, word in enumerate(span.words(), span.start):
-        if word.isalpha() and batch.capitals[number] and len(word) > 1:
+        if len(word) > 1 and batch.is_capital(number):
             least = _TELLING_WEIGHT if batch.breaks[number] == SENTENCE else 1
-        elif word.isalpha() and _NAME_TAGS[batch.tags[number]]:
+        elif _NAME_TAGS[batch.tags[number]]:
             least = COMMON_WEIGHT
         else:
             continue
-        if batch.weights[number] >= least and not (word.isascii() and figures(word)):
+        if batch.weights[number] >= least and word.isalpha() and not (word.isascii() and figures(word)):
             found.append(word)
     return found
 
@@ -45,9 +54,9 @@ def names(span: Span) -> list[str]:
 def is_label(span: Span) -> bool:
     """Return whether it is a letter, a grade or the like, which tells one gate or part from the next."""
     batch, start = span.passage.batch, span.start
-    if not _LABEL.fullmatch(span.spelling()):
+    if not _LABEL.fullmatch(span.text):
         return False
-    is_capital = batch.capitals[start] and batch.breaks[start] != SENTENCE
+    is_capital = batch.is_capital(start) and batch.breaks[start] != SENTENCE
     return bool(is_capital or _MARKED_LABEL.match(batch.text, batch.starts[start]))
 
 
@@ -62,8 +71,8 @@ def is_negated(new: Span, old: Span) -> bool:
         return False
     (negation, *_), negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)
     if negation.isascii():
-        return abs(sum(map(bool, negated.weights())) - sum(map(bool, plain.weights()))) <= 1
-    rest, other = set(negated.spelling()) - set(negation), set(plain.spelling())
+        return abs(negated.content_words() - plain.content_words()) <= 1
+    rest, other = set(negated.text) - set(negation), set(plain.text)
     return len(rest - other) <= 1 and len(other - rest) <= 2
 
 
@@ -71,22 +80,24 @@ def are_opposites(new: Span, old: Span) -> bool:
     """Return whether they hold different answers to one question of the list, or "safe" and "unsafe"."""
     terms, old_terms = _terms(new), _terms(old)
     ours, theirs = terms - old_terms, old_terms - terms
-    senses, old_senses = (_senses(each, "contrasts.txt", "outcomes.txt") for each in (ours, theirs))
-    questions = {line for line, _ in senses} & {line for line, _ in old_senses}
-    return bool(questions - {line for line, _ in senses & old_senses}) or any(
-        prefix + word in other
-        for own, other in ((ours, theirs), (theirs, ours))
-        for word in own
-        if len(word) > 3
-        for prefix in _NEGATING_PREFIXES
+    if (senses := _senses(ours, _CONTRASTS)) and (old_senses := _senses(theirs, _CONTRASTS)):
+        questions = {line for line, _ in senses} & {line for line, _ in old_senses}
+        if questions - {line for line, _ in senses & old_senses}:
+            return True
+    return not theirs.isdisjoint(_NEGATED.findall(new.text)) or not ours.isdisjoint(
+        _NEGATED.findall(old.text)
     )
 
 
 def opposed_outcomes(words: list[str], old_words: list[str]) -> list[tuple[str, str]]:
     """Return the pairs of words that give different outcomes, where no other pair gives the same."""
-    listed = _word_list("outcomes.txt")
     ours, theirs = (
-        {sense: word for word in each if len(word.encode()) > 3 for sense in sorted(listed.get(word, ()))}
+        {
+            sense: word
+            for word in each
+            if len(word.encode()) > 3
+            for sense in sorted(_senses_of(word, _OUTCOMES))
+        }
         for each in (words, old_words)
     )
     agreed = {line for line, _ in ours.keys() & theirs.keys()}
@@ -95,29 +106,34 @@ def opposed_outcomes(words: list[str], old_words: list[str]) -> list[tuple[str, 
 
 def are_other_units(new: Span, old: Span) -> bool:
     """Return whether they are two units, as in "a week" and "a month", or two glyphs that count a figure."""
-    ours, theirs = (span.spelling().removeprefix("每") for span in (new, old))
+    ours, theirs = (span.text.removeprefix("每") for span in (new, old))
     if ours in UNITS and theirs in UNITS:
         return UNITS[ours].isdisjoint(UNITS[theirs])
-    counts = (_COUNTING_GLYPH.match(span.passage.text, span.characters()[1] - 1) for span in (new, old))
+    counts = (_COUNTING_GLYPH.match(span.passage.text, span.high - 1) for span in (new, old))
     return len(ours) == len(theirs) == 1 and all(counts)
 
 
-def are_synonyms(ours: str, theirs: str, *, exactly: bool = False) -> bool:
-    """Return whether two wordings are listed together; unless `exactly`, but for a glyph at either end."""
-    own, other = (
-        {text} if exactly or text.isascii() else {text, text[1:], text[:-1]} for text in (ours, theirs)
-    )
-    is_one_unit = not UNITS.get(ours, set()).isdisjoint(UNITS.get(theirs, ()))
-    return is_one_unit or bool(_senses(own - other, "synonyms.txt") & _senses(other - own, "synonyms.txt"))
+def are_synonyms(ours: str, theirs: str) -> bool:
+    """Return whether two different wordings are listed together, or spell one unit."""
+    if ours in UNITS and not UNITS[ours].isdisjoint(UNITS.get(theirs, ())):
+        return True
+    return ours != theirs and not _senses_of(ours, _SYNONYMS).isdisjoint(_senses_of(theirs, _SYNONYMS))
+
+
+def are_near_synonyms(ours: str, theirs: str) -> bool:
+    """Return whether two wordings are synonyms, but for a glyph at either end."""
+    own, other = ({text} if text.isascii() else {text, text[1:], text[:-1]} for text in (ours, theirs))
+    senses = _senses(own - other, _SYNONYMS)
+    return are_synonyms(ours, theirs) or bool(senses and senses & _senses(other - own, _SYNONYMS))
 
 
 def without_synonyms(new: Span, old: Span) -> tuple[Span, Span]:
     """Return both spans without the listed synonyms that open or close them."""
     ours, theirs, head, tail = new.words(), old.words(), 0, 0
     while head + tail < min(len(ours), len(theirs)):
-        if are_synonyms(ours[head], theirs[head], exactly=True):
+        if are_synonyms(ours[head], theirs[head]):
             head += 1
-        elif are_synonyms(ours[~tail], theirs[~tail], exactly=True):
+        elif are_synonyms(ours[~tail], theirs[~tail]):
             tail += 1
         else:
             break
@@ -128,8 +144,12 @@ def without_synonyms(new: Span, old: Span) -> tuple[Span, Span]:
 
 def is_respelt(ours: str, theirs: str) -> bool:
     """Return whether two wordings differ only in spacing, or as British and American spelling do."""
-    plain = (_VARIANT.sub("", "".join(filter(str.isalnum, text))) for text in (ours, theirs))
-    return len({text.replace("z", "s").replace("re", "er") for text in plain}) == 1
+    return _plainly_spelt(ours) == _plainly_spelt(theirs)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _plainly_spelt(text: str) -> str:
+    return _VARIANT.sub("", "".join(filter(str.isalnum, text))).replace("z", "s").replace("re", "er")
 
 
 def abbreviates(short: str, long: str) -> bool:
@@ -148,7 +168,7 @@ def abbreviates(short: str, long: str) -> bool:
 
 def is_plain_swap(new: Span, old: Span) -> bool:
     """Return whether one term plainly stands for another, and is no slip or longer form of it."""
-    ours, theirs = new.spelling(), old.spelling()
+    ours, theirs = new.text, old.text
     is_known = all(span.passage.batch.words.known[span.start : span.end].all() for span in (new, old))
     is_even = ours.isascii() or len(ours) == len(theirs) > 1
     most_likeness = 0.7 if is_known else 0.5
@@ -156,7 +176,7 @@ def is_plain_swap(new: Span, old: Span) -> bool:
 
 
 def are_of_a_size(new: Span, old: Span) -> bool:
-    ours, theirs = new.spelling(), old.spelling()
+    ours, theirs = new.text, old.text
     if (ours + theirs).isascii():
         return max(new.length, old.length) <= 3
     return abs(len(ours) - len(theirs)) <= 2 and max(len(ours), len(theirs)) <= 6
@@ -180,35 +200,41 @@ def differing(ours: str, theirs: str) -> tuple[str, str]:
 
 
 def _negations(span: Span) -> list[str]:
-    low, high = span.characters()
-    around = packaged_pattern(__file__, "negations.txt").finditer(
-        span.passage.text, max(0, low - 12), high + 12
-    )
-    return [found[0] for found in around if found.end() > low and found.start() < high] if span.length else []
+    if not span.length:
+        return []
+    pattern, low, high = packaged_pattern(__file__, "negations.txt"), span.low, span.high
+    around = pattern.finditer(span.passage.text, low - 12, high + 12)
+    return [found[0] for found in around if found.end() > low and found.start() < high]
 
 
 def _terms(span: Span) -> set[str]:
     """Return its words and, since the segmenter may cut otherwise than a list, its runs of a few glyphs."""
-    text, (low, high) = span.spelling(), span.characters()
-    if text.isascii():
+    if span.text.isascii():
         return set(span.words())
-    wide = span.passage.text[max(0, low - 1) : high + 1]
-    return {*span.words(), *text, *(wide[at : at + n] for n in (2, 3) for at in range(len(wide) - n + 1))}
+    wide = span.passage.text[max(0, span.low - 1) : span.high + 1]
+    couples = list(map(add, wide, wide[1:]))
+    return {*span.words(), *span.text, *couples, *map(add, couples, wide[2:])}
 
 
-def _senses(terms: Iterable[str], *files: str) -> set[tuple[int, int]]:
-    listed = _word_list(*files)
-    return {sense for term in terms if term in listed for sense in listed[term]}
+def _senses(terms: set[str], files: str) -> set[Sense]:
+    listed = _word_list(files)
+    return {sense for term in terms if term in listed or term.isascii() for sense in _senses_of(term, files)}
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _senses_of(term: str, files: str) -> set[Sense]:
+    """Return where some lists have a term, or the English word that it is a form of."""
+    stems = [term.removesuffix(ending) for ending in _ENDINGS if term.endswith(ending)]
+    forms = [term, *stems, *(stem + "e" for stem in stems)]
+    forms += [stem[:-1] for stem in stems if stem[-2:] == 2 * stem[-1:]]
+    return {sense for form in forms for sense in _word_list(files).get(form, ())}
 
 
 @cache
-def _word_list(*files: str) -> dict[str, set[tuple[int, int]]]:
-    """Return, for each form of each word of a list, its lines and its places between their bars."""
-    senses = defaultdict(set)
-    for number, line in enumerate(line for name in files for line in packaged_lines(__file__, name)):
+def _word_list(files: str) -> dict[str, list[Sense]]:
+    senses = defaultdict(list)
+    for number, line in enumerate(line for name in files.split() for line in packaged_lines(__file__, name)):
         for side, words in enumerate(line.split("|")):
             for word in words.split():
-                stems = (word, word.removesuffix("e"), word + word[-1]) if word.isascii() else ()
-                for form in (word, *(stem + ending for stem in stems for ending in _ENDINGS)):
-                    senses[form.replace("_", " ")].add((number, side))
+                senses[word.replace("_", " ")].append((number, side))
     return senses
