@@ -31,6 +31,7 @@ _EXCERPT_STRETCH = 0.15
 _PER_MISSING, _PER_NEW_FIGURE, _PER_BIT = -2.4, -0.25, -1 / 350
 _PER_ROOT_OF_PAIRS, _PER_LOG_LENGTH = 1 / 16, 0.3
 _LEAST_CLOSENESS = -1.7
+_LONG_TEXT = 1000  # words
 
 
 class Candidate(NamedTuple):
@@ -144,7 +145,23 @@ def _gate_by_sketch(pairs: _Pairs, batch: Fingerprints, prints: NDArray[np.void]
     # A summary has few words of its own. A text that copies clauses may still be a follow-up.
     is_brief = missing * batch.lengths.take(pairs.numbers) <= _MOST_MISSING_WORDS
     pairs.for_stage2 &= (closeness > _LEAST_CLOSENESS) & (new_figures < 2) & (is_brief | (pairs.copied > 0))
+    is_promising = (pairs.copied >= _MOSTLY_COPIED) | (_promise(pairs, batch, missing) > 0)
+    pairs.for_stage1 &= is_promising
+    pairs.for_stage2 &= is_promising
     return closeness
+
+
+def _promise(pairs: _Pairs, batch: Fingerprints, missing: Shares) -> Shares:
+    """Rate how likely the verifier is to find a copy or a follow-up. Below 0, it almost never does.
+
+    The weights are rounded from a logistic model of its findings. The gate spares it a third of its reading.
+    """
+    lengths = np.minimum(batch.lengths.take(pairs.numbers), _LONG_TEXT)
+    shared = (
+        4 * np.sqrt(pairs.copied) + 0.23 * np.sqrt(pairs.keyword_pairs) - 6.3 * missing - pairs.first / 50
+    )
+    rating: Shares = 14 + shared - 1.77 * np.log(lengths) + 1.14 * np.log(np.minimum(1, pairs.length_ratios))
+    return rating
 
 
 def stage1_distances(bits: Positions, length_ratios: Shares) -> Positions:
