@@ -13,6 +13,7 @@ from .index.fingerprints import Fingerprints
 from .verify import Document
 
 _LONGEST_TITLE = 1000
+_LONGEST_NOTICE = 750  # bytes: 250 Chinese characters, or about 125 English words
 
 
 class PreparedArticle(Struct, frozen=True, gc=False):
@@ -61,6 +62,12 @@ class PreparedArticle(Struct, frozen=True, gc=False):
     @property
     def site(self) -> str:
         return site_of(self.url)
+
+    @property
+    def is_dated_notice(self) -> bool:
+        """Whether it has a publication time, and is short enough to be issued again on another day."""
+        opening = self.text[: _LONGEST_NOTICE + 1]
+        return bool(self.published) and len(opening.encode(errors="replace")) <= _LONGEST_NOTICE
 
 
 class Batch(NamedTuple):

@@ -127,11 +127,12 @@ class Matcher:
             }
 
     def _best(self, number: int, rivals: Sequence[Candidate]) -> list[Candidate]:
-        """Choose the candidates to compare. Of equal ones, such as a recurring notice, the latest is best."""
+        """Choose the candidates to compare. Of equal ones the earliest is best, but for a notice the latest."""
         if len(rivals) < 2:
             return list(rivals)
         close = [rival for rival in rivals if rival.likeness >= rivals[0].likeness - _MARGIN]
-        close.sort(key=lambda rival: (-rival.likeness, -rival.id))
+        if self._batch.articles[number].is_dated_notice:
+            close.sort(key=lambda rival: (-rival.likeness, -rival.id))
         # The index knows no headlines, and notices may differ in nothing else.
         if len(close) > _MOST_COMPARED and (title := self._batch.articles[number].title):
             entries = self._history.entries([rival.id for rival in close])

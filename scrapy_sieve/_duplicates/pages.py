@@ -31,7 +31,6 @@ _MOST_COMPARED = 3  # earlier versions per article
 _KEPT_PER_LOST, _GAINED_PER_LOST = 9, 2
 _LEAST_STRICTNESS = 0.5  # a page that is wrongly taken as seen leaves no line in the rejects file
 _LEAST_SHARED_HEADLINE = 1 / 3  # by the weight of its words
-_LONGEST_NOTICE = 750  # bytes: 250 Chinese characters, or about 125 English words
 _HOURS_BETWEEN_NOTICES = 20
 
 
@@ -170,13 +169,9 @@ def latest_restore(history: History, article: PreparedArticle) -> tuple[int, Ent
 
 def is_repeated_notice(new: PreparedArticle, old: Entry) -> bool:
     """Tell whether a site has issued a short text again, so much later that it is about another day."""
-    if not (new.published and old.published and is_notice(new) and new.site == old.site != ""):
+    if not (new.published and old.published and new.is_dated_notice and new.site == old.site != ""):
         return False
     return least_hours_between(old.published, new.published) >= _HOURS_BETWEEN_NOTICES
-
-
-def is_notice(article: PreparedArticle) -> bool:
-    return len(article.text[: _LONGEST_NOTICE + 1].encode(errors="replace")) <= _LONGEST_NOTICE
 
 
 def _address_keys(article: PreparedArticle) -> list[str]:

@@ -22,7 +22,7 @@ from .decision import Decision, new_story
 from .index.stages import LEAST_KNOWN_SHARE
 from .match import SCORE_NAMES, Match
 from .matcher import Matcher
-from .pages import Pages, Versions, is_notice, is_repeated_notice
+from .pages import Pages, Versions, is_repeated_notice
 
 _MOST_MEMBERS_READ = 100  # of a notice's story, which a site's placeholder text can make very long
 
@@ -308,7 +308,7 @@ class Rules:
     def _repeats_a_notice(self, case: Case, id_: int) -> bool:
         """Tell whether the article's site has given this story before, and only on earlier days."""
         article = case.article
-        if not (article.published and is_notice(article)):
+        if not article.is_dated_notice:
             return False
         latest = self._history.peek(f"{STORY_KEY}{self._entry(id_).story}")[-_MOST_MEMBERS_READ:]
         members = self._history.entries([id_, *latest]).values()
