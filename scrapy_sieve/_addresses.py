@@ -33,6 +33,7 @@ def host_of(url: str | None) -> str:
         return ""
 
 
+@lru_cache(maxsize=4096)
 def site_of(url: str | None) -> str:
     """Return the registered domain, as in `bbc.co.uk`, or an IP address, or "" if the URL has no host.
 

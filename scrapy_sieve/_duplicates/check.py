@@ -124,10 +124,10 @@ class _Judge:
     def decide(self, numbers: list[int]) -> None:
         """Settle what the pages' own records can. Then compare the rest, in as many rounds as it takes."""
         self._pages.read_ahead(numbers)
-        undecided = self._decide_in_order(numbers, self._rules.without_index)
+        undecided = self._decide_in_order(numbers, self._may_need_no_index, self._rules.without_index)
         while undecided:
             self._matcher.start_round(undecided)
-            undecided = self._decide_in_order(undecided, self._with_matches)
+            undecided = self._decide_in_order(undecided, self._matcher.is_current, self._with_matches)
 
     def keep(self, numbers: list[int]) -> None:
         """Give up on articles whose decisions always conflict: keep them without comparing them."""
@@ -144,22 +144,26 @@ class _Judge:
             id_ = first_new_id + number
         return id_ + shift if id_ is not None and id_ >= first_new_id else id_
 
-    def _decide_in_order(self, numbers: list[int], rule: Callable[[Case], Decision | None]) -> list[int]:
-        """Apply a rule to each article, and return those deferred. Later ones at their pages are too."""
+    def _decide_in_order(
+        self, numbers: list[int], is_ready: Callable[[int], bool], rule: Callable[[Case], Decision | None]
+    ) -> list[int]:
+        """Apply a rule to each ready article. Return the rest, with the later ones at their pages."""
         left, deferred_pages = [], set[str]()
         for number in numbers:
             article = self._batch.articles[number]
             pages = article.families if article.page else (article.digest,)
-            if deferred_pages.isdisjoint(pages) and (decision := rule(case := self._open_case(number))):
+            may_go = is_ready(number) and deferred_pages.isdisjoint(pages)
+            if may_go and (decision := rule(case := self._open_case(number))):
                 self._record(case, decision)
             else:
                 left.append(number)
                 deferred_pages.update(pages)
         return left
 
-    def _with_matches(self, case: Case) -> Decision | None:
-        if self._matcher.is_stale(case.number):
-            return None
+    def _may_need_no_index(self, number: int) -> bool:
+        return bool(self._screenings[number].reason) or self._pages.has_same_text(number)
+
+    def _with_matches(self, case: Case) -> Decision:
         decision = self._rules.without_index(case) or self._rules.by_matches(case)
         # A copy stays a copy whatever else is stored meanwhile, but a kept article may turn out to be one.
         self._watched[case.number] = decision.indexed

@@ -44,7 +44,7 @@ class Matcher:
     """Finds matches in one snapshot, in rounds. Article n of the batch has the id `history.next_id + n`.
 
     A round compares all the undecided articles with those that are indexed so far. If an earlier article of
-    the batch is then kept, those that resemble it are stale, and wait for the next round. So each article
+    the batch is then kept, those that resemble it wait for the next round. So each article
     gets the matches that it would get in a batch of its own.
     """
 
@@ -65,6 +65,7 @@ class Matcher:
         self._first_id = history.next_id
         self._undecided = np.zeros(len(batch.articles), bool)
         self.indexed = np.zeros(len(batch.articles), bool)
+        self._unindexed: set[int] = set()
         self._candidates: dict[int, list[Candidate]] = {}
         self._depends_on: dict[int, list[int]] = {}
         self._prints: dict[int, bytes] = {}
@@ -83,14 +84,15 @@ class Matcher:
             self._depends_on[number] = undecided_ones + self._nomination.may_crowd.of(number).tolist()
         self._compare_best()
 
-    def is_stale(self, number: int) -> bool:
-        """Tell whether this round's matches may be wrong, since they leave out a possible original."""
-        if not (others := self._depends_on.get(number)):
-            return number in self._nomination.postponed
-        return bool((self._undecided[others] | self.indexed[others]).any())
+    def is_current(self, number: int) -> bool:
+        """Tell whether this round's matches hold: every article that they left out has stayed unindexed."""
+        is_postponed = number in self._nomination.postponed
+        return not is_postponed and self._unindexed.issuperset(self._depends_on.get(number, ()))
 
     def mark_decided(self, number: int, *, indexed: bool) -> None:
         self._undecided[number], self.indexed[number] = False, indexed
+        if not indexed:
+            self._unindexed.add(number)
 
     def candidates(self, number: int) -> list[Candidate]:
         """Return the indexed articles that pass a stage, most alike first."""
@@ -127,7 +129,7 @@ class Matcher:
             }
 
     def _best(self, number: int, rivals: Sequence[Candidate]) -> list[Candidate]:
-        """Choose the candidates to compare. Of equal ones the earliest is best, but for a notice the latest."""
+        """Choose the candidates to compare. Of equal ones the earliest is best, or a notice's latest."""
         if len(rivals) < 2:
             return list(rivals)
         close = [rival for rival in rivals if rival.likeness >= rivals[0].likeness - _MARGIN]

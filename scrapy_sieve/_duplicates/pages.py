@@ -76,6 +76,9 @@ class Pages:
             originals = [entry.matched_id for entry in found.values() if entry.matched_id is not None]
             history.texts([*history.entries(originals), *set(latest).difference(same)])
 
+    def has_same_text(self, number: int) -> bool:
+        return any(map(self._history.peek, self._text_keys[number]))
+
     def with_same_text(self, number: int) -> dict[int, Entry]:
         """Return the entries of an article's text at its page, under any headline and date."""
         article, entries = self._articles[number], self._history.find(self._text_keys[number])
@@ -178,7 +181,8 @@ def _address_keys(article: PreparedArticle) -> list[str]:
     """Return the key of an article's page, then those of the pages that it may be."""
     if not article.page:
         return []
-    return list(dict.fromkeys((article.page, *article.families, *map(family_key, article.families))))
+    others = [family for family in article.families if family != article.page]
+    return [article.page, *others, *map(family_key, article.families)]
 
 
 def _restore_keys(history: History, article: PreparedArticle) -> list[str]:

@@ -3,6 +3,7 @@
 A probe is one key of one new article. A holder of a key is an earlier article that is indexed under it.
 """
 
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 import numpy as np
@@ -33,15 +34,14 @@ class Nominees(NamedTuple):
     keyword_pairs: Positions
 
 
-class ByArticle(NamedTuple):
-    """Values that belong to articles of the batch, sorted by the article's number."""
+class ByArticle:
+    """Values that belong to articles of the batch. They are given beside their articles' sorted numbers."""
 
-    numbers: Positions
-    values: NDArray[np.integer]
+    def __init__(self, numbers: Positions, values: NDArray[np.integer]) -> None:
+        self._numbers, self._values = numbers.data, values
 
     def of(self, number: int) -> NDArray[np.integer]:
-        start, end = self.numbers.searchsorted([number, number + 1])
-        return self.values[start:end]
+        return self._values[bisect_left(self._numbers, number) : bisect_right(self._numbers, number)]
 
 
 class Nomination(NamedTuple):
