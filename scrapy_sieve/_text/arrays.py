@@ -67,20 +67,6 @@ def members(hashes: Hashes, pool: Hashes) -> Flags:
     return found
 
 
-class FewHashes:
-    """A small, fixed set. Its table is just large enough for each hash to have a slot of its own."""
-
-    def __init__(self, hashes: Hashes) -> None:
-        distinct = set(hashes.tolist())
-        bits = next(n for n in range(1, 64) if len({each >> 64 - n for each in distinct}) == len(distinct))
-        self._shift, self._table = constant(64 - bits), np.full(1 << bits, hashes[0])
-        self._table[hashes >> self._shift] = hashes
-
-    def holds(self, hashes: Hashes) -> Flags:
-        held: Flags = self._table.take((hashes >> self._shift).view(np.intp)) == hashes
-        return held
-
-
 _MIX_SHIFT, _MIX_FACTOR = constant(29), constant(0xBF58476D1CE4E5B9)
 _BASE = 0x9E3779B97F4A7C15
 _powers: tuple[Hashes, Hashes] = (np.ones(0, np.uint64), np.ones(0, np.uint64))

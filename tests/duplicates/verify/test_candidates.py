@@ -36,7 +36,11 @@ def test_a_copy_is_read_first_against_the_closest_of_many_lookalikes(name, seed)
 
 def test_of_equal_candidates_the_earliest_comes_first():
     story = STORIES["dam"]
-    verdict, matches = inspected([story] * 3, protected_domains=["site1.example"])[-1]
+    with Sieve() as sieve:
+        # The second is kept too, since it does not wait for the first to be delivered.
+        claimed = sieve.claim([Article(story, f"https://site{n}.example/") for n in range(2)], overdue=[1])
+        sieve.settle([each.claim for each in claimed])
+        [(verdict, matches)] = sieve.inspect([Article(story, "https://site2.example/")])
     assert [match.url for match in matches] == ["https://site0.example/", "https://site1.example/"]
     assert verdict.matched_url == "https://site0.example/"
 
