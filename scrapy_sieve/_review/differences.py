@@ -102,7 +102,7 @@ def _new_sentences(body: Passage, kinds: bytearray) -> Iterator[Span]:
     while (at := kinds.find(_NEW, end)) >= 0:
         sentence = Span(body, body.first + at, body.first + at + 1).sentence(_LONGEST_SENTENCE)
         start, end = sentence.start - body.first, sentence.end - body.first
-        weights = sentence.weights()
+        weights = body.batch.weights[sentence.start : sentence.end]
         new = sum(weight for weight, kind in zip(weights, kinds[start:end], strict=True) if kind == _NEW)
         if new > _NEW_SHARE * sum(weights):
             yield sentence

@@ -12,6 +12,8 @@ from pathlib import Path
 from string import Template
 from typing import IO, Any
 
+from tqdm import tqdm
+
 from .._addresses import site_of
 from .._duplicates.verify import Document, Pair, Verifier
 from .._rejects import json_line
@@ -64,7 +66,8 @@ def write_report(
     # The chunks of the first screen go first, so that it need not wait for the rest.
     verifier = Verifier(config, Analyser(config))
     closest = sorted(rows, key=lambda row: (row["margin"], row["turn"]))
-    for number in dict.fromkeys(row["chunk"] for row in closest):
+    numbers = dict.fromkeys(row["chunk"] for row in closest)
+    for number in tqdm(numbers, "Comparing the texts", delay=3, leave=False, disable=None):
         file.write(_block(f"chunk{number}", _texts(chunks[number], verifier)))
     file.write(_block("stories", stories))
 
