@@ -1,6 +1,7 @@
 """Measures relevance on the topic sets and the news streams, and the role tagger on the treebank.
 
 relevance-seeds.json has model-written seeds. Those under "set aside" and "companies" took no part in tuning.
+relevance-subjects.json has model-labelled narrow subjects, and says which are set aside.
 relevance-mentions.tsv has model-labelled mentions of companies, by URL.
 """
 
@@ -15,7 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,22 +50,22 @@ Seeds = dict[str, list[str]]
 
 def main(data: Path) -> None:
     """Relevance: F1 on the topic sets, companies, an ablation, roles and cost."""
-    for table in (_corpora, _mostly_on_topic, _subjects, _companies, _mentions, _ablation, _roles, _cost):
+    for table in (_subjects, _corpora, _mostly_on_topic, _companies, _mentions, _ablation, _roles, _cost):
         table(data)
 
 
 def _corpora(data: Path) -> None:
-    aside, other, tuned = SEEDS["set aside"], SEEDS["other topics"], _seed_files(data)
+    aside, other, tuned = SEEDS["set aside"], SEEDS["other topics"], seed_files(data)
     cases: list[tuple[str, dict[str, Seeds], Picker]] = [
-        ("set-aside seeds", aside, _shuffled()),
-        ("set-aside seeds, 5% on topic", aside, _with_share(0.05)),
-        ("set-aside seeds, 50% on topic", aside, _with_share(0.5)),
-        ("other topics", other, _shuffled()),
-        ("other topics, sorted by section", other, _by_section),
-        ("other topics, 5% on topic", other, _with_share(0.05)),
-        ("other topics, 50% on topic", other, _with_share(0.5)),
-        ("seed files (tuned on)", tuned, _shuffled()),
-        ("seed files (tuned on), 5% on topic", tuned, _with_share(0.05)),
+        ("set-aside seeds", aside, shuffled()),
+        ("set-aside seeds, 5% on topic", aside, with_share(0.05)),
+        ("set-aside seeds, 50% on topic", aside, with_share(0.5)),
+        ("other topics", other, shuffled()),
+        ("other topics, sorted by section", other, by_section),
+        ("other topics, 5% on topic", other, with_share(0.05)),
+        ("other topics, 50% on topic", other, with_share(0.5)),
+        ("seed files (tuned on)", tuned, shuffled()),
+        ("seed files (tuned on), 5% on topic", tuned, with_share(0.05)),
     ]
     print_table(
         ["F1 (recall)", "zh, `learn`", "zh, seeds only", "en, `learn`", "en, seeds only"],
@@ -80,7 +81,7 @@ def _corpora(data: Path) -> None:
 
 def _mostly_on_topic(data: Path) -> None:
     def cell(kind: str, share: float, learn: bool) -> str:
-        trials = [t for n in SETS for t in _trials(data, n, SEEDS[kind][n], _with_share(share), learn)]
+        trials = [t for n in SETS for t in _trials(data, n, SEEDS[kind][n], with_share(share), learn)]
         recalls = [recall for _, recall in trials]
         return f"{mean(recalls):.1%} ({min(recalls):.1%})"
 
@@ -95,21 +96,64 @@ def _mostly_on_topic(data: Path) -> None:
     )
 
 
+class Subject(NamedTuple):
+    """A labelled narrow subject in one run of 4,000 articles of a stream."""
+
+    stream: str
+    part: int
+    name: str
+    seeds: tuple[str, ...]
+    on: set[str]
+    unsure: set[str]
+
+
+def subjects(data: Path, set_aside: bool) -> Iterator[Subject]:
+    """Yield each subject once for each of its sets of seeds."""
+    given = json.loads((data / "subjects.json").read_bytes())
+    for stream, listed in json.loads(
+        Path(__file__).with_name("relevance-subjects.json").read_bytes()
+    ).items():
+        for name, own in listed.items():
+            entry = {"part": 0, **given[stream]["subjects"].get(name, {}), **own}
+            for seeds in [",".join(entry["seeds"]), *entry["more_seeds"]] * (entry["set_aside"] == set_aside):
+                yield Subject(
+                    stream,
+                    entry["part"],
+                    name,
+                    tuple(seeds.split(",")),
+                    set(entry["on"]),
+                    set(entry["unsure"]),
+                )
+
+
+@cache
+def part_of(data: Path, stream: str, part: int) -> list[dict[str, Any]]:
+    """Return the real articles that subjects.json covers (part 0), or the 4,000 after them."""
+    real = [row for row in rows(data, stream) if row["kind"] not in ("rewritten-summary", "crowd-summary")]
+    last = json.loads((data / "subjects.json").read_bytes())[stream]["last_url"]
+    end = [row["url"] for row in real].index(last) + 1
+    return real[end : end + 4000] if part else real[:end]
+
+
 def _subjects(data: Path) -> None:
-    """Narrow subjects in real streams. These have no labels, so what is kept is set against the seeds."""
-
-    def shares(stream: str, seeds: str) -> tuple[float, float]:
-        config = Config(seed_words=tuple(seeds.split(",")))
-        judge, texts = Judge(config, _analyser()), _texts(data, stream, config)
-        return mean(bool(t.profile.cues) for t in texts), mean(judge.judge(t.profile).keep for t in texts)
-
-    lines = []
-    for kind, streams in SEEDS["subjects"].items():
-        for stream, sets in streams.items():
-            seeded, kept = zip(*(shares(stream, seeds) for seeds in sets), strict=True)
-            wide = f"{sum(share > 0.5 for share in kept)} of {len(kept)}"
-            lines.append([f"{stream}, {kind}", f"{median(seeded):.1%}", f"{median(kept):.1%}", wide])
-    print_table(["Narrow subjects", "have a seed (median)", "kept (median)", "keep over half"], lines)
+    """Narrow subjects, through a whole sieve. An article that passes unjudged counts as delivered."""
+    results: dict[tuple[str, str], list[Any]] = {}
+    for label, set_aside in (("set aside", True), ("tuned on", False)):
+        for subject in subjects(data, set_aside):
+            listed = part_of(data, subject.stream, subject.part)
+            with Sieve(Config(seed_words=subject.seeds, duplicates_enabled=False, workers=0)) as sieve:
+                verdicts = sieve.check_many(Article(row["text"], title=row.get("title")) for row in listed)
+                pairs = zip(verdicts, listed, strict=True)
+                sure = [
+                    (v.keep, row["url"] in subject.on) for v, row in pairs if row["url"] not in subject.unsure
+                ]
+            results.setdefault((subject.stream, label), []).append(
+                _precision_recall_f1(*zip(*sure, strict=True))
+            )
+    print_table(
+        ["Narrow subjects, one pass", "sets of seeds", "precision", "recall", "F1"],
+        ([", ".join(key), len(own), *np.mean(own, axis=0).round(2)] for key, own in results.items()),
+    )
 
 
 def _companies(data: Path) -> None:
@@ -119,7 +163,7 @@ def _companies(data: Path) -> None:
         results = []
         for name in names:
             config = Config(seed_words=(name,))
-            judge, texts = Judge(config, _analyser()), _texts(data, stream, config)
+            judge, texts = Judge(config, analyser()), _texts(data, stream, config)
             rulings = [judge.judge(text.profile) for text in texts]
             own = [ruling.keep for ruling, text in zip(rulings, texts, strict=True) if text.profile.cues]
             unjudged = sum(ruling.unjudged is not None for ruling in rulings)
@@ -136,7 +180,7 @@ def labelled_mentions(data: Path) -> Iterator[tuple[str, bool, Prominence]]:
     """The name, whether the article is about it, and the measures, of each mention that the sieve finds."""
     with Path(__file__).with_name("relevance-mentions.tsv").open(encoding="utf-8") as file:
         labels = list(csv.DictReader(file, delimiter="\t"))
-    cleaner, words = Cleaner(Config()), _analyser().words
+    cleaner, words = Cleaner(Config()), analyser().words
     for stream in dict.fromkeys(label["stream"] for label in labels):
         by_url = {row["url"]: row for row in rows(data, stream)}
         for label in (label for label in labels if label["stream"] == stream):
@@ -150,7 +194,7 @@ def labelled_mentions(data: Path) -> Iterator[tuple[str, bool, Prominence]]:
 
 @cache
 def _name_profiler(name: str) -> Profiler:
-    return Profiler(Config(topics={"client": {"names": [name]}}), _analyser())
+    return Profiler(Config(topics={"client": {"names": [name]}}), analyser())
 
 
 def _mentions(data: Path) -> None:
@@ -182,12 +226,12 @@ def _mentions(data: Path) -> None:
 
 
 def _ablation(data: Path) -> None:
-    seeds = _seed_files(data)
+    seeds = seed_files(data)
 
     def line(label: str, edit: TableEdit | None = None, **settings: Any) -> list[str]:
         return [
             label,
-            *(_means(_trials(data, n, seeds[n], _shuffled(), True, edit, **settings)) for n in SETS),
+            *(_means(_trials(data, n, seeds[n], shuffled(), True, edit, **settings)) for n in SETS),
         ]
 
     def any_seed(name: str, topic: str) -> tuple[float, float]:
@@ -206,7 +250,7 @@ def _ablation(data: Path) -> None:
     )
 
 
-def _seed_files(data: Path) -> dict[str, Seeds]:
+def seed_files(data: Path) -> dict[str, Seeds]:
     listed = {name: json.loads((data / f"{name}-seeds.json").read_bytes()) for name in SETS}
     return {name: {topic: [",".join(words)] for topic, words in listed[name].items()} for name in SETS}
 
@@ -226,7 +270,7 @@ def _trials(
         for draw, words in enumerate(sets):
             config = Config(seed_words=tuple(words.split(",")), **settings)
             texts = pick(_texts(data, f"{name}-topics", config), topic, random.Random(draw))
-            judge = _taught(config, texts, edit) if learn else Judge(config, _analyser())
+            judge = _taught(config, texts, edit) if learn else Judge(config, analyser())
             kept = [judge.judge(text.profile).keep for text in texts]
             trials.append(_f1_and_recall(kept, [text.topic == topic for text in texts]))
     return trials
@@ -236,7 +280,7 @@ def _taught(config: Config, texts: list[Text], edit: TableEdit | None) -> Judge:
     """A judge with the topic file that `learn` would write."""
     corpus = config, frozenset(map(id, texts))  # their order does not matter
     if corpus not in _LEARNT:
-        _LEARNT[corpus] = Judge(config, _analyser()).learn_corpus(text.profile for text in texts)[UNNAMED]
+        _LEARNT[corpus] = Judge(config, analyser()).learn_corpus(text.profile for text in texts)[UNNAMED]
     learnt = _LEARNT[corpus]
     tables = {
         name: edit(each) if edit else each for name, each in learnt.items() if not isinstance(each, str)
@@ -245,19 +289,19 @@ def _taught(config: Config, texts: list[Text], edit: TableEdit | None) -> Judge:
         (path := Path(folder, "topic.json")).write_bytes(
             replace(config.all_topics[UNNAMED], tables=tables).to_json()
         )
-        return Judge(replace(config, topic=str(path)), _analyser())
+        return Judge(replace(config, topic=str(path)), analyser())
 
 
-def _shuffled(size: int | None = None) -> Picker:
+def shuffled(size: int | None = None) -> Picker:
     return lambda texts, topic, chance: chance.sample(texts, size or len(texts))
 
 
-def _by_section(texts: list[Text], topic: str, chance: random.Random) -> list[Text]:
+def by_section(texts: list[Text], topic: str, chance: random.Random) -> list[Text]:
     places = {section: chance.random() for section in sorted({text.topic for text in texts})}
     return sorted(texts, key=lambda text: places[text.topic])
 
 
-def _with_share(share: float) -> Picker:
+def with_share(share: float) -> Picker:
     def pick(texts: list[Text], topic: str, chance: random.Random) -> list[Text]:
         on, off = ([text for text in texts if (text.topic == topic) == wanted] for wanted in (True, False))
         size = min(len(on) / share, len(off) / (1 - share + 1e-9))
@@ -268,13 +312,13 @@ def _with_share(share: float) -> Picker:
 
 
 @cache
-def _analyser() -> Analyser:
+def analyser() -> Analyser:
     return Analyser(Config())
 
 
 @cache
 def _analysed(data: Path, name: str) -> tuple[list[str], list[tuple[Words, Words]]]:
-    texts, cleaner, words = rows(data, name)[:CRAWL_SIZE], Cleaner(Config()), _analyser().words
+    texts, cleaner, words = rows(data, name)[:CRAWL_SIZE], Cleaner(Config()), analyser().words
     batches = [
         (
             words([cleaner.clean(row["text"]).plain for row in batch]),
@@ -288,7 +332,7 @@ def _analysed(data: Path, name: str) -> tuple[list[str], list[tuple[Words, Words
 @cache
 def _texts(data: Path, name: str, config: Config) -> list[Text]:
     topics, batches = _analysed(data, name)
-    profiler = Profiler(config, _analyser())
+    profiler = Profiler(config, analyser())
     return list(map(Text, topics, (profile for batch in batches for profile in profiler.profiles(*batch))))
 
 
@@ -331,7 +375,7 @@ def _treebank(data: Path, part: str) -> tuple[Words, Any]:
     with gzip.open(data / f"zh_gsdsimp-ud-{part}.conllu.gz", "rt", encoding="utf-8") as file:
         blocks = file.read().strip().split("\n\n")
     sentences = [[line.split("\t") for line in block.split("\n") if line[0] != "#"] for block in blocks]
-    words = _analyser().words(["".join(token[1] for token in sentence) for sentence in sentences])
+    words = analyser().words(["".join(token[1] for token in sentence) for sentence in sentences])
     by_character = np.full(len(words.folded.text), OTHER)
     for start, sentence in zip(words.folded.bounds.tolist(), sentences, strict=False):
         for token in sentence:

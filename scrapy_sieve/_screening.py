@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from html import unescape
 from typing import TYPE_CHECKING, NamedTuple
 
 from ._text.analysis import Analyser, Words
@@ -72,17 +73,17 @@ class Scanner:
         screenings = list(map(self._by_length, cleaned, titles))
         if not (self._must_keep or self._sensitive or self._profiler):
             return list(map(Scan, screenings))
+        plain = [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
         if words is None:
-            words = self._analyser.words(
-                [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
-            )
-        title_words = self._analyser.words(titles) if any(titles) else None
+            words = self._analyser.words(plain)
+        # Feeds escape titles, some of them twice.
+        title_words = self._analyser.words([unescape(unescape(t)) for t in titles]) if any(titles) else None
         held: set[int] = set()
         if self._must_keep:
             held = held.union(*(self._must_keep.holders(part) for part in (words, title_words) if part))
         nothing = [None] * len(cleaned)
         sensitive = self._sensitive.scan(words, title_words) if self._sensitive else nothing
-        profiles = self._profiler.profiles(words, title_words) if self._profiler else nothing
+        profiles = self._profiler.profiles(words, title_words, plain) if self._profiler else nothing
         scans = []
         for number, (screening, found) in enumerate(zip(screenings, sensitive, strict=True)):
             if screening.reason is Reason.TOO_SHORT and number in held:

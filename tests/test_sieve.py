@@ -331,7 +331,7 @@ def test_relevance_belongs_to_the_spider_and_duplicates_to_the_namespace(store):
 
 
 def test_a_second_run_delivers_what_passed_while_the_topic_was_being_learnt(store, monkeypatch):
-    rows, settings = [("a", MATCH_ZH)], {"store": store, "seed_words": ["电站"]}
+    rows, settings = [("a", MATCH_ZH)], {"store": store, "seed_words": ["Zorblax"]}
     assert reasons(rows, **settings) == ["new"]
     learnt = Screening(Reason.OFF_TOPIC, "relevance")
     monkeypatch.setattr(Screener, "__call__", lambda self, scans: [learnt] * len(scans))

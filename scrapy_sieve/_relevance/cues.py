@@ -2,16 +2,27 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from .._text.analysis import Analyser, Words
-from .._text.folding import fold_all
-from .._text.phrases import PhraseFinder
+import numpy as np
+
+from .._text.analysis import Analyser
+from .._text.bylines import pattern, without_further_reading
+from .._text.folding import Folded, fold_all
+from .._text.lexicon import WEIGHT_PER_IDF
+from .._text.phrases import SpellingFinder
 from .._text.roles import OTHER, SUBJECT
 from .terms import ClauseBatch
 
 _USUAL_LENGTH = 300  # words
+_MOST_LISTS = 20
+# The rest of a heading's line or, under a heading that stands alone, the lines that are no sentences.
+_LINE = r"[^\n。]{1,160}(?<![.\"”])(?:\n|$)"
+_HEADLINES = re.compile(rf"(?:(?<=\n)|[】\]:： ]*\n)(?:{_LINE}){{1,10}}|{_LINE}")
+_ENDINGS = ("", "s", "es", "ed", "er", "ly")
+_EVERYDAY_WEIGHT = 5 * WEIGHT_PER_IDF
 _LONGEST_PHRASE = 4  # words from a name to the head of its phrase, as in "Boeing Commercial Airplanes said"
 
 
@@ -29,37 +40,44 @@ class CueFinder:
     """Finds listed words and names. An English word, but no name, is found in its singular and its plural."""
 
     def __init__(self, cues: Sequence[str], is_name: Sequence[bool], analyser: Analyser) -> None:
-        folded = fold_all(cues).texts()
         forms = [
             (form, number)
-            for number, cue in enumerate(folded)
-            for form in dict.fromkeys([cue] if is_name[number] else [cue, *_other_numbers(cue)])
+            for number, cue in enumerate(fold_all(cues).texts())
+            for form in dict.fromkeys([cues[number], *([] if is_name[number] else _other_numbers(cue))])
         ]
-        self._finder = PhraseFinder([form for form, _ in forms], inside_chinese_words=True)
+        self._finder = SpellingFinder([form for form, _ in forms])
         self._cues = [number for _, number in forms]
         alone = analyser.words(cues)
         self._is_one_known_word = [
-            alone.bounds[n + 1] - alone.bounds[n] == 1 and alone.known[alone.bounds[n]]
-            for n in range(len(cues))
+            end - start == 1 and alone.known[start] for start, end in pairwise(alone.bounds.tolist())
         ]
         self._is_name = is_name
+        self._needs_capitals = [
+            name and cue.isupper() and _is_everyday(cue, analyser)
+            for cue, name in zip(cues, is_name, strict=True)
+        ]
 
-    def find(self, words: Words) -> list[Use]:
-        """The uses, in the order of their starts."""
-        hits = self._finder.find(words)
-        if not len(hits.texts):
+    def find(self, batch: ClauseBatch, bodies: Sequence[str] = ()) -> list[Use]:
+        """Return the uses by their starts. `bodies`, as written, show where further reading is listed."""
+        words = batch.words
+        if not (hits := self._finder.find(words.folded)):
             return []
-        first = words.ends.searchsorted(hits.starts, "right")
-        last = words.starts.searchsorted(hits.ends) - 1
-        covers = (first <= last).nonzero()[0]  # a cue of symbols alone covers no word
-        first, last, starts, ends = first[covers], last[covers], hits.starts[covers], hits.ends[covers]
+        ignored = np.zeros(len(words.folded.text), bool)
+        for number in {text for text, *_ in hits if text < len(bodies)}:
+            for start, end in _further_reading(bodies[number], words.folded, number):
+                ignored[start:end] = True
+        texts, forms, starts, ends = (np.array(column) for column in zip(*hits, strict=True))
+        first, last = words.ends.searchsorted(starts, "right"), words.starts.searchsorted(ends) - 1
+        kept = (first <= last) & ~ignored[starts]  # a cue of symbols alone covers no word
+        texts, forms, starts, ends, first, last = (c[kept] for c in (texts, forms, starts, ends, first, last))
         borders = first == last, words.starts[first] >= starts, words.ends[last] <= ends
-        columns = (hits.texts[covers], hits.phrases[covers], first, starts, ends, *borders)
-        return [
+        columns = (column.tolist() for column in (texts, forms, first, starts, ends, *borders))
+        uses = [
             Use(text, self._cues[form], word, start, end)
-            for text, form, word, start, end, *edges in zip(*(c.tolist() for c in columns), strict=True)
+            for text, form, word, start, end, *edges in zip(*columns, strict=True)
             if self._counts(self._cues[form], *edges)
         ]
+        return self._without_everyday_words(uses, batch)
 
     def _counts(self, cue: int, in_one_word: bool, opens_word: bool, closes_word: bool) -> bool:
         if not self._is_one_known_word[cue]:  # the segmenter may have cut it anywhere
@@ -67,6 +85,41 @@ class CueFinder:
         if self._is_name[cue]:  # if the segmenter knows 华为 and still reads 升华为, it is right
             return opens_word or (in_one_word and closes_word)
         return in_one_word or opens_word or closes_word  # 旅游 counts in 旅游业, but 面试 not in 全面试点
+
+    def _without_everyday_words(self, uses: list[Use], batch: ClauseBatch) -> list[Use]:
+        """Leave out "net" for NET. "Net" goes too if the article has "net", and "Who" always does."""
+        words, capitals = batch.words, batch.words.folded.capitals
+        unsure = {u for u in uses if self._needs_capitals[u.cue] and not capitals[u.end - 1]}
+        small = {(use.text % batch.count, use.cue) for use in unsure if not capitals[use.start]}
+        wrong = {
+            use
+            for use in unsure
+            if (use.text % batch.count, use.cue) in small
+            or not words.weights[use.word : words.starts.searchsorted(use.end)].any()
+        }
+        return [use for use in uses if use not in wrong]
+
+
+def _further_reading(body: str, folded: Folded, number: int) -> Iterator[tuple[int, int]]:
+    """Yield the spans of a folded text that list other articles, at its end or between its paragraphs."""
+    article = without_further_reading(body)
+    headings = islice(pattern("further-reading").finditer(article), _MOST_LISTS)
+    opening = (each for each in headings if article[each.start() - 1 : each.start()] in "\n")
+    lists = [each[0] + lines[0] for each in opening if (lines := _HEADLINES.match(article, each.end()))]
+    if lists := [each for each in (*lists, body[len(article) :]) if each]:
+        for listed in fold_all(lists).texts():
+            if (start := folded.text.rfind(listed, *folded.bounds[number : number + 2])) >= 0:
+                yield start, start + len(listed)
+
+
+def _is_everyday(name: str, analyser: Analyser) -> bool:
+    """Whether a name spells words that are common or take endings, as "dock" does but not "nasa"."""
+    parts = name.replace(".", "").split()
+    forms = (analyser.words([part + ending for ending in _ENDINGS]) for part in parts)
+    return all(part.isascii() and part.isalpha() for part in parts) and all(
+        word.weights[0] <= _EVERYDAY_WEIGHT or word.stems[0] != word.spellings[0] or word.known[1:].any()
+        for word in forms
+    )
 
 
 def _other_numbers(cue: str) -> list[str]:
@@ -77,9 +130,9 @@ def _other_numbers(cue: str) -> list[str]:
     return [re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(ch|sh|[sxz])$", r"\1e", cue)) + "s"]
 
 
-def density(uses: int, size: int) -> float:
-    """About 1 for one use in an article of usual length."""
-    return float(uses**0.5 / (0.25 + 0.75 * size / _USUAL_LENGTH) ** 0.75)
+def density(uses: int, size: int, by_length: float = 0.75) -> float:
+    """Return about 1 for one use in an article of usual length."""
+    return float(uses**0.5 / (0.25 + 0.75 * size / _USUAL_LENGTH) ** by_length)
 
 
 class Prominence(NamedTuple):

@@ -1,6 +1,7 @@
 """Reduces each article to what relevance needs of it. Nothing here depends on other articles."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -10,7 +11,6 @@ import numpy as np
 
 from .._text.analysis import Analyser, Words
 from .._text.arrays import Codes
-from .._text.lexicon import tag_mask
 from ..config import Config
 from ..config._topics import Topic
 from .cues import CueFinder, Prominence, Use, density
@@ -23,11 +23,11 @@ _HINT_WEIGHT = 2.5  # a word that the user added to set a topic right outweighs 
 _SAMPLE_WEIGHT = 40.0
 _CHANCE_OVERLAP = 0.04  # what texts on different subjects have in common
 _CHANCE_LIKENESS, _LIKENESS_WEIGHT = 0.15, 8.0
-_HALF_SURE_DENSITY = 2.0
+_HALF_SURE_DENSITY, _SEEDS_BY_LENGTH = 2.2, 0.6
+_SEED_IN_TITLE, _SEED_IN_LEAD, _LEAD_WORDS = 3, 2, 60  # what such a use counts as
 _SURE_USES = 4
 _OTHER_MEANING = -1.0  # one unrelated word reaches this, unless the article is very long
 _SMALL_LETTERS = -6.0
-_PROPER = tag_mask(["nr", "nt", "nz"])
 
 
 @dataclass(slots=True)
@@ -38,19 +38,18 @@ class Cues:
     """The density of each seed found."""
     hints: dict[str, float] = field(default_factory=dict)
     """The same for related and unrelated words and samples. Those against the topic are negative."""
-    pull: float = 0.0
-    """How surely seeds and hints alone put the article on the topic (1) or off it (-1)."""
-    insists: bool = False
-    """Whether a seed is in the title, or seeds stand four times in the text."""
+    is_headline_subject: bool = False
+    """Whether a seed is in the title, and seeds stand four times in the text."""
     names: tuple[str, ...] = ()
     prominence: Prominence | None = None
     doubt: float = 0.0
     """Log-odds, at most 0, from signs of a name's other meaning that are too weak to drop the article."""
 
-    def weigh(self) -> None:
-        """Set the pull, once seeds and hints are in."""
+    @property
+    def seed_score(self) -> float:
+        """How surely seeds and hints alone put the article on the topic (1) or off it (-1)."""
         total = (sum(self.seeds.values()) + sum(self.hints.values())) / _HALF_SURE_DENSITY
-        self.pull = total * abs(total) / (1 + total * total)
+        return total * abs(total) / (1 + total * total)
 
     @property
     def is_other_meaning(self) -> bool:
@@ -76,7 +75,6 @@ class Seeds(NamedTuple):
     direction: Floats
     """The meaning of what the user said for the topic, less that of what they said against it."""
     speak_it: bool
-    is_one_name: bool
 
 
 def is_learnt(topic: Topic) -> bool:
@@ -106,9 +104,12 @@ class Profiler:
         }
         self.seeds = cache(self._seeds)
 
-    def profiles(self, words: Words, titles: Words | None = None) -> list[Profile]:
+    def profiles(
+        self, words: Words, titles: Words | None = None, bodies: Sequence[str] = ()
+    ) -> list[Profile]:
+        """Profile a batch. `bodies` are the texts as written, by which further reading is left out."""
         batch = self._term_finder.clauses(words, titles)
-        sizes, uses = batch.sizes(), self._cue_finder.find(batch.words)
+        sizes, uses = batch.sizes(), self._cue_finder.find(batch, bodies)
         by_topic: defaultdict[tuple[int, str], list[Use]] = defaultdict(list)
         for use in uses:
             by_topic[use.text % batch.count, self._cues[use.cue][0]].append(use)
@@ -132,26 +133,35 @@ class Profiler:
         return list(map(Profile, spoken, sizes, cues, (each.tobytes() for each in terms), found.spellings))
 
     def _cues_of(self, uses: list[Use], batch: ClauseBatch, size: int) -> Cues:
-        cues, counts = Cues(), defaultdict[int, int](int)
-        mentions: dict[int, Use] = {}  # by start, since 比亚迪 and 比亚迪汽车 are one mention
-        seed_uses = 0
+        by_kind: dict[str, list[Use]] = {kind: [] for kind in _LISTS}
         for use in uses:
-            kind, in_title = self._cues[use.cue][1], use.text >= batch.count
-            counts[use.cue] += TITLE_COUNT if in_title else 1
-            if kind == "names":
-                mentions[use.start] = use
-            elif kind == "seed_words":
-                seed_uses += _SURE_USES if in_title else 1
-        cues.insists = seed_uses >= _SURE_USES
-        for number, count in sorted(counts.items()):
-            _, kind, cue = self._cues[number]
-            if kind == "names":
-                cues.names += (cue,)
-            elif kind == "seed_words":
-                cues.seeds[cue] = density(count, size)
-            else:
-                cues.hints[cue] = (1 if kind == "related_words" else -1) * _HINT_WEIGHT * density(count, size)
-        cues.weigh()
+            by_kind[self._cues[use.cue][1]].append(use)
+        names, seeds, related, unrelated = by_kind.values()
+        # 苹果日报 hides that use of 苹果 and says nothing of the others. 中国银行 is no use of 银行.
+        if names and unrelated:
+            in_names = {place for use in names for place in range(use.start, use.end)}
+            phrases = [u for u in unrelated if not in_names.issuperset(range(u.start, u.end))]
+            hidden = {place for use in phrases for place in range(use.start, use.end)}
+            names = [use for use in names if not hidden.issuperset(range(use.start, use.end))]
+            unrelated = [use for use in phrases if in_names.isdisjoint(range(use.start, use.end))]
+        cues, bounds = Cues(), batch.words.bounds
+        counts: Counter[int] = Counter()
+        for use in seeds:
+            in_lead = use.word - bounds.item(use.text) < _LEAD_WORDS
+            counts[use.cue] += _SEED_IN_TITLE if use.text >= batch.count else _SEED_IN_LEAD if in_lead else 1
+        cues.seeds = {self._cues[n][2]: density(c, size, _SEEDS_BY_LENGTH) for n, c in sorted(counts.items())}
+        cues.is_headline_subject = _SURE_USES <= sum(use.text < batch.count for use in seeds) < len(seeds)
+        if names and names[-1].text >= batch.count and len({use.start for use in unrelated}) == 1:
+            cues.doubt, unrelated = _OTHER_MEANING, []  # one stray word does not outweigh the headline
+        for sign, hints in ((1, related), (-1, unrelated)):
+            counts = Counter(
+                use.cue for use in hints for _ in range(TITLE_COUNT if use.text >= batch.count else 1)
+            )
+            cues.hints |= {
+                self._cues[n][2]: sign * _HINT_WEIGHT * density(c, size) for n, c in counts.items()
+            }
+        cues.names = tuple(self._cues[number][2] for number in sorted({use.cue for use in names}))
+        mentions = {use.start: use for use in names}  # 比亚迪 and 比亚迪汽车 are one mention
         if mentions:
             capitals = batch.words.folded.capitals
             # "Shell" is the company, and "shell" seldom.
@@ -159,7 +169,7 @@ class Profiler:
                 u for u in mentions.values() if capitals[u.start] or not self._cues[u.cue][2][0].isupper()
             ]
             cues.prominence = Prominence.of(proper or list(mentions.values()), batch, size)
-            cues.doubt = 0 if proper else _SMALL_LETTERS
+            cues.doubt += 0 if proper else _SMALL_LETTERS
         return cues
 
     def _compare(self, cues: dict[str, Cues], terms: Terms, language: str) -> None:
@@ -168,7 +178,6 @@ class Profiler:
         for name, overlap in zip(self._sampled, (values @ rows).tolist(), strict=True):
             if beyond := _beyond(overlap, _CHANCE_OVERLAP):
                 cues.setdefault(name, Cues()).hints["(samples)"] = _SAMPLE_WEIGHT * beyond
-                cues[name].weigh()
         for name, own in cues.items():
             if own.names and name in self._ambiguous:
                 context = meaning(terms[~np.isin(terms["id"], self._ambiguous[name])], language)
@@ -178,10 +187,8 @@ class Profiler:
     def _seeds(self, name: str, language: str) -> Seeds:
         topic = self._topics[name]
         texts = topic.seed_words + topic.related_words + topic.related_samples
-        words = self._analyser.words(texts)
-        is_proper = words.folded.capitals[:1].any() or not words.known.all() or _PROPER[words.tags].any()
-        is_one_name = len(texts) == len(topic.seed_words) == 1 and bool(is_proper)
-        return Seeds(self._direction(topic, language), language in languages(words, len(texts)), is_one_name)
+        spoken = languages(self._analyser.words(texts), len(texts))
+        return Seeds(self._direction(topic, language), language in spoken)
 
     def _direction(self, topic: Topic, language: str) -> Floats:
         names = term_ids(topic.names, self._analyser)

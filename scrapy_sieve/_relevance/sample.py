@@ -1,66 +1,81 @@
 """A bounded sample of the articles seen so far, which is all that tables are learnt from."""
 
 import heapq
+import io
+import logging
+import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._text.arrays import Codes, Positions
-from .terms import MOST_TERMS, TERM
-from .vectors import Floats
+from .._text.arrays import bounds_of
+from ..config._topics import LANGUAGES
+from .terms import TERM
+from .vectors import Floats, meaning
 
+VERSION = 2
+"""Raise it when an article gets other terms or seed scores. Stored samples are then begun afresh."""
+SAMPLE_SIZE = 3000
 _FEWEST_TERMS = 4
-_PULL_BOOST = 15  # a rare topic keeps its few examples
+_SEED_GROWTH, _FEWEST_NEW = 0.4, 4
+
+logger = logging.getLogger(__name__)
 
 
 class Example(NamedTuple):
-    priority: float
-    pulls: dict[int, float]
-    """By the topic's number, for the topics that pull it at all."""
+    priority: int
+    seed_scores: dict[int, float]
+    """By the topic's number, for the topics of whose words the article has any."""
     terms: bytes
     meaning: Floats
     spellings: str = ""
 
 
 class Sample:
-    """Keeps the articles that draw the highest lots.
+    """Keeps the articles whose words have the highest checksums.
 
-    An article's lot comes from its words. So order does not matter, a crawl that goes section by section
-    forgets no section, and an article met again on every run counts once.
+    So order does not matter, a crawl that goes section by section forgets no section, and an article met
+    again on every run counts once.
     """
 
     def __init__(self, size: int, examples: Iterable[Example] = ()) -> None:
         self._size = size
         self.examples = sorted(examples)
         self._priorities = {example.priority for example in self.examples}
+        self.mark_learnt()
 
-    def offer(self, pulls: dict[int, float], terms: bytes, meaning: Floats, spellings: str = "") -> bool:
-        """Whether the article was taken."""
-        if len(terms) < _FEWEST_TERMS * TERM.itemsize:
+    def offer(self, seed_scores: dict[int, float], terms: bytes, vector: Floats, spellings: str = "") -> bool:
+        """Add an article if it belongs in the sample, and return whether it did."""
+        priority, full = zlib.crc32(terms), len(self.examples) >= self._size
+        if len(terms) < _FEWEST_TERMS * TERM.itemsize or priority in self._priorities:
             return False
-        priority = _boost(pulls) * 2**32 / (1 + zlib.crc32(terms))
-        full = len(self.examples) >= self._size
-        if priority in self._priorities or (full and priority < self.examples[0].priority):
+        if full and priority < self.examples[0].priority:
             return False
         self._priorities.add(priority)
-        heapq.heappush(self.examples, Example(priority, pulls, terms, meaning, spellings))
+        heapq.heappush(self.examples, Example(priority, seed_scores, terms, vector, spellings))
         if full:
             self._priorities.remove(heapq.heappop(self.examples).priority)
+        self._new += 1
+        self._seeds_due -= sum(map(abs, seed_scores.values()))
         return True
 
-    def weighted(self) -> tuple[list[Example], Floats]:
-        """The examples in a fixed order, and how many articles each stands for, relative to the others."""
-        examples = sorted(self.examples)
-        lowest = examples[0].priority if len(examples) >= self._size else 1
-        weights = np.array([max(1, lowest / _boost(example.pulls)) for example in examples], np.float32)
-        return examples, weights / weights.mean()
+    @property
+    def is_due(self) -> bool:
+        """Whether to learn again. Seeds outgrow the sample when a crawl reaches a topic's section."""
+        return self._new >= self._examples_due or (self._new >= _FEWEST_NEW and self._seeds_due <= 0)
+
+    def mark_learnt(self) -> None:
+        """Start counting towards the next time."""
+        seeds = sum(abs(score) for example in self.examples for score in example.seed_scores.values())
+        self._new, self._examples_due = 0, max(len(self.examples), _FEWEST_NEW)
+        self._seeds_due = max(_SEED_GROWTH * seeds, 1)
 
     def spellings(self) -> dict[int, str]:
-        """The commonest spelling of each word, by its id."""
+        """Return the commonest spelling of each word, by its id."""
         uses: Counter[tuple[int, str]] = Counter()
         for example in sorted(self.examples):
             ids = np.frombuffer(example.terms, TERM)["id"].tolist()
@@ -68,33 +83,38 @@ class Sample:
         return dict(word for word, _ in reversed(uses.most_common()))
 
 
-def _boost(pulls: dict[int, float]) -> float:
-    return 1 + _PULL_BOOST * max(map(abs, pulls.values()), default=0)
+def dump_samples(samples: Mapping[str, Sample]) -> bytes:
+    """Pack each language's sample into a zip of plain numpy arrays."""
+    arrays: dict[str, Any] = {}
+    for language, sample in samples.items():
+        examples = sample.examples
+        scores = [(row, *score) for row, each in enumerate(examples) for score in each.seed_scores.items()]
+        arrays[f"{language}.bounds"] = bounds_of([len(each.terms) for each in examples])
+        arrays[f"{language}.seed_scores"] = np.array(scores, float).reshape(-1, 3)
+        arrays[f"{language}.terms"] = np.frombuffer(b"".join(each.terms for each in examples), np.uint8)
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
 
 
-class TermGrid(NamedTuple):
-    """The terms of some examples, a row each. Word 0 fills the rows, and stands for words of one example."""
+def load_samples(saved: bytes | None) -> dict[str, Sample]:
+    """Unpack what `dump_samples` made. Damaged samples are reported and begun afresh."""
+    if not saved:
+        return {}
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(saved), allow_pickle=False) as arrays:
+            stored = [language for language in LANGUAGES if f"{language}.terms" in arrays]
+            return {language: Sample(SAMPLE_SIZE, _examples(arrays, language)) for language in stored}
+    except (ValueError, LookupError, OSError, EOFError, zipfile.BadZipFile) as error:
+        logger.warning("The topic in the store is unreadable (%s), so it is learnt afresh", error)
+        return {}
 
-    ids: Codes
-    words: Positions
-    """The place of each term's word in `ids`."""
-    values: Floats
-    """Zero for word 0."""
-    key_shares: Floats
-    with_seed: NDArray[np.bool_]
 
-    @classmethod
-    def of(cls, examples: list[Example]) -> "TermGrid":
-        rows = b"".join(example.terms.ljust(MOST_TERMS * TERM.itemsize, b"\0") for example in examples)
-        terms = np.frombuffer(rows, TERM)
-        ids, words, spread = np.unique(terms["id"], return_inverse=True, return_counts=True)
-        shared = (spread > 1) & (ids > 0)
-        words = (shared.cumsum() * shared)[words]
-        parts = words, terms["value"].astype(np.float32) * (words > 0), terms["key"] / np.float32(255)
-        shaped: list[Any] = [part.reshape(-1, MOST_TERMS) for part in (*parts, terms["with_seed"])]
-        return cls(np.insert(ids[shared], 0, 0), *shaped)
-
-    def by_word(self, values: Floats | None = None, rows: Positions | slice = slice(None)) -> Floats:
-        """For each word, the sum of one value for each term of these rows."""
-        weights = None if values is None else values.ravel()
-        return np.bincount(self.words[rows].ravel(), weights, len(self.ids)).astype(np.float32)
+def _examples(arrays: np.lib.npyio.NpzFile, language: str) -> list[Example]:
+    packed = arrays[f"{language}.terms"].tobytes()
+    parts = [packed[start:end] for start, end in pairwise(arrays[f"{language}.bounds"].tolist())]
+    examples = [
+        Example(zlib.crc32(part), {}, part, meaning(np.frombuffer(part, TERM), language)) for part in parts
+    ]
+    for row, topic, score in arrays[f"{language}.seed_scores"].tolist():
+        examples[int(row)].seed_scores[int(topic)] = score
+    return examples

@@ -1,143 +1,205 @@
-"""The related and unrelated tables: how they are learnt from a guess at the topic, and how they score."""
+"""Learns a topic's related and unrelated tables from a sample, and how much they count beside its seeds.
 
+The articles that are dense in seeds are the topic's core, and those that resemble the core are its field.
+Each gives word weights against the rest of the sample. A narrow subject is little more than its core, while
+a broad section is the whole field. A small fitted network tells how far by the shape of the sample.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from .._text.analysis import Analyser
-from .._text.arrays import Codes, Flags, Positions
+from .._text.arrays import Codes, Positions
 from ..config import Config
 from ..config._topics import WordTables
-from .sample import TermGrid
-from .subjects import chances
-from .terms import term_ids
-from .vectors import Floats
+from .sample import Example
+from .terms import MOST_TERMS, TERM, term_ids
+from .vectors import DIMENSIONS, Floats
 
-_FEWEST_EXAMPLES = 2  # on the topic, and off it
-_SPREAD = 5.0  # log-odds between the usual article on the topic and the usual one off it
-_HALF_TRUST = 10  # examples on the topic, at which the tables count as much as the meaning of the seeds
+NETWORK = Path(__file__).with_name("data") / "weights.json"
+LEAST_WEIGHTS = np.array([1.0, 0.0, 1.0, 1.0])
+"""Of the core's words, the field's words, the seed score and the likeness."""
 _SMOOTHING = 0.05  # about half of one use
-_COST_OF_A_LOSS = 1.7  # of an article on the topic, against that of keeping one that is off it
-_NEIGHBOURS, _NEIGHBOUR_WEIGHT = 4, 0.7  # in times the topic's examples, and in times the whole sample
-_NEAR_EXAMPLES, _FAR_EXAMPLES = 100, 200
+_LEAST_MEMBERSHIP = 0.02
+_FIELD_BORDER, _FIELD_SHARPNESS, _FIELD_BY_SEEDS = 0.9, 8, 0.3
 
 
 class Tables(NamedTuple):
-    """One topic's word ids and weights: positive in the related table, negative in the unrelated one."""
+    """One topic in one language. Weights are positive in the related table, negative in the unrelated."""
 
     ids: Codes = np.zeros(0, np.uint32)
     weights: Floats = np.zeros(0, np.float32)
     seed_weight: float = 0.0
-    likeness_weight: float = 1.0
-    rarity: float = 0.0
+    likeness_weight: float = 0.0
+    bias: float = 0.0
 
     @classmethod
     def of(cls, listed: WordTables, analyser: Analyser) -> "Tables":
         by_word = listed.related | listed.unrelated
         ids, first = np.unique(term_ids(list(by_word), analyser), return_index=True)
         weights = np.array(list(by_word.values()), np.float32)[first]
-        return cls(ids, weights, listed.seed_weight, listed.likeness_weight, listed.rarity)
+        return cls(ids, weights, listed.seed_weight, listed.likeness_weight, listed.bias)
 
     def spelt(self, spellings: dict[int, str]) -> WordTables:
-        """The tables for a topic file, strongest words first."""
+        """Return the tables for a topic file, strongest words first."""
         order = (-np.abs(self.weights)).argsort(kind="stable")
         pairs = zip(self.ids[order].tolist(), self.weights[order].tolist(), strict=True)
         weights = {spellings[id_]: round(weight, 3) for id_, weight in pairs}
         return WordTables(
             round(self.seed_weight, 3),
+            round(self.likeness_weight, 3),
+            round(self.bias, 3),
             {word: weight for word, weight in weights.items() if weight > 0},
             {word: weight for word, weight in weights.items() if weight < 0},
-            round(self.likeness_weight, 3),
-            round(self.rarity, 3),
         )
 
 
-def seed_lift(pull: Floats | float) -> Floats | float:
-    """What seeds add to a score, by unit of seed weight. Enough of them outweigh any table."""
-    return pull * (pull > 0) / (1 - pull + 1e-6) ** 0.5
+class Contrast(NamedTuple):
+    """Word weights under which the usual article of a group scores about 1, and the usual other one 0."""
+
+    weights: Floats
+    offset: float
+    scores: Floats
+    """Of each example, as if it were not in the sample."""
+    separation: float
+    """Between those two articles, before scaling."""
+    overlap: float
+    """The mean cosine between the group's articles and the others."""
+
+
+class Survey(NamedTuple):
+    """What a sample shows of one topic."""
+
+    core: Contrast
+    field: Contrast
+    measures: dict[str, float]
 
 
 class TableMaker:
     """Makes any number of topics' tables from one sample."""
 
-    def __init__(self, grid: TermGrid, weights: Floats, config: Config) -> None:
-        self._grid, self._weights, self._config = grid, weights, config
-        self._totals = grid.by_word(grid.values * weights[:, None])
-        key_shares = (grid.by_word(grid.key_shares) + 1) / (grid.by_word() + 2)
+    def __init__(self, examples: list[Example], config: Config) -> None:
+        self._examples, self._config = sorted(examples), config
+        rows = b"".join(each.terms.ljust(MOST_TERMS * TERM.itemsize, b"\0") for each in self._examples)
+        terms = np.frombuffer(rows, TERM).reshape(-1, MOST_TERMS)
+        ids, words, spread = np.unique(terms["id"].ravel(), return_inverse=True, return_counts=True)
+        # Word 0 fills the rows, and stands for the words that only one example has.
+        shared = (spread > 1) & (ids > 0)
+        self.ids = np.insert(ids[shared], 0, 0)
+        self._words = (shared.cumsum() * shared)[words].reshape(terms.shape)
+        self._values = terms["value"].astype(np.float32) * (self._words > 0)
+        self._boosts = 1 + np.float32(config.cooccurrence_weight) * terms["with_seed"]
+        self._meanings = np.array([each.meaning for each in self._examples]).reshape(-1, DIMENSIONS)
+        self._totals = self._by_word(self._values)
+        self._squares = np.vecdot(self._values, self._values)
+        shared_part = max(float(self._totals @ self._totals - self._squares.sum()), 0)
+        self._coherence = shared_part / (len(examples) ** 2 + 10)  # the mean cosine of two examples
+        key_shares = (self._by_word(terms["key"] / 255) + 1) / (self._by_word(self._values > 0) + 2)
         self._scales = 1 - config.role_weight + config.role_weight * key_shares
 
-    def tables(self, guess: Floats, pulls: Floats, rarity: float) -> Tables:
-        """`guess` has the log-odds that each example is on the topic. With too few, no word is listed."""
-        unlearnt = Tables(rarity=rarity)
-        found = int(np.count_nonzero(guess > 0))
-        if (fewer := min(found, len(guess) - found)) < _FEWEST_EXAMPLES:
-            return unlearnt
-        rows, weights = self._telling_rows(guess, found)
-        on = weights * chances(guess[rows])
-        off, pulls, words = weights - on, pulls[rows], self._grid.words[rows]
-        if not self._grid.values[rows][on > off].any() or not self._grid.values[rows][on < off].any():
-            return unlearnt
-        odds, held_out_odds, evidence = self._log_odds(rows, on / weights)
-        listed = _strongest(odds * np.sqrt(evidence), self._config.table_size)
-        scaled = self._grid.values[rows] * (self._scales * listed)[words]
-        scores = np.vecdot(scaled, held_out_odds)
+    def tables(self, topic: int, direction: Floats) -> Tables:
+        """Learn the tables of the topic with this number, whose seeds have this meaning."""
+        core, field, measures = self.survey(topic, direction)
+        by_core, by_field, seed_weight, likeness_weight, bias = _weigh(measures)
+        weights = by_core * core.weights + by_field * field.weights
+        bias += by_core * core.offset + by_field * field.offset
+        listed = weights != 0
+        if len(weights) > (size := self._config.table_size):
+            order = (weights * np.sqrt(self._totals)).argsort(kind="stable")
+            listed[order[size:]] &= weights[order[size:]] > 0
+            listed[order[:-size]] &= weights[order[:-size]] < 0
+            # What the words that are left out gave the usual article.
+            bias += float(weights[~listed] @ self._totals[~listed]) / len(self._examples)
+        return Tables(self.ids[listed], weights[listed], seed_weight, likeness_weight, bias)
 
-        def contrast(values: Floats) -> float:
-            return float(values @ on / on.sum() - values @ off / off.sum())
+    def survey(self, topic: int, direction: Floats) -> Survey:
+        """Find the core and the field, and measure them. Each measure starts from a prior."""
+        signed = np.array([each.seed_scores.get(topic, 0) for each in self._examples], np.float32)
+        seeds, likeness, count = np.maximum(signed, 0), self._meanings @ direction, len(signed)
+        core = self._contrast(seeds)
+        nearness = core.scores + likeness + _FIELD_BY_SEEDS * seeds - _FIELD_BORDER
+        members = chances(_FIELD_SHARPNESS * nearness) * (signed >= 0)
+        field = self._contrast(members)
+        reached, mass, known = chances(8 * field.scores - 4), seeds.sum(), direction.any()
+        measures = {
+            "size": count / (count + 30),
+            "coherence": np.log(self._coherence + 0.003),
+            "core_size": mass / (mass + 3),
+            "core_share": np.log((mass + 0.2) / (count + 10)),
+            "seeded_share": np.log((np.count_nonzero(seeds) + 0.5) / (count + 10)),
+            "seed_density": (seeds @ seeds + 1) / (mass + 2),
+            "core_separation": np.log1p(core.separation),
+            "core_overlap": np.log(core.overlap + 0.003),
+            "core_coherence": np.log(self._coherence_of(seeds) + 0.01),
+            "core_spread": np.sqrt((core.scores @ core.scores + 0.5) / (count + 5)),
+            "field_share": np.log((members.sum() + 0.5) / (count + 10)),
+            "field_separation": np.log1p(field.separation),
+            "field_overlap": np.log(field.overlap + 0.003),
+            "core_in_field": (reached @ seeds + 0.5) / (mass + 1),
+            "field_likeness": (reached @ likeness + 0.3 * known) / (reached.sum() + 1),
+            "mean_likeness": likeness.sum() / (count + 5),
+            "alike_share": np.log((np.count_nonzero(likeness > 0.25) + 0.5) / (count + 10)) * known,
+            "meaning_known": known,
+        }
+        return Survey(core, field, {name: float(value) for name, value in measures.items()})
 
-        if contrast(scores) <= 0:
-            return unlearnt
-        gain = _SPREAD / contrast(scores)
-        # A seed with two meanings is as common off the topic as on it, and so earns no weight of its own.
-        seeded = np.maximum(pulls, 0)
-        seed_weight = max(0, contrast(seeded)) / float(seeded @ on / on.sum() + 1e-9)
-        border = _border(
-            (scores + seed_weight * seed_lift(pulls) / gain) / (scaled.sum(axis=1) + 1e-9), on, off
+    def _contrast(self, members: Floats) -> Contrast:
+        """Weigh each word by its log-odds between a group and the rest. `members` are from 0 to 1."""
+        rows = (members > _LEAST_MEMBERSHIP).nonzero()[0]
+        words, values, others = self._words[rows], self._values[rows], 1 - members
+        inside = values * members[rows, None]
+        boosted, unrelated = (
+            inside * self._boosts[rows],
+            np.maximum(self._totals - self._by_word(inside, rows), 0),
         )
-        trust = fewer / (fewer + _HALF_TRUST)
-        # With the border taken out of each weight, an article of any length is on the topic over 0.
-        final = (trust * gain * self._scales * (odds - border))[listed]
-        return Tables(self._grid.ids[listed], final, trust * seed_weight, 1 - trust, rarity)
-
-    def _telling_rows(self, guess: Floats, found: int) -> tuple[Positions, Floats]:
-        """The examples on and near the topic, and a few that stand for the rest, with their weights."""
-        order, near = (-guess).argsort(kind="stable"), _NEIGHBOURS * found + _NEAR_EXAMPLES
-        step = max(1, (len(guess) - near) // _FAR_EXAMPLES)
-        rows = np.concatenate([order[:near], order[near::step]])
-        weights = self._weights[rows]
-        weights[near:] *= step
-        return rows, weights
-
-    def _log_odds(self, rows: Positions, chance: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each word's log-odds for the topic; each term's, without its own example; and each word's use."""
-        grid, words = self._grid, self._grid.words[rows]
-        whole = grid.values[rows] * self._weights[rows, None]
-        related = whole * chance[:, None]
-        unrelated, con = whole - related, np.maximum(self._totals - grid.by_word(related, rows), 0)
-        # The topic's nearest neighbours count extra against it, since they are what it is mistaken for.
-        near = round(_NEIGHBOURS * float(chance.sum())) + 1
-        extra = unrelated[:near] * (_NEIGHBOUR_WEIGHT * len(self._weights) / near)
-        con += grid.by_word(extra, rows[:near])
-        unrelated[:near] += extra
-        related *= 1 + self._config.cooccurrence_weight * grid.with_seed[rows]
-        pro = grid.by_word(related, rows)
+        related = self._by_word(boosted, rows)
         # Both sides count as the smaller one does, so that a rare word's odds are even.
-        pro_scale, con_scale = (min(pro.sum(), con.sum()) / side.sum() for side in (pro, con))
-        pro, con = pro * pro_scale + _SMOOTHING, con * con_scale + _SMOOTHING
-        held_out = np.log((pro[words] - related * pro_scale) / (con[words] - unrelated * con_scale))
-        return np.log(pro / con), held_out, pro + con
+        sums = float(related.sum()) + 1e-6, float(unrelated.sum()) + 1e-6
+        pro_scale, con_scale = (min(sums) / total for total in sums)
+        pro, con = related * pro_scale + _SMOOTHING, unrelated * con_scale + _SMOOTHING
+        weights = np.log(pro / con) * self._scales
+        scores = np.vecdot(self._values, weights.take(self._words))
+        without = (pro.take(words) - boosted * pro_scale) / (con.take(words) - (values - inside) * con_scale)
+        scores[rows] = np.vecdot(values, np.log(without) * self._scales.take(words))
+
+        size, rest = float(members.sum()) + 1e-6, float(others.sum()) + 1e-6
+        level = float(scores @ others) / rest
+        separation = max(float(scores @ members) / size - level, 0)
+        gain = 1 / (separation + 0.5)
+        trust = gain * size / (size + 3)  # a few articles say little
+        overlap = float(related @ unrelated) / ((size + 0.3) * (rest + 0.3))
+        return Contrast(trust * weights, -trust * level, gain * (scores - level), separation, overlap)
+
+    def _coherence_of(self, members: Floats) -> float:
+        """Return the mean cosine of two articles of a group."""
+        rows = members.nonzero()[0]
+        centre = self._by_word(self._values[rows] * members[rows, None], rows)
+        pairs = members.sum() ** 2 - members @ members + 1
+        return max(float((centre @ centre - members**2 @ self._squares) / pairs), 0)
+
+    def _by_word(self, values: Floats, rows: Positions | slice = slice(None)) -> Floats:
+        """Sum one value for each term of these rows, by word."""
+        return np.bincount(self._words[rows].ravel(), values.ravel(), len(self.ids)).astype(np.float32)
 
 
-def _strongest(strengths: Floats, size: int) -> Flags:
-    chosen = np.ones(len(strengths), bool)
-    if len(strengths) > 2 * size:
-        chosen[strengths.argpartition([size, -size])[size:-size]] = False
-    chosen[0] = False
-    return chosen
+def chances(odds: Floats) -> Floats:
+    shares: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
+    return shares
 
 
-def _border(levels: Floats, on: Floats, off: Floats) -> float:
-    """The level under which dropping does the most good."""
-    order = levels.argsort(kind="stable")
-    last = (_COST_OF_A_LOSS * on - off)[order].cumsum().argmin()
-    return float(levels[order[last : last + 2]].mean())
+def _weigh(measures: dict[str, float]) -> list[float]:
+    """Return the weights that `LEAST_WEIGHTS` lists, and then the bias."""
+    network = _network()
+    hidden = np.tanh(sum(network[name] * value for name, value in {**measures, "constant": 1}.items()))
+    *weights, bias = np.append(hidden, 1) @ network["outputs"]
+    return [*(LEAST_WEIGHTS + np.logaddexp(0, weights)).tolist(), float(bias)]
+
+
+@cache
+def _network() -> dict[str, Floats]:
+    """Read what `benchmarks.relevance_fit` wrote."""
+    return {name: np.array(values) for name, values in json.loads(NETWORK.read_bytes()).items()}

@@ -1,12 +1,16 @@
 """Finds listed words and phrases in analysed texts."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .analysis import Words, unit_borders
-from .arrays import Flags, Hashes, Positions, SpanHasher, constant, ranges
+from .arrays import Codes, Flags, Hashes, Positions, SpanHasher, constant, ranges
 from .folding import LETTER, SPACE, Folded, fold_all
 
 _MOST_BITS = 24
@@ -14,6 +18,15 @@ _INITIALS = 1 << 16  # rarer characters share a place with these
 _FEW_SPANS = 2000  # so few cost less to hash all at once than length by length
 _NOWHERE = np.zeros(0, np.intp)
 _BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
+_GAPS = " -.,'"
+_SHIFTS = (42, 21, 0)  # three code points in one number
+_PLAIN = dict(zip("øłđıħ", "oldih", strict=True)) | dict.fromkeys("\u2010\u2012\u2013\u2014·•‧・", "-")
+_SIGNS = dict.fromkeys("™®℠©", "")
+_RESPELLINGS = [
+    str.maketrans(_SIGNS | {"&": " & "}),
+    str.maketrans(_SIGNS | {"&": " and "}),
+    str.maketrans(_SIGNS | {"&": " & ", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "æ": "ae", "œ": "oe"}),
+]
 
 
 class Hits(NamedTuple):
@@ -110,15 +123,99 @@ class PhraseFinder:
         return border
 
 
+class SpellingFinder:
+    """Finds names and words however they are spelt: with or without accents, hyphens, full stops or a ™.
+
+    苹果 is also found in 苹果公司, but "art" never in "party". The first three letters nominate the places at
+    which a pattern is tried, so a long list costs little more than a short one.
+    """
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        spellings = [
+            (number, form)
+            for number, phrase in enumerate(phrases)
+            for form in dict.fromkeys(" ".join(phrase.translate(table).split()) for table in _RESPELLINGS)
+        ]
+        folded = fold_all([form for _, form in spellings])
+        text, capitals = _plain(folded.codes)[1], folded.capitals.tolist()
+        self._by_key: dict[int, list[tuple[int, str]]] = {}
+        self._initials = np.zeros(_INITIALS, bool)
+        for (number, _), (start, end) in zip(spellings, pairwise(folded.bounds.tolist()), strict=True):
+            if opening := [ord(letter) for letter in text[start : end - 1] if letter not in _GAPS][:3]:
+                key = sum(code << shift for code, shift in zip(opening, _SHIFTS, strict=False))
+                source = _pattern_of(text[start : end - 1], capitals[start:end])
+                self._by_key.setdefault(key, []).append((number, source))
+                self._initials[opening[0] % _INITIALS] = True
+        self._keys = np.array([*sorted(self._by_key), np.iinfo(np.int64).max])
+        self._compiled = cache(re.compile)
+
+    def find(self, folded: Folded) -> list[tuple[int, int, int, int]]:
+        """Return the text's number, the phrase's number, the start and the end of each hit, by start."""
+        codes, text = _plain(folded.codes)
+        places = _tables()[1].take(codes, mode="clip").nonzero()[0]
+        firsts = (
+            (self._initials.take(codes.astype(np.uint16)) & unit_borders(folded)).take(places).nonzero()[0]
+        )
+        letters = codes.take(places.take(firsts[:, None] + np.arange(3), mode="clip")).astype(np.int64)
+        keys = (letters << _SHIFTS).cumsum(axis=1)
+        rows, columns = (self._keys.take(self._keys.searchsorted(keys)) == keys).nonzero()
+        starts, kinds = places[firsts[rows]], folded.kinds.data
+        texts = folded.bounds.searchsorted(starts, "right") - 1
+        hits = {}
+        for owner, start, key in zip(
+            texts.tolist(), starts.tolist(), keys[rows, columns].tolist(), strict=True
+        ):
+            for number, source in self._by_key[key]:
+                end = match.end() if (match := self._compiled(source).match(text, start)) else 0
+                if end and (kinds[end] < LETTER or kinds[end] != kinds[end - 1]):
+                    hits[start, number] = owner, number, start, end
+        return list(hits.values())
+
+
+def _pattern_of(phrase: str, capitals: list[bool]) -> str:
+    """Return a regular expression for the spellings of a folded phrase."""
+    places = [place for place, letter in enumerate(phrase) if letter not in _GAPS]
+    source = f"(?<={re.escape(phrase[: places[0]])}){re.escape(phrase[places[0]])}"
+    for last, place in pairwise(places):
+        gap = phrase[last + 1 : place]
+        opens_part = capitals[place] and phrase[place + 1 : place + 2].isalpha() and not capitals[place + 1]
+        if gap or opens_part:  # as in "Marlow-Fenn" and "JPMorgan"
+            marks = re.escape(gap.strip(" -") + "." * capitals[last])
+            source += "(?:tm|®)?" + f"[{marks}]*" * bool(marks) + "[ -]{0,3}"
+        else:
+            source += r"(?:\. ?|-)?" if capitals[last] and capitals[place] else "-?"
+        source += re.escape(phrase[place])
+    return f"{source}(?:tm)?"  # a folded ™
+
+
+def _plain(codes: Codes) -> tuple[Codes, str]:
+    """Return folded characters without accents and with one kind of hyphen, as codes and as text."""
+    plain = codes ^ _tables()[0].take(codes, mode="clip")
+    return plain, str(plain.data, "utf-32-le")
+
+
+@cache
+def _tables() -> tuple[Codes, Flags]:
+    """Return by code point the bits that differ in the plain character, and whether it is no gap."""
+    changes, solid = np.zeros(0x3100, np.uint32), np.ones(0x100, bool)
+    accented = map(chr, (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x1F00)))
+    for letter, plain in (
+        {each: unicodedata.normalize("NFD", each)[0] for each in accented} | _PLAIN
+    ).items():
+        changes[ord(letter)] = ord(letter) ^ ord(plain)
+    solid[list(map(ord, _GAPS))] = False
+    return changes, solid
+
+
 class MustKeepWords:
     def __init__(self, words: Sequence[str]) -> None:
-        self._finder = PhraseFinder(words, inside_chinese_words=True)
+        self._finder = SpellingFinder(words)
 
     def holders(self, words: Words) -> set[int]:
-        """The numbers of the texts that mention any."""
-        return set(self._finder.find(words).texts.tolist())
+        """Return the numbers of the texts that mention any."""
+        return {text for text, *_ in self._finder.find(words.folded)}
 
     def first_adds_any(self, pair: Words) -> bool:
         """Whether the first of two texts mentions one that the second does not."""
-        hits = self._finder.find(pair)
-        return not set(hits.phrases[hits.texts == 0].tolist()) <= set(hits.phrases[hits.texts == 1].tolist())
+        found = {hit[:2] for hit in self._finder.find(pair.folded)}
+        return any((1, word) not in found for _, word in found)

@@ -27,15 +27,14 @@ _SEPARATORS = re.compile(r"[,;\t，；、|]")
 
 @dataclass(frozen=True)
 class WordTables:
-    """What was learnt of one language. Weights in `unrelated` are negative."""
+    """What was learnt of one language, in log-odds. Weights in `unrelated` are negative."""
 
-    seed_weight: float = 1.0
+    seed_weight: float = 0.0
+    likeness_weight: float = 0.0
+    """Of how like the article is to the seeds in meaning."""
+    bias: float = 0.0
     related: dict[str, float] = field(default_factory=dict)
     unrelated: dict[str, float] = field(default_factory=dict)
-    likeness_weight: float = 0.0
-    """Of how like the article is to the seeds in meaning, which makes up for tables from few articles."""
-    rarity: float = 0.0
-    """From 0 to 1: how far the seeds are so rare that an article needs one, and one is enough."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +155,7 @@ class TopicReader:
         return entries
 
     def _tables(self, value: object, language: str) -> WordTables:
-        parts = self._object(value, f"`{language}`", [declared.name for declared in fields(WordTables)])
+        parts = self._object(value, f"`{language}`", [*(each.name for each in fields(WordTables)), "rarity"])
         related, unrelated = (
             {
                 word: sign * abs(self._weight(weight, word))
@@ -167,6 +166,14 @@ class TopicReader:
         if both := related.keys() & unrelated.keys():
             self._refuse(f"{min(both)!r} stands in both `related` and `unrelated`")
         weights = {name: self._weight(parts[name], name) for name in parts.keys() - {"related", "unrelated"}}
+        rarity = weights.pop("rarity", 0.0)
+        if "bias" not in weights:  # releases 0.1 and 0.2 wrote these weights as shares
+            seeds, likeness = weights.get("seed_weight", 1.0), weights.get("likeness_weight", 0.0)
+            weights = {
+                "seed_weight": 1.5 * seeds + 4.2 * likeness + 30 * rarity,
+                "likeness_weight": 14 * likeness,
+                "bias": -14 * likeness * (0.21 + 0.15 * rarity),
+            }
         return WordTables(related=related, unrelated=unrelated, **weights)
 
     def _object(self, value: object, name: str, keys: list[str] | None = None) -> Mapping[str, Any]:

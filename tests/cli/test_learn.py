@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from scrapy_sieve import Config, Sieve
 from scrapy_sieve._cli import main
 from tests.relevance.subjects import corpus
 
@@ -52,11 +53,18 @@ def test_learning_again_keeps_what_the_user_wrote(tmp_path):
     assert topic["tables"]["english"] and written.items() <= topic.items()
 
 
-def test_corpus_wholly_on_topic_is_reported(capsys):
-    write(corpus(100, subjects=["sport"]))
+def test_language_with_no_seed_is_reported(capsys):
+    write(corpus(100) + corpus(20, "chinese"))
     assert learn("SEED_WORDS=coach,volcano") == 0
     report = capsys.readouterr().err
     assert "nothing learnt" in report and "volcano 0" in report
+
+
+def test_topic_learnt_from_its_own_articles_alone_keeps_them():
+    write(corpus(100, subjects=["sport"]))
+    assert learn("SEED_WORDS=coach,referee") == 0
+    with Sieve(Config(topic="topic.json", duplicates_enabled=False)) as sieve:
+        assert all(sieve.check(text).keep for _, text in corpus(50, subjects=["sport"], seed=1))
 
 
 @pytest.mark.parametrize(

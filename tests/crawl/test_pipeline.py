@@ -325,7 +325,7 @@ async def test_kept_articles_are_counted_by_topic(crawl, story):
 
 @in_reactor
 async def test_articles_that_pass_unjudged_are_counted_and_explained_once(crawl, story, caplog):
-    run = await crawl(start=[{"text": story(number)} for number in range(3)], SIEVE_SEED_WORDS=["comet"])
+    run = await crawl(start=[{"text": story(number)} for number in range(3)], SIEVE_SEED_WORDS=["Zorblax"])
     assert run.stats["sieve/unjudged"] == 3
     (line,) = [message for message in caplog.messages if "passing unjudged" in message]
     assert run.verdicts[0].unjudged in line

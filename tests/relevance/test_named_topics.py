@@ -82,10 +82,62 @@ def test_name_in_small_letters_is_kept_with_a_low_score():
         ("Ford", "Analysts praised Ford's new truck.", True),
         ("AT&T", "Shares of AT&T rose on Monday.", True),
         ("Nike, Inc.", "Shares of Nike, Inc. rose on Monday.", True),
+        ("NET", "The ball hit the net in the last minute.", False),
+        ("NET", "Shares of NET rose on Monday.", True),
+        ("NET", "Net makers say that a net lasts ten years.", False),
+        ("WHO", "Who was it who rang the bell on Monday?", False),
+        ("WHO", "The W.H.O. warned of measles on Monday.", True),
+        ("BEST BUY", "It was the best buy of the summer sales.", False),
+        ("APPLE", "Apple showed a new phone on Monday.", True),
+        ("NASA", "A probe that nasa built has landed on Mars.", True),
+        ("NBA", "昨晚的nba比赛吸引了大批观众。", True),
     ],
 )
 def test_names_are_found_as_people_write_them(name, text, found):
     assert check(text, topics={"client": {"names": [name]}}).keep is found
+
+
+def test_name_is_found_through_entities_in_the_title():
+    topics = {"client": {"names": ["L'Étang & Fils"]}}
+    for title in ("L&#39;&Eacute;tang &amp; Fils to close", "L&amp;#8217;Etang &amp;amp; Fils to close"):
+        assert check("The bakery will close by the summer, it said.", title, topics=topics).keep
+
+
+def test_name_in_the_headline_outweighs_one_use_of_one_unrelated_word():
+    text = "苹果公司向山区学校捐赠平板电脑，受助学生多来自果农家庭。"
+    assert check(text, "苹果捐赠平板电脑").keep
+    assert not check(text, "企业捐赠平板电脑").keep
+    assert not check(f"{text}果农很高兴。", "苹果捐赠平板电脑").keep
+
+
+def test_unrelated_phrase_hides_only_its_own_use_of_the_name():
+    topics = {"apple": {"names": ["苹果"], "unrelated_words": ["苹果日报"]}}
+    assert not check("苹果日报今天停刊，读者排队购买。", "苹果日报停刊", topics=topics).keep
+    assert check("据苹果日报报道，苹果将发布新手机。苹果日报未说明来源。", topics=topics).keep
+
+
+def test_unrelated_word_inside_the_name_counts_for_nothing():
+    topics = {"bank": {"names": ["River Bank"], "unrelated_words": ["river"]}}
+    assert check("River Bank raised its rates on Monday.", topics=topics).keep
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        (FILLER, "\n延伸閱讀比亞迪發布新車 車市回暖"),
+        (FILLER, "\n相关阅读：\n车市回暖\n比亚迪发布新车"),
+        (FILLER, "\n相关新闻\n比亚迪发布新车\n车市回暖"),
+        ("The council approved the new bridge on Monday.", "\nRelated articles\nBYD opens a plant\nRain due"),
+        ("The council approved the new bridge on Monday.", "\nRelated stories:\n- Will BYD open a plant?"),
+        (
+            "The council approved the new bridge on Monday.",
+            "\nRead more: BYD opens a plant\nWork starts in May.",
+        ),
+    ],
+)
+def test_name_only_in_further_reading_does_not_count(text, ending):
+    assert not check(text + ending).keep
+    assert check(f"BYD: {text}{ending}", "BYD").keep
 
 
 def test_topics_of_seeds_are_learnt_side_by_side(reader):

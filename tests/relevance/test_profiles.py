@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from scrapy_sieve import SettingError
-from scrapy_sieve._relevance import learner
+from scrapy_sieve._relevance import sample
 from scrapy_sieve._relevance.terms import TERM
 from scrapy_sieve._text.cache import digest
 from tests.relevance.subjects import corpus
@@ -36,7 +36,7 @@ def test_seeds_are_found_as_people_write_them(reader, seed, text, found):
 def test_title_counts_more_than_the_body(reader):
     sport = reader(seed_words="coach")
     titled, plain = sport.profile("The team won.", "Coach quits"), sport.profile("The team won. Coach quits")
-    assert titled.cues[""].pull > plain.cues[""].pull
+    assert titled.cues[""].seed_score > plain.cues[""].seed_score
     assert "stadium" in terms(sport.profile("The team won.", "New stadium"))
 
 
@@ -99,10 +99,10 @@ def test_batch_borders_change_no_profile(reader, topic_file):
 
 
 def test_stored_samples_are_made_as_their_version_says(reader):
-    """If this fails on purpose, raise `learner.VERSION` and put the new digest here."""
+    """If this fails on purpose, raise `sample.VERSION` and put the new digest here."""
     texts = [text for _, text in corpus(5) + corpus(5, "chinese")]
     profiles = reader(seed_words="coach,教练", unrelated_words="bank").profiles(
         texts, [t[:12] for t in texts]
     )
-    made = [(p.language, p.terms, [round(cues.pull, 4) for cues in p.cues.values()]) for p in profiles]
-    assert (learner.VERSION, digest(made)) == (1, "1af7c3b6a716c29d")
+    made = [(p.language, p.terms, [round(cues.seed_score, 4) for cues in p.cues.values()]) for p in profiles]
+    assert (sample.VERSION, digest(made)) == (2, "1af7c3b6a716c29d")
