@@ -27,7 +27,7 @@ _NEAR_COPY = 0.85  # the share of a passage that is copied
 _TRIED_PLACES = 3
 _PLACE = (1 << 22) - 1  # the low bits of a seed's hash hold its position
 _QUICK_TO_SEARCH = 20_000  # characters; a longer text is indexed, to keep the time linear
-_STRIDES = (512, 64, 8)  # bytes compared at a time; a word has 8
+_STRIDES = (96, 12)  # words compared at a time, of 8 bytes each
 _SIGNS = SYMBOLS.replace("(", "")
 _IS_SYMBOL = np.zeros(max(map(ord, SYMBOLS)) + 2, bool)
 _IS_SYMBOL[list(map(ord, SYMBOLS))] = True
@@ -267,13 +267,17 @@ class Alignment:
 
     def _common_length(self, start: int, old_start: int) -> int:
         """Return how many words are the same from two places on."""
-        ours, theirs = self.new.batch.packed, self.old.batch.packed
-        most, shift = min(self.new.last - start, self.old.last - old_start), 8 * (old_start - start)
-        at, end = 8 * start, 8 * (start + most)
+        new, old, shift = self.new.batch, self.old.batch, old_start - start
+        at, end = start, min(self.new.last, self.old.last - shift)
         for stride in _STRIDES:
-            while at + stride <= end and theirs.startswith(ours[at : at + stride], at + shift):
+            while at + stride <= end and old.packed.startswith(
+                new.packed[8 * at : 8 * (at + stride)], 8 * (at + shift)
+            ):
                 at += stride
-        return at // 8 - start
+        ours, theirs = new.keys, old.keys
+        while at < end and ours[at] == theirs[at + shift]:
+            at += 1
+        return at - start
 
     def _append(self, run: Stretch, runs: list[Stretch]) -> None:
         """Add a run. Drop the phrases before it that come from elsewhere, since they would hide an edit."""

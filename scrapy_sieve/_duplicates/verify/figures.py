@@ -231,6 +231,12 @@ def may_hold_figure(text: str) -> bool:
     return bool(_NUMERAL.search(text)) or not _WORDS.keys().isdisjoint(_LETTERS.findall(text))
 
 
+def arrow_after(text: str, end: int) -> str:
+    """Return "+" or "-" if an arrow that points up or down follows a word, or else nothing."""
+    mark = text[end : end + 2].lstrip(" ")[0]
+    return "+" if mark in _UP else "-" if mark in _DOWN else ""
+
+
 def beside_figures(text: str, start: int, end: int, found: list[Figure]) -> str:
     """Return the words in part of a text that are no part of its figures, their units or their hedges."""
     pieces = []

@@ -8,9 +8,17 @@ from typing import NamedTuple
 from ..._text.wordlists import packaged_pattern
 from . import vocabulary
 from .alignment import Alignment, Parts, Span
-from .figures import Figure, FigureIndex, beside_figures, changed_figures, figures, may_hold_figure
+from .figures import (
+    Figure,
+    FigureIndex,
+    arrow_after,
+    beside_figures,
+    changed_figures,
+    figures,
+    may_hold_figure,
+)
 from .leads import own_part
-from .vocabulary import abbreviates, are_near_synonyms, are_synonyms, differing, lacking, names
+from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
 NAME, ROLE, WORD = "a name", "a role", "a word"
@@ -22,7 +30,7 @@ _MAY_BE_FURNITURE = (FIGURE, NAME, OTHER_NAME, OTHER_WORD)
 _CONTEXT = 7  # words on either side of an edit
 _CLOSE_FIT, _LOOSE_FIT = 0.65, 0.5  # the share of that context which is copied
 _LONGEST_SWAP, _LONGEST_FIGURE, _LONGEST_NOTICE = 4, 7, 50  # words
-_SMALL_PRINT_REACH = 48  # characters
+_SMALL_PRINT_REACH, _CREDIT_REACH = 48, 4  # characters
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
 _JOINER = re.compile(r"\W*(?:[和与及或跟同暨]|以及|and|or|vs?|with)?\W*")
 _IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
@@ -125,25 +133,21 @@ class Classifier:
 
     def _of_words(self, new: Span, old: Span) -> str:
         """Return the kind of a short edit in copied text that changes no figure."""
-        if new.length and old.length:
+        if is_swap := new.length and old.length:
             if vocabulary.is_respelt(new.text, old.text):
+                if {arrow_after(span.passage.text, span.high) for span in (new, old)} == {"-", "+"}:
+                    return OUTCOME
                 is_regraded = new.text == old.text and vocabulary.is_label(new)  # AA- for AA
                 return NAME if is_regraded else SAME
             if are_synonyms(new.text, old.text):
                 return SAME
-            if new.length + old.length > 2:
-                new, old = vocabulary.without_synonyms(new, old)
-                if vocabulary.is_respelt(new.text, old.text) or are_synonyms(new.text, old.text):
-                    return SAME
-        is_swap = new.length and old.length
-        is_opposite = is_swap and vocabulary.are_opposites(new, old)
         if vocabulary.is_negated(new, old):
-            # "Did not approve" for "rejected" reverses twice.
-            return WORDING if is_opposite and " " in new.text + old.text else NEGATION
-        if is_opposite:
-            return OUTCOME
+            # "Not clear" for "unclear" reverses twice.
+            return WORDING if " " in new.text + old.text and vocabulary.are_opposites(new, old) else NEGATION
         if not is_swap:
             return _of_insertion(new if new.length else old)
+        if vocabulary.are_opposites(new, old):
+            return OUTCOME
         if vocabulary.is_label(new) and vocabulary.is_label(old):
             return NAME
         if vocabulary.are_other_units(new, old):
@@ -152,13 +156,13 @@ class Classifier:
 
     def _of_swap(self, new: Span, old: Span) -> str:
         ours, theirs = new.text, old.text
-        if are_near_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
+        if are_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
             return SAME
         if _crosses_a_clause(new) or _crosses_a_clause(old):
             return WORDING
         if kind := self._of_names(new, old):
             return kind
-        if are_near_synonyms(ours, theirs) or abbreviates(ours, theirs) or abbreviates(theirs, ours):
+        if abbreviates(ours, theirs) or abbreviates(theirs, ours):
             return SAME
         is_vague = (
             _POINTER.match(ours) or _POINTER.match(theirs) or (_DAY.search(ours) and _DAY.search(theirs))
@@ -195,22 +199,22 @@ class Classifier:
             own = own_part(passage)
             if (span.end <= own.start or span.start >= own.end) and not figures(span.text):
                 return True
-        reach = (
-            _SMALL_PRINT_REACH
-            if passage.text[max(0, start - 4) : end + 4].isascii()
-            else _SMALL_PRINT_REACH // 3
-        )
+        is_spelt = passage.text[max(0, start - 4) : end + 4].isascii()
+        reach = _SMALL_PRINT_REACH if is_spelt else _SMALL_PRINT_REACH // 3
         low, high = max(0, start - reach), end + reach
         for edge in _CLAUSE_EDGE.finditer(passage.text, low, high):
             if edge.start() >= start + (not span.length):
                 high = edge.end()
                 break
             low = edge.end()
-        if not (found := packaged_pattern(__file__, "small-print.txt").search(passage.text, low, high)):
-            return False
-        # In a short notice every line is story, and so is an amount anywhere; but a counter never is.
-        is_story = self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end)))
-        return bool(found["counter"]) or not is_story
+        for found in packaged_pattern(__file__, "small-print.txt").finditer(passage.text, low, high):
+            if found["counter"]:
+                return True
+            # Chinese may run on from a credit into the story with no mark between them.
+            if is_spelt or max(found.start() - end, start - found.end()) <= _CREDIT_REACH:
+                # In a short notice every line is story, and so is an amount anywhere.
+                return not (self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end))))
+        return False
 
 
 def _of_insertion(span: Span) -> str:

@@ -42,15 +42,35 @@ def headline_news(new: Parts, old: Parts) -> str | None:
     for claim in _CLAIMS:
         if (made := re.search(claim, text)) and not any(re.search(claim, side.text) for side in old):
             return f"its headline makes a new claim: {made[0]}"
-    known = "".join(side.text for side in (*old, new.body))
-    came = [name for name in names(own)[:_LEAD] if name[:5] not in known]
-    # Where each headline has a name of its own, the body is a form that both fill in.
-    if not (came and lacking(names(own_part(old.headline)), (*new, old.body))):
-        # Headlines coin words that the tagger takes for names, but a person's is new in each part.
-        unlisted = compress(own.words(), ~own.passage.batch.words.known[own.start : own.end])
-        people = (name for name in unlisted if name in came and len(name) == 3 and not name.isascii())
-        came = [name for name in people if name[:2] not in known and name[1:] not in known]
-    return f"its headline has a new name: {came[0]}" if came else None
+    name = _other_subject(own, new, old)
+    return name and f"its headline has a new name: {name}"
+
+
+def _other_subject(own: Span, new: Parts, old: Parts) -> str | None:
+    """Return a name in the headline's own part which shows that the body is a form, filled in anew."""
+    if not (own_names := names(own)[:_LEAD]):
+        return None
+    old_own, known = own_part(old.headline), "".join(side.text for side in (*old, new.body))
+    # Two firms of one group share a name and differ in the word after it, as do 岚峰制药 and 岚峰置业.
+    if not (name := own_names[0]).isascii() and name not in new.body.text:
+        subject, old_subject = own.text[: len(name) + 2], old_own.text[: len(name) + 2]
+        if subject[:-2] == old_subject[:-2] == name and subject not in known and old_subject not in own.text:
+            return subject
+    if not (came := [name for name in own_names if name[:5] not in known]):
+        return None
+    if went := lacking(names(old_own), (*new, old.body)):
+        # Any headline opens with a capital, and a body that names somebody is seldom a blank form.
+        is_plain = came == _plain_opening(own) and went == _plain_opening(old_own)
+        return None if is_plain and names(_lead_span(new.body)) else came[0]
+    # Headlines coin words that the tagger takes for names, but a person's is new in each part.
+    unlisted = compress(own.words(), ~own.passage.batch.words.known[own.start : own.end])
+    people = (name for name in unlisted if name in came and len(name) == 3 and not name.isascii())
+    return next((name for name in people if name[:2] not in known and name[1:] not in known), None)
+
+
+def _plain_opening(span: Span) -> list[str]:
+    """Return its first word, if that is in the English dictionary."""
+    return span.words()[:1] if span.text.isascii() and span.passage.batch.words.known[span.start] else []
 
 
 def lead_news(new: Parts, old: Parts) -> Iterator[str]:

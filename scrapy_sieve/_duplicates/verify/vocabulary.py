@@ -15,8 +15,6 @@ from .figures import UNITS, figures
 Sense = tuple[int, int]
 """A line of a word list, and a place between its bars."""
 
-_REMEMBERED = 1 << 13  # wordings
-_ENDINGS = ("s", "es", "d", "ed", "ing")
 _NEGATED = re.compile(r"\b(?:un|i[nmlr]|dis|non)([a-z]{4,})")
 _SYNONYMS, _OUTCOMES, _CONTRASTS = "synonyms.txt", "outcomes.txt", "contrasts.txt outcomes.txt"
 _NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz")).tolist()
@@ -63,11 +61,7 @@ def is_label(span: Span) -> bool:
 def is_negated(new: Span, old: Span) -> bool:
     """Return whether one span has a negation that the other lacks, and they differ in little else."""
     ours, theirs = _negations(new), _negations(old)
-    # A negation that has only moved by a word or two reverses nothing.
-    if (
-        len(ours) % 2 == len(theirs) % 2
-        or not len(_negations(new.widened(2)) + _negations(old.widened(2))) % 2
-    ):
+    if len(ours) % 2 == len(theirs) % 2:
         return False
     (negation, *_), negated, plain = (ours, new, old) if len(ours) % 2 else (theirs, old, new)
     if negation.isascii():
@@ -91,13 +85,9 @@ def are_opposites(new: Span, old: Span) -> bool:
 
 def opposed_outcomes(words: list[str], old_words: list[str]) -> list[tuple[str, str]]:
     """Return the pairs of words that give different outcomes, where no other pair gives the same."""
+    listed = _word_list(_OUTCOMES)
     ours, theirs = (
-        {
-            sense: word
-            for word in each
-            if len(word.encode()) > 3
-            for sense in sorted(_senses_of(word, _OUTCOMES))
-        }
+        {sense: word for word in each if word in listed and len(word.encode()) > 3 for sense in listed[word]}
         for each in (words, old_words)
     )
     agreed = {line for line, _ in ours.keys() & theirs.keys()}
@@ -114,32 +104,11 @@ def are_other_units(new: Span, old: Span) -> bool:
 
 
 def are_synonyms(ours: str, theirs: str) -> bool:
-    """Return whether two different wordings are listed together, or spell one unit."""
-    if ours in UNITS and not UNITS[ours].isdisjoint(UNITS.get(theirs, ())):
-        return True
-    return ours != theirs and not _senses_of(ours, _SYNONYMS).isdisjoint(_senses_of(theirs, _SYNONYMS))
-
-
-def are_near_synonyms(ours: str, theirs: str) -> bool:
-    """Return whether two wordings are synonyms, but for a glyph at either end."""
-    own, other = ({text} if text.isascii() else {text, text[1:], text[:-1]} for text in (ours, theirs))
-    senses = _senses(own - other, _SYNONYMS)
-    return are_synonyms(ours, theirs) or bool(senses and senses & _senses(other - own, _SYNONYMS))
-
-
-def without_synonyms(new: Span, old: Span) -> tuple[Span, Span]:
-    """Return both spans without the listed synonyms that open or close them."""
-    ours, theirs, head, tail = new.words(), old.words(), 0, 0
-    while head + tail < min(len(ours), len(theirs)):
-        if are_synonyms(ours[head], theirs[head]):
-            head += 1
-        elif are_synonyms(ours[~tail], theirs[~tail]):
-            tail += 1
-        else:
-            break
-    return Span(new.passage, new.start + head, new.end - tail), Span(
-        old.passage, old.start + head, old.end - tail
-    )
+    """Return whether two wordings are listed together, or spell one unit."""
+    for listed in (_word_list(_SYNONYMS), UNITS):
+        if ours in listed and theirs in listed and not set(listed[ours]).isdisjoint(listed[theirs]):
+            return True
+    return False
 
 
 def is_respelt(ours: str, theirs: str) -> bool:
@@ -147,7 +116,7 @@ def is_respelt(ours: str, theirs: str) -> bool:
     return _plainly_spelt(ours) == _plainly_spelt(theirs)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@lru_cache(maxsize=1 << 13)
 def _plainly_spelt(text: str) -> str:
     return _VARIANT.sub("", "".join(filter(str.isalnum, text))).replace("z", "s").replace("re", "er")
 
@@ -169,10 +138,10 @@ def abbreviates(short: str, long: str) -> bool:
 def is_plain_swap(new: Span, old: Span) -> bool:
     """Return whether one term plainly stands for another, and is no slip or longer form of it."""
     ours, theirs = new.text, old.text
-    is_known = all(span.passage.batch.words.known[span.start : span.end].all() for span in (new, old))
     is_even = ours.isascii() or len(ours) == len(theirs) > 1
-    most_likeness = 0.7 if is_known else 0.5
-    return bool(theirs) and is_even and are_of_a_size(new, old) and likeness(ours, theirs) < most_likeness
+    is_known = all(span.passage.batch.words.known[span.start : span.end].all() for span in (new, old))
+    is_unlike = likeness(ours, theirs) < (0.7 if is_known else 0.5)
+    return bool(theirs) and is_even and are_of_a_size(new, old) and is_unlike
 
 
 def are_of_a_size(new: Span, old: Span) -> bool:
@@ -218,23 +187,23 @@ def _terms(span: Span) -> set[str]:
 
 def _senses(terms: set[str], files: str) -> set[Sense]:
     listed = _word_list(files)
-    return {sense for term in terms if term in listed or term.isascii() for sense in _senses_of(term, files)}
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _senses_of(term: str, files: str) -> set[Sense]:
-    """Return where some lists have a term, or the English word that it is a form of."""
-    stems = [term.removesuffix(ending) for ending in _ENDINGS if term.endswith(ending)]
-    forms = [term, *stems, *(stem + "e" for stem in stems)]
-    forms += [stem[:-1] for stem in stems if stem[-2:] == 2 * stem[-1:]]
-    return {sense for form in forms for sense in _word_list(files).get(form, ())}
+    return {sense for term in listed.keys() & terms for sense in listed[term]}
 
 
 @cache
 def _word_list(files: str) -> dict[str, list[Sense]]:
+    """Return the senses of each form of each word in some lists."""
     senses = defaultdict(list)
     for number, line in enumerate(line for name in files.split() for line in packaged_lines(__file__, name)):
         for side, words in enumerate(line.split("|")):
             for word in words.split():
-                senses[word.replace("_", " ")].append((number, side))
-    return senses
+                for form in _forms(word.replace("_", " ")):
+                    senses[form].append((number, side))
+    return dict(senses)
+
+
+def _forms(word: str) -> list[str]:
+    if not word.isascii():
+        return [word]
+    stems = word.removesuffix("e"), word + word[-1]
+    return [word, word + "s", word + "ing", *(stem + end for stem in stems for end in ("es", "ed", "ing"))]

@@ -11,7 +11,7 @@ from scrapy_sieve._duplicates.verify.edits import Differences
 from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.config import Config
 from tests.duplicates.verify.corpus import COPIES, NEWS, STORIES, Pair, both, edited, inside
-from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN, HINDI, KOREAN, THAI
+from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN, HINDI, KOREAN, NOTICE_EN, NOTICE_ZH, THAI
 
 
 @cache
@@ -123,9 +123,14 @@ def test_in_a_short_notice_every_line_is_story(template):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["体育馆屋顶坍塌致{10|23}人被困编辑张明", "The memo reads: the wall is {|not }safe. © Fenwick Courier"],
+    [
+        "体育馆屋顶坍塌致{10|23}人被困编辑张明",
+        "大桥将于8月{3|9}日起封闭检修请提前绕行编辑张明",
+        "记者王芳报道获奖的是{上海|杭州}的一家小厂",
+        "The memo reads: the wall is {|not }safe. © Fenwick Courier",
+    ],
 )
-def test_a_credit_excuses_no_amount_or_negation_beside_it(sentence):
+def test_a_credit_excuses_no_fact_of_the_story_beside_it(sentence):
     story = DAM_EN if "memo" in sentence else BRIDGE_ZH
     assert differences(*(inside(story, text) for text in both(sentence))).objection
 
@@ -139,6 +144,37 @@ def test_a_credit_excuses_no_amount_or_negation_beside_it(sentence):
 )
 def test_a_site_name_beside_the_headline_is_no_fact(titles):
     assert differences(DAM_EN, DAM_EN, *both(titles)).objection is None
+
+
+@pytest.mark.parametrize(
+    "sentence", ["黄瓜价格{↑|↓}，白菜价格↓。", "Diesel {▼|▲} and petrol steady this week."]
+)
+def test_an_arrow_that_turns_beside_a_word_is_a_fact(sentence):
+    story = DAM_EN if "Diesel" in sentence else BRIDGE_ZH
+    assert differences(*(inside(story, text) for text in both(sentence))).objection.startswith("an outcome")
+
+
+def test_another_dash_in_each_range_is_no_fact():
+    old, new = (
+        inside(BRIDGE_ZH, text)
+        for text in both("台风将以每小时10{-|~}15公里的速度移动，带来10{~|-}15毫米降雨。")
+    )
+    assert differences(old, new).objection is None
+
+
+def test_the_capital_that_opens_a_headline_makes_no_name_of_a_plain_word():
+    assert (
+        differences(DAM_EN, DAM_EN, *both("{Mountain lake to be drained|Masonry needs mending}")).objection
+        is None
+    )
+    assert differences(
+        NOTICE_EN, NOTICE_EN, *both("{Boeing declares dividend|Airbus sets its payout}")
+    ).objection
+
+
+def test_another_firm_of_one_group_above_the_same_form_is_a_fact():
+    titles = both("{岚峰制药：股价异动|岚峰置业：经自查生产经营正常}")
+    assert differences(NOTICE_ZH, NOTICE_ZH, *titles).objection == "its headline has a new name: 岚峰置业"
 
 
 @pytest.mark.parametrize(
