@@ -11,18 +11,17 @@ from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
 from .alignment import Passages, Span
 from .edits import Differences, Edit
-from .kinds import NAME
 from .measures import Measures, measure
 from .model import Logits, Model, is_hopeless, stacked
 from .pairs import Pair
 
 _MOSTLY_COPIED, _PARTLY_COPIED = 0.45, 0.3
 _HARMLESS, _NOT_VERBATIM = 0.9, 0.999  # scores
-_MOST_HARMLESS_NOVELTY = 12  # in rare words
+_MOST_HARMLESS_NOVELTY = 7  # in rare words
 _FEW_WORDS, _LONGEST_FLASH = 18, 35  # words
 _LATEST_SUMMARY = 14 * 24  # hours
 _OWN_SHARE = 0.6  # of a sentence's weight
-_REPEATED_SHARE, _REPEATED_SHARE_OF_OLD, _MOST_CORRECTIONS = 0.25, 0.5, 4
+_REPEATED_SHARE, _REPEATED_SHARE_OF_OLD, _MOST_CORRECTIONS = 0.2, 0.5, 4
 _IDENTICAL = dict.fromkeys(("overlap", "old_overlap", "length_ratio", "copied_story_share"), 1.0) | {
     "novelty_share": 0.0
 }
@@ -36,6 +35,24 @@ class Context(NamedTuple):
     """A lower score is given as 0, which spares the exact checks."""
 
 
+class AddedSentence(NamedTuple):
+    """A sentence of the new article that is not wholly copied."""
+
+    start: int
+    """Among the words of the batch."""
+    length: int
+    is_story: bool
+    is_own: bool
+    """Whether it is story, and mostly in words of its own."""
+    is_edited: bool
+    """Whether it is story, and mostly copied."""
+    novelty: float
+    names: float
+    """The weight of the words, and of the names, that the old article lacks, counted in rare words."""
+    figures: int
+    """How many of its figures the old article lacks."""
+
+
 class PairBatch:
     """Some pairs that are measured and weighed together, when one of them is first asked about."""
 
@@ -47,23 +64,27 @@ class PairBatch:
         return measure(self.context.analyser, self.pairs)
 
     @cached_property
+    def by_pair(self) -> list[dict[str, float]]:
+        return self.measures.by_pair()
+
+    @cached_property
     def logits(self) -> Logits:
         pairs, sentences, bounds, terms, *_ = self.measures
         return self.context.model.weigh(stacked(pairs), stacked(sentences), bounds, terms)
 
     @cached_property
+    def sentences(self) -> list[AddedSentence]:
+        columns, is_story = self.measures.sentences, self.logits.furniture < 0
+        is_edited = columns["uncopied_share"] <= _OWN_SHARE
+        is_own = ~is_edited & ((self.logits.news > 0) | (is_story & (columns["novelty"] > 0)))
+        flags = is_story, is_own, is_edited & (is_story | (columns["uncopied_share"] < _OWN_SHARE / 2))
+        amounts = (columns[name] for name in ("novelty", "novel_names", "other_figures"))
+        rows = self.measures.starts, columns["words"], *flags, *amounts
+        return [*map(AddedSentence, *(each.tolist() for each in rows))]
+
+    @cached_property
     def passages(self) -> Passages:
         return Passages(self.measures.words)
-
-
-class AddedSentence(NamedTuple):
-    """A sentence of the new body that is not wholly copied."""
-
-    span: Span
-    is_story: bool
-    is_own: bool
-    """Whether a reader would miss it, or it is story and mostly in words of its own."""
-    has_new_words: bool
 
 
 class Comparison:
@@ -71,15 +92,15 @@ class Comparison:
 
     def __init__(self, batch: PairBatch, number: int) -> None:
         self._batch, self._number, self.pair = batch, number, batch.pairs[number]
-        self._measures = _IDENTICAL if self.pair.is_identical else batch.measures.of_pair(number)
+        self._measures = _IDENTICAL if self.pair.is_identical else batch.by_pair[number]
         self.overlap = self._measures["overlap"]
         """The share of the new body's words that are copied."""
         self.story_overlap = self._measures["copied_story_share"]
         """The same by weight, where boilerplate does not count as copied."""
         self.coverage = 1 - self._measures["novelty_share"]
         """The share of its words, by weight, that the old article has anywhere."""
-        self.length_ratio = self._measures["length_ratio"]
-        self.is_shorter = self.length_ratio <= LONGEST_SUMMARY
+        self.length_ratio = len(self.pair.new.text) / max(1, len(self.pair.old.text))
+        self.is_shorter = self._measures["length_ratio"] <= LONGEST_SUMMARY
         self.is_reworded = self.overlap < (_MOSTLY_COPIED if self.is_shorter else _PARTLY_COPIED)
         """Whether the new text is in its own words, so that it may be a summary but is no repost."""
 
@@ -127,6 +148,8 @@ class Comparison:
             return self.differences.objection
         if self._corrects():
             return "it says that it is a correction"
+        if self._shares_only_boilerplate():
+            return "it shares little but boilerplate"
         return "it is a flash that is no plain excerpt" if self._is_flash() else None
 
     @cached_property
@@ -136,18 +159,25 @@ class Comparison:
             return False
         if self.story_overlap * max(1, self.length_ratio / 2) < _REPEATED_SHARE:
             return False
-        if len(facts := self._changed_facts()) > _MOST_CORRECTIONS:
+        edited = [each for each in self._sentences if each.is_edited]
+        if sum(each.figures for each in edited) > _MOST_CORRECTIONS:
             return False
-        return all(edit.kind != NAME for edit in facts) or any(each.is_own for each in self._sentences)
+        return any(each.is_own for each in self._sentences) or not any(each.names for each in edited)
 
     @cached_property
     def added(self) -> list[str]:
         """The sentences that the new body adds or changes, as it writes them."""
-        spans = [each.span for each in self._sentences if each.is_own]
-        spans += [edit.new.sentence(edit.new.passage.length) for edit in self._changed_facts()]
-        # Where nothing else is new, the article was kept for a word or two.
-        spans = spans or [each.span for each in self._sentences if each.has_new_words]
-        spans.sort(key=lambda span: span.start)
+        sentences, body = self._sentences, self.differences.new.body
+        chosen = [s for s in sentences if s.is_own or (s.is_edited and (s.figures or s.novelty >= 1))]
+        spans = [Span(body, each.start, each.start + each.length) for each in chosen]
+        # With no such sentence, the article was kept for a word or two. Only then is it aligned.
+        if not spans:
+            spans = [
+                edit.new.sentence(body.length) for edit in self.differences.facts if not edit.in_headline
+            ]
+        spans = spans or [
+            Span(body, each.start, each.start + each.length) for each in sentences if each.novelty
+        ]
         return list(dict.fromkeys(span.quote(whole=True) for span in spans if span.length))
 
     @property
@@ -164,25 +194,11 @@ class Comparison:
 
     @cached_property
     def _sentences(self) -> list[AddedSentence]:
-        measures, logits, body = self._batch.measures, self._batch.logits, self.differences.new.body
-        own, columns = slice(*measures.bounds[self._number : self._number + 2]), measures.sentences
-        is_story, has_new_words = logits.furniture[own] < 0, columns["novelty"][own] > 0
-        is_own = is_story & has_new_words & (columns["uncopied_share"][own] > _OWN_SHARE)
-        rows = (
-            measures.starts[own],
-            columns["words"][own],
-            is_story,
-            is_own | (logits.news[own] > 0),
-            has_new_words,
-        )
-        return [
-            AddedSentence(Span(body, start, start + length), *flags)
-            for start, length, *flags in zip(*(each.tolist() for each in rows), strict=True)
-            if start >= body.first
-        ]
-
-    def _changed_facts(self) -> list[Edit]:
-        return [edit for edit in self.differences.facts if not edit.in_headline]
+        """Those of the body."""
+        measures, number = self._batch.measures, self._number
+        first = measures.words.bounds[2 * (len(self._batch.pairs) + number) + 1]
+        own = self._batch.sentences[slice(*measures.bounds[number : number + 2])]
+        return [each for each in own if each.start >= first]
 
     def _is_verbatim(self) -> bool:
         """Whether the new body is one unbroken piece of the old."""
@@ -201,10 +217,14 @@ class Comparison:
         says_so = packaged_pattern(__file__, "corrections.txt").search
         return bool(says_so(self.differences.new.body.text) and not says_so(self.differences.old.body.text))
 
+    def _shares_only_boilerplate(self) -> bool:
+        is_thin = not self.is_reworded and self.story_overlap < _PARTLY_COPIED
+        return is_thin and any(each.is_own for each in self._sentences)
+
     def _is_flash(self) -> bool:
         """Whether it is too short to judge. A preview has all the words of the flash that follows it."""
         if not self.is_shorter or self.likelihood == 1:
             return False
-        furniture = [each.span.length for each in self._sentences if not each.is_story]
+        furniture = [each.length for each in self._sentences if not each.is_story]
         own, words = len(self._sentences) - len(furniture), self._measures["words"] - sum(furniture)
         return own > 0 and words < (_LONGEST_FLASH if own == 1 else _FEW_WORDS)

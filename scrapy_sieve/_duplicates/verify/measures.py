@@ -4,6 +4,7 @@ No measure depends on the other pairs. Words are matched within their pair, and 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ _WHOLE = 4 * RARE_WEIGHT  # the weight of a rare word, which can be missing by q
 _LEAD = 50  # words
 _ROOT = 5  # letters
 _MOST_USES = 6  # of a word in the old text, when looking for a sentence's counterpart
+_ROUNDING = 0.04  # the most by which it moves a figure
 _USUAL_HOURS = 6
 _RAREST_TERM = 120  # in weight
 
@@ -65,8 +67,9 @@ class Measures(NamedTuple):
     words: Words
     """The headline and body of each old article, then of each new one."""
 
-    def of_pair(self, number: int) -> dict[str, float]:
-        return {name: column.item(number) for name, column in self.pairs.items()}
+    def by_pair(self) -> list[dict[str, float]]:
+        rows = np.array([*self.pairs.values()], float).T.tolist()
+        return [dict(zip(self.pairs, row, strict=True)) for row in rows]
 
 
 class _Groups(NamedTuple):
@@ -170,21 +173,14 @@ class _Texts:
         """The new figures whose digits are those of one that only the old article has, rounded or not."""
         places, text = (self.is_figure & ~self.found).nonzero()[0], self.words.folded.text
         columns = places, self.pair[places], self.words.starts[places], self.words.ends[places]
-        known, rounded = set(), []
+        known: list[set[str]] = [set() for _ in range(self.count)]
+        rounded = []
         for place, pair, start, end in zip(*(column.tolist() for column in columns), strict=True):
-            digits = text[start:end].replace(",", "").replace(".", "").strip("0")
-            if place >= self.first_new:
-                rounded += [place] * ((pair, digits) in known)
-            elif digits.isdecimal():
-                known.add((pair, digits))
-                leading = int(digits[:3].ljust(3, "0"))
-                # One digit stands for many figures, so it must be close.
-                nearest = [
-                    each
-                    for each in (round(leading, -1), round(leading, -2))
-                    if abs(each / leading - 1) < 0.04
-                ]
-                known.update((pair, str(each).rstrip("0")) for each in nearest)
+            forms = _significant_digits(text[start:end])
+            if place < self.first_new:
+                known[pair].update(forms)
+            elif forms[0] in known[pair]:
+                rounded.append(place)
         return rounded
 
     def counterparts(self, sentences: Positions) -> tuple[Positions, Positions]:
@@ -230,6 +226,17 @@ class _Texts:
         asked = self.pair.take(bounds[:-1], mode="clip") << 32 | keys
         flags: Flags = listed.take(listed.searchsorted(asked), mode="clip") == asked
         return flags.repeat(steps(bounds))[self.new]
+
+
+@lru_cache(4096)
+def _significant_digits(figure: str) -> tuple[str, ...]:
+    """Return a figure's digits, and then those that it may be rounded to."""
+    digits = figure.replace(",", "").replace(".", "").strip("0")
+    if not digits.isdecimal():
+        return (figure,)
+    leading = int(digits[:3].ljust(3, "0"))
+    nearest = (round(leading, -1), round(leading, -2))
+    return digits, *(str(each).rstrip("0") for each in nearest if abs(each / leading - 1) < _ROUNDING)
 
 
 def measure(analyser: Analyser, pairs: Sequence[Pair]) -> Measures:
@@ -315,7 +322,7 @@ def _new_words(texts: _Texts, pairs: Sequence[Pair]) -> Columns:
         "copied": copied,
         "boilerplate": boilerplate,
         "figures": is_figure,
-        "other_figures": is_figure & ~found,
+        "other_figures": is_figure & (missing == 4),
         "names": texts.is_name[new],
         "stop_words": weight == 0,
         "glyphs": texts.kinds[new] == GLYPH,

@@ -17,7 +17,7 @@ from .measures import Columns, Terms
 
 MODEL_FILE = Path(__file__).with_name("data") / "model.npz"
 WEIGHT_STEP, VALUE_STEP = 2.0**-12, 2.0**-10
-_MOST_NOVELTY, _LEAST_OVERLAP = 0.55, 0.3
+_MOST_NOVELTY, _LEAST_OVERLAP = 0.46, 0.3
 
 
 class Logits(NamedTuple):

@@ -101,7 +101,7 @@ def test_the_model_was_fitted_on_these_measures(analyser):
 
 
 def test_a_run_of_words_does_not_cross_from_the_headline_into_the_body(compare):
-    assert compare("delta gamma", "alpha beta delta gamma", "alpha beta").old_overlap == 0
+    assert compare("delta gamma", "alpha beta delta gamma", "alpha beta").overlap == 0
 
 
 @pytest.mark.parametrize("name", STORIES)
