@@ -46,7 +46,7 @@ def unverified(stream: Rows) -> list[bool]:
     prepare, kept = Preparer(Config()), []
     stored, count = np.zeros((len(stream), 32), np.uint8), 0
     for articles in batches(Article(row["text"]) for row in stream):
-        prints = prepare(articles).batch.fingerprints
+        prints = prepare(articles).fingerprints
         for pair in zip(prints.prints["simhash"], prints.keyword_simhashes, strict=True):
             limits = zip(pair, UNVERIFIED_DISTANCES, strict=True)
             kept.append(not any((distances(stored[:count], own) <= most).any() for own, most in limits))
@@ -156,7 +156,7 @@ def layouts(data: Path, name: str) -> str:
 
 
 def changed_facts() -> None:
-    """Made-up articles again, with one fact changed or added, or with harmless changes alone."""
+    """Made-up articles that took no part in tuning, with one fact changed or added, or with harmless changes alone."""
     dropped: dict[tuple[str, str], dict[str, list[bool]]] = {}
     for article in map(json.loads, CHANGED_FACTS.read_text("utf-8").splitlines()):
         for kind, changes in article["pairs"]:

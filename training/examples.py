@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import COPIES, LABELS, rows, table
-from scrapy_sieve._duplicates.verify.pairs import Pair
+from scrapy_sieve._duplicates.verify.pairs import Document, Pair
 
 from .streams import FOLDS, Row, Stream, boilerplate_among, clause_keys, row_of, sentences_of
 
 _LABELS = {"copy": 1.0, "unsure": 0.4, "news": 0.0}
 _LONGEST_REPORT = 1800  # bytes
-_LEAST_SHARE, _LEAST_SHARE_IF_LONG = (
-    0.5,
-    0.75,
-)  # of keywords; an article with fewer in any other teaches nothing
+# Of a text's keywords. With fewer in the earlier article, the pair teaches nothing.
+_LEAST_SHARE, _LEAST_SHARE_OF_LEAD, _LEAST_SHARE_IF_LONG = 0.5, 0.67, 0.75
 
 
 class Example(NamedTuple):
@@ -47,6 +45,12 @@ def near_pairs(data: Path, stream: Stream) -> Iterator[Example]:
             by_sentence[row.url, old.url] = sentences
             if row.kind is None:
                 yield example(stream, "open", _LABELS[line["label"]], row, old)._replace(sentences=sentences)
+    for line in table(LABELS / "web-pairs.tsv"):
+        if line["stream"] == stream.name:
+            row, old = stream.by_url[line["url"]], stream.by_url[line["earlier_url"]]
+            quote = line["new_words_at"] and row.raw[slice(*map(int, line["new_words_at"].split(":")))]
+            found = example(stream, "open", _LABELS[line["label"]], row, old)
+            yield found._replace(sentences=_quoted(line | {"new_words": quote}))
     for line in table(data / "pairs.tsv"):
         if line["stream"] == stream.name:
             row, old = stream.by_url[line["url"]], stream.by_url[line["earlier_url"]]
@@ -103,12 +107,12 @@ def leads(stream: Stream, chance: random.Random) -> Iterator[Example]:
     asked = [(row, lead_of(row.document.text, chance)) for row in originals]
     for (row, lead), olds in zip(asked, stream.closest(asked, 2), strict=True):
         for old, share in olds:
-            if old.document.site == row.document.site and share > _LEAST_SHARE_IF_LONG - 0.08:
+            if old.document.site == row.document.site and share > _LEAST_SHARE_OF_LEAD:
                 yield example(stream, "lead", 0, row._replace(document=row.document._replace(text=lead)), old)
 
 
 def digests(stream: Stream, chance: random.Random) -> Iterator[Example]:
-    """Yield each written digest beside its source, and beside what came before, so that style proves nothing."""
+    """Yield each written digest beside its source, and beside older articles: style proves nothing."""
     lines = [line for line in table(LABELS / "digests.tsv") if line["stream"] == stream.name]
     asked = [(stream.rows[int(line["row"])], line["text"]) for line in lines]
     for line, (row, text), olds in zip(lines, asked, stream.closest(asked, 2), strict=True):
@@ -116,6 +120,10 @@ def digests(stream: Stream, chance: random.Random) -> Iterator[Example]:
         new = later(source, chance)._replace(text=text, title=source.title and line["title"])
         yield Example(stream.name, "digest", 1, row.fold, Pair(new, source))
         shorter = new._replace(text="".join(sentences_of(text)[:2]))
+        if len(rest := "".join(sentences_of(text)[1:]).strip()) > len(text) / 2:
+            yield Example(
+                stream.name, "cut digest", 1, row.fold, Pair(new._replace(text=rest, title=""), source)
+            )
         opening = source._replace(text="".join(sentences_of(source.text)[: chance.randint(8, 16)]))
         yield Example(stream.name, "cut digest", 1, row.fold, Pair(shorter, opening))
         yield from (
@@ -124,7 +132,7 @@ def digests(stream: Stream, chance: random.Random) -> Iterator[Example]:
 
 
 def furniture(stream: Stream) -> list[list[str]]:
-    """Return for each fold the real sentences that were labelled furniture, or that one site keeps printing."""
+    """Return for each fold the real sentences that were labelled furniture, or that a site repeats."""
     found, pages = [[] for _ in range(FOLDS + 1)], defaultdict(Counter)
     for line in table(LABELS / "sentences.tsv"):
         if line["stream"] == stream.name and line["label"] == "furniture":
@@ -148,7 +156,7 @@ def lead_of(text: str, chance: random.Random) -> str:
     return lead.strip()
 
 
-def later(document, chance: random.Random):
+def later(document: Document, chance: random.Random) -> Document:
     """Return the article as it might come again: some hours on, and mostly from another site."""
     published = document.published and document.published + 3600 * chance.expovariate(1 / 10)
     return document._replace(published=published, site=chance.choice((document.site, "other", "other", "")))

@@ -11,146 +11,124 @@ from scrapy_sieve._text.arrays import owners
 
 from .tables import Table
 
-P = dict(
-    networks=4,
-    dims=8,
-    hidden=32,
-    signs=12,
-    epochs=6,
-    batch=128,
-    rate=0.008,
-    decay=0.05,
-    wrate=0.04,
-    acc=1e-4,
-    tdrop=0.4,
-    wdrop=0.15,
-    sl=0.5,
-    aux=1,
-    drop=0.1,
-    wl2=0.0,
-)
+_NETWORKS, _WORD_SIZE, _HIDDEN, _SIGNS = 6, 8, 32, 12
+_EPOCHS, _BATCH = 4, 128
+_RATE, _DECAY, _WORD_RATE = 0.008, 0.05, 0.06
+# There are few labels, so much is blurred or hidden: measures, terms, and at times all of a pair's wording.
+_NOISE, _DROPOUT, _TERM_DROPOUT, _WORDING_DROPOUT = 0.15, 0.1, 0.35, 0.1
+_WORD_LEVELS = 31
 
 
 class Layer(nn.Module):
-    """One linear layer for each network."""
+    """A linear layer for each network."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.weights = nn.Parameter((torch.rand(P["networks"], inputs, outputs) * 2 - 1) / inputs**0.5)
-        self.biases = nn.Parameter(torch.zeros(P["networks"], 1, outputs))
+        self.weights = nn.Parameter((torch.rand(_NETWORKS, inputs, outputs) * 2 - 1) / inputs**0.5)
+        self.biases = nn.Parameter(torch.zeros(_NETWORKS, 1, outputs))
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        return torch.baddbmm(self.biases, values.expand(P["networks"], -1, -1), self.weights)
+        return torch.baddbmm(self.biases, values, self.weights)
 
-    def exported(self, mean: torch.Tensor | None = None, spread: torch.Tensor | None = None) -> np.ndarray:
-        """Return whole numbers of WEIGHT_STEP, for inputs whose last columns are not standardised."""
+    def exported(self, scale: "Scale | None" = None) -> np.ndarray:
+        """Return whole numbers of WEIGHT_STEP. The scale of the first inputs is worked into them."""
         weights, biases = self.weights.detach().clone(), self.biases.detach()
-        if mean is not None:
-            weights[:, : len(mean)] /= spread[:, None]
-            biases = biases - mean[None] @ weights[:, : len(mean)]
+        if scale:
+            weights[:, : len(scale.mean)] /= scale.spread[:, None]
+            biases = biases - scale.mean[None] @ weights[:, : len(scale.mean)]
         return np.rint(torch.cat([weights, biases], 1).numpy() / WEIGHT_STEP).astype(np.int32)
+
+
+class Scale:
+    """Standardises measures, and blurs them."""
+
+    def __init__(self, measures: np.ndarray) -> None:
+        self.mean, self.spread = torch.tensor(measures.mean(0)), torch.tensor(measures.std(0) + 0.02)
+
+    def __call__(self, measures: np.ndarray) -> torch.Tensor:
+        values = (torch.from_numpy(measures) - self.mean) / self.spread
+        return (values + _NOISE * torch.randn_like(values)).expand(_NETWORKS, -1, -1)
 
 
 class Networks(nn.Module):
     def __init__(self, table: Table) -> None:
         super().__init__()
-        self.words = nn.EmbeddingBag(1 << TERM_BITS, P["dims"], mode="sum", sparse=True)
+        self.words = nn.EmbeddingBag(1 << TERM_BITS, _WORD_SIZE, mode="sum", sparse=True)
         nn.init.zeros_(self.words.weight)
-        self.sentence_scale, self.pair_scale = (
-            (torch.tensor(each.mean(0)), torch.tensor(each.std(0) + 0.02))
-            for each in (table.sentences, table.pairs)
-        )
-        self.sentence_hidden = Layer(table.sentences.shape[1] + P["dims"], P["hidden"])
-        self.sentence_output = Layer(P["hidden"], P["signs"])
-        self.by_wording = nn.Linear(P["dims"], 2)
-        self.pair_hidden = Layer(table.pairs.shape[1] + 2 * P["signs"], P["hidden"])
-        self.pair_output = Layer(P["hidden"], 1)
+        self.by_wording = nn.Linear(_WORD_SIZE, 2)  # only teaches the word table
+        self.sentence_scale, self.pair_scale = Scale(table.sentences), Scale(table.pairs)
+        self.sentence_hidden = Layer(table.sentences.shape[1] + _WORD_SIZE, _HIDDEN)
+        self.sentence_output = Layer(_HIDDEN, _SIGNS)
+        self.pair_hidden = Layer(table.pairs.shape[1] + 2 * _SIGNS, _HIDDEN)
+        self.pair_output = Layer(_HIDDEN, 1)
 
-    def forward(self, table: Table) -> tuple[torch.Tensor, torch.Tensor]:
-        """Return each network's logits: that a pair is a copy; that a sentence is news, and furniture."""
-        sentences, pairs = (
-            (torch.from_numpy(values) - mean) / spread
-            for values, (mean, spread) in (
-                (table.sentences, self.sentence_scale),
-                (table.pairs, self.pair_scale),
-            )
-        )
-        wording = self._wording(table.terms)
-        shown = (torch.rand(P["networks"], len(pairs), 1) >= P["wdrop"])[:, owners(table.bounds)]
-        inputs = torch.cat([sentences.expand(P["networks"], -1, -1), wording * shown], 2)
+    def forward(self, table: Table) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Return logits: that each pair is a copy; that each sentence is news, and furniture; and the
+        same two from its wording alone."""
+        count, owner = len(table.pairs), torch.from_numpy(owners(table.bounds))
+        wording, shown = self._wording(table.terms), torch.rand(_NETWORKS, count, 1) >= _WORDING_DROPOUT
+        inputs = torch.cat([self.sentence_scale(table.sentences), wording * shown[:, owner]], 2)
         signs = self.sentence_output(self.sentence_hidden(inputs).relu())
-        self.aux = self.by_wording(wording)
-        evidence, owner = signs.relu(), torch.from_numpy(owners(table.bounds))
-        nothing = torch.zeros(P["networks"], len(pairs), P["signs"])
+
+        evidence, nothing = signs.relu(), torch.zeros(_NETWORKS, count, _SIGNS)
         strongest = nothing.scatter_reduce(1, owner[None, :, None].expand_as(evidence), evidence, "amax")
         total = nothing.index_add(1, owner, evidence).log1p()
-        inputs = functional.dropout(
-            torch.cat([pairs.expand(P["networks"], -1, -1), strongest, total], 2), P["drop"]
-        )
-        return self.pair_output(functional.dropout(self.pair_hidden(inputs).relu(), 2 * P["drop"]))[
-            :, :, 0
-        ], signs[:, :, :2]
+        inputs = functional.dropout(torch.cat([self.pair_scale(table.pairs), strongest, total], 2), _DROPOUT)
+        copy = self.pair_output(functional.dropout(self.pair_hidden(inputs).relu(), 2 * _DROPOUT))
+        return copy[:, :, 0], signs[:, :, :2], self.by_wording(wording)
 
     def _wording(self, terms: Terms) -> torch.Tensor:
-        """Many terms are hidden at random, so that none is relied on."""
-        shown = (torch.rand(len(terms.rows)) > P["tdrop"]).numpy().nonzero()[0]
-        sums = self.words(
-            torch.from_numpy(terms.rows[shown]).long(),
-            torch.from_numpy(shown.searchsorted(terms.bounds[:-1])),
-        )
-        scale = (1 + np.diff(terms.bounds)) ** -0.5 / (1 - P["tdrop"])
+        shown = (torch.rand(len(terms.rows)) > _TERM_DROPOUT).numpy().nonzero()[0]
+        sums = self.words(*map(torch.from_numpy, (terms.rows[shown], shown.searchsorted(terms.bounds[:-1]))))
+        scale = (1 + np.diff(terms.bounds)) ** -0.5 / (1 - _TERM_DROPOUT)
         return sums * torch.from_numpy(scale).float()[:, None]
 
     def exported(self) -> dict[str, np.ndarray]:
         words = self.words.weight.detach().numpy()
-        scale = np.abs(words).max() / 31
+        scale = np.abs(words).max() / _WORD_LEVELS
         return {
             "words": np.rint(words / scale).astype(np.int8),
             "word_scale": np.array(scale, float),
-            "sentence_hidden": self.sentence_hidden.exported(*self.sentence_scale),
+            "sentence_hidden": self.sentence_hidden.exported(self.sentence_scale),
             "sentence_output": self.sentence_output.exported(),
-            "pair_hidden": self.pair_hidden.exported(*self.pair_scale),
+            "pair_hidden": self.pair_hidden.exported(self.pair_scale),
             "pair_output": self.pair_output.exported(),
         }
 
 
-def fit(table: Table, labels: np.ndarray, weights: np.ndarray, seed: int = 0) -> dict[str, np.ndarray]:
+def fit(table: Table, labels: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
     """Return the model's arrays. A pair's weight is how often it is drawn in an epoch."""
-    torch.manual_seed(seed)
+    torch.manual_seed(0)
     torch.set_num_threads(1)
-    chance, networks = np.random.default_rng(seed), Networks(table.take(weights.nonzero()[0]))
-    draws = [
-        chance.permutation(
-            np.arange(len(weights)).repeat((weights + chance.random(len(weights))).astype(int))
-        )
-        for _ in range(P["epochs"])
-    ]
-    batches = np.array_split(np.concatenate(draws), sum(map(len, draws)) // P["batch"])
-    dense = [value for name, value in networks.named_parameters() if not name.startswith("words")]
-    optimisers = [
-        torch.optim.AdamW(dense, weight_decay=P["decay"]),
-        torch.optim.Adagrad(
-            networks.words.parameters(), P["wrate"], initial_accumulator_value=P.get("acc", 1e-6)
-        ),
-    ]
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimisers[0], P["rate"], total_steps=len(batches))
     torch.sparse.check_sparse_tensor_invariants.disable()
+    chance, networks = np.random.default_rng(0), Networks(table.take(weights.nonzero()[0]))
+    counts = ((weights + chance.random(len(weights))).astype(int) for _ in range(_EPOCHS))
+    draws = np.concatenate([chance.permutation(np.arange(len(weights)).repeat(each)) for each in counts])
+    batches = np.array_split(draws, len(draws) // _BATCH)
+    layers = [value for name, value in networks.named_parameters() if not name.startswith("words")]
+    optimisers = [
+        torch.optim.AdamW(layers, weight_decay=_DECAY),
+        torch.optim.Adagrad(networks.words.parameters(), _WORD_RATE, initial_accumulator_value=1e-4),
+    ]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimisers[0], _RATE, total_steps=len(batches))
     for batch in batches:
-        part = table.take(batch)
-        copy, sentences = networks(part)
-        wanted = torch.from_numpy(part.sentence_labels)
-        # A pair with many labelled sentences should not count for many pairs.
-        shares = ~wanted.isnan() / torch.from_numpy(np.diff(part.bounds)[owners(part.bounds)]).sqrt()[:, None]
-        loss = _loss(copy, torch.from_numpy(labels[batch]).float()).sum()
-        loss += P["sl"] * (_loss(sentences, wanted.nan_to_num()) * shares).sum()
-        loss += P.get("aux", 0) * P["networks"] * (_loss(networks.aux, wanted.nan_to_num()) * shares).sum()
         networks.zero_grad()
-        (loss / copy.numel()).backward()
+        _loss(networks, table.take(batch), torch.from_numpy(labels[batch]).float()).backward()
         for optimiser in optimisers:
             optimiser.step()
         schedule.step()
     return networks.exported()
 
 
-def _loss(logits: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, wanted.expand_as(logits), reduction="none")
+def _loss(networks: Networks, table: Table, labels: torch.Tensor) -> torch.Tensor:
+    def entropy(logits: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+        return functional.binary_cross_entropy_with_logits(logits, wanted.expand_as(logits), reduction="none")
+
+    copy, sentences, by_wording = networks(table)
+    wanted = torch.from_numpy(table.sentence_labels)
+    # A pair with many labelled sentences should not count for many pairs.
+    shares = ~wanted.isnan() / torch.from_numpy(np.diff(table.bounds)[owners(table.bounds)]).sqrt()[:, None]
+    of_sentences = entropy(sentences, wanted.nan_to_num()).mean(0) / 2 + entropy(
+        by_wording, wanted.nan_to_num()
+    )
+    return entropy(copy, labels).mean() + (of_sentences * shares).sum() / len(labels)

@@ -1,4 +1,4 @@
-"""Reads the labelled streams as the verifier would meet them, and finds the articles that a text resembles."""
+"""Reads the labelled streams as the verifier would meet them, and finds the articles like a text."""
 
 import re
 from collections import Counter
@@ -75,7 +75,7 @@ class Stream:
             self.clause_holders.update(keys if kept else ())
 
     def closest(self, asked: Sequence[tuple[Row, str]], count: int) -> Iterator[list[tuple[Row, float]]]:
-        """Yield for each text the kept articles before its row that have the largest share of its keywords."""
+        """Yield for each text the kept articles before its row with the largest share of its keywords."""
         if not asked:
             return
         terms = _terms([text for _, text in asked])

@@ -82,7 +82,7 @@ def tabulate(every: Sequence[Example]) -> tuple[Table, np.ndarray, dict[str, lis
         found = measure(ANALYSER, [each.pair for each in part])
         pairs, sentences = (stacked(columns).astype(np.float32) for columns in (found.pairs, found.sentences))
         tables.append(Table(pairs, sentences, _sentence_labels(found, part), found.bounds, found.terms))
-        hopeless.append([is_hopeless(found.of_pair(number)) for number in range(len(part))])
+        hopeless.append([*map(is_hopeless, found.by_pair())])
     *columns, bounds, terms = zip(*tables, strict=True)
     terms = Terms(np.concatenate([each.rows for each in terms]), _joined([each.bounds for each in terms]))
     names = {"pair_measures": [*found.pairs], "sentence_measures": [*found.sentences]}

@@ -14,6 +14,7 @@ from .streams import FOLDS, Row, Stream, clause_keys, sentences_of, written
 
 _ARTICLES = 1000  # of each stream
 _SUBJECT = re.compile(r"(?:[A-Z][a-z]+ ){1,3}[A-Z][a-z]+|[一-鿿]{4,6}(?:公司|集团|局|政府|部|院|会)")
+_EXACT_FIGURE = re.compile(r"\b\d{1,3}(?:,\d{3}|\.\d+)\b", re.ASCII)
 _PIECE = re.compile(r" *[!-~]+|..?", re.DOTALL)
 _STAMPS = {
     "en": (
@@ -32,6 +33,15 @@ _STAMPS = {
         "评论(##)",
         "新闻热线：0###-#######",
     ),
+}
+_ABOUT_ITSELF = {
+    "en": (
+        "The post {} appeared first on {}.",
+        "{} was originally published by {}.",
+        "Read the full story, {}, at {}.",
+        "{} - {}",
+    ),
+    "zh": ("原标题：{}（来源：{}）", "本文《{}》首发于{}。", "{}_{}"),
 }
 _UNKNOWN_SCRIPT = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -56,6 +66,9 @@ class Editor:
             for kind, copy, new, old, *sentences in self._edits(row):
                 yield Example(self._stream.name, kind, copy, row.fold, Pair(new, old), "", tuple(sentences))
             yield from self._layouts(row)
+            if len(sentences_of(row.document.text)) > 8 and chance.random() < 0.5:
+                notes = later(row.document, chance)._replace(text=self._notes(row.document.text), title="")
+                yield Example(self._stream.name, "trimmed", 1, row.fold, Pair(notes, row.document))
             if chance.random() < 0.1:
                 # Whatever it says, a footer that many articles carry is no news.
                 footer, old = lead_of(chance.choice(self._originals).document.text, chance), row.document
@@ -64,12 +77,12 @@ class Editor:
                     self._stream.name, "known footer", 1, row.fold, Pair(new, old, _keys_of(footer))
                 )
         for each in real:
-            new, old, _ = pair = each.pair
-            if each.copy == 1 and each.fold < FOLDS and each.kind in ("near", "short", "digest"):
-                if chance.random() < (0.3 if each.kind == "near" else 0.15):
-                    turn = self._turn(each.fold, new.text)
-                    turned = pair._replace(new=new._replace(text=self._with(new.text, turn)))
-                    yield Example(each.stream, "added turn", 0, each.fold, turned, "", ((turn, "news"),))
+            pair, new = each.pair, each.pair.new
+            is_usable = each.copy == 1 and each.fold < FOLDS and each.kind in ("near", "short", "digest")
+            if is_usable and chance.random() < (0.3 if each.kind == "near" else 0.15):
+                turn = self._turn(each.fold, new.text)
+                turned = pair._replace(new=new._replace(text=self._with(new.text, turn)))
+                yield Example(each.stream, "added turn", 0, each.fold, turned, "", ((turn, "news"),))
 
     def _edits(self, row: Row) -> Iterator[tuple]:
         """Yield a kind, whether it is a copy, the two articles, and labels for some sentences."""
@@ -81,6 +94,10 @@ class Editor:
             old = old._replace(text=chance.choice((copied, old.text)))
         new = later(old, chance)._replace(title=self._retitled(old.title, other))
         extras = [self._extra(row.fold) for _ in range(chance.choice((1, 1, 1, 1, 2, 3)))]
+        if old.title and chance.random() < 0.12:
+            extras[0] = chance.choice(_ABOUT_ITSELF[self._stream.language]).format(
+                old.title, _outlet(other, chance)
+            )
         furnished = reduce(self._with, extras, copied)
         if chance.random() < 0.3:
             old = old._replace(text=self._with(old.text, self._extra(row.fold)))
@@ -157,6 +174,31 @@ class Editor:
             self._stream.name, "same layout", 0, row.fold, pair if chance.random() < 0.5 else Pair(*pair[:2])
         )
 
+    def _notes(self, text: str) -> str:
+        """Return a few sentences from anywhere in a text, shortened and with some words in other places."""
+        chance, parts = self._chance, [each for each in sentences_of(text) if len(each.encode()) > 50]
+        others = _PIECE.findall(text + chance.choice(self._originals).document.text)
+        common = [
+            piece for piece in others if not piece.isascii() or (piece.strip().isalpha() and piece.islower())
+        ]
+        rate, notes = chance.uniform(0.05, 0.25), []
+        for part in chance.sample(parts, min(len(parts), chance.randint(2, 4))):
+            *pieces, last = _PIECE.findall(self._trimmed(part).rstrip()) or [""]
+            notes += [
+                chance.choice(common or pieces) if chance.random() < rate else each for each in pieces
+            ] + [last, " "]
+        return _EXACT_FIGURE.sub(self._rounded, "".join(notes).strip())
+
+    def _rounded(self, figure: re.Match[str]) -> str:
+        if self._chance.random() < 0.5:
+            return figure[0]
+        words = (
+            ("about ", "nearly ", "roughly ", "some ", "around ", "almost ")
+            if self._stream.language == "en"
+            else "约近"
+        )
+        return f"{self._chance.choice(words)}{float(format(float(figure[0].replace(',', '')), '.2g')):,g}"
+
     def _stamp(self) -> str:
         chance = self._chance
         parts = chance.sample(_STAMPS[self._stream.language], chance.randint(1, 3))
@@ -179,7 +221,7 @@ class Editor:
         return re.sub(r"^The \w+", subject, turn) if turn.isascii() else subject + turn
 
     def _retitled(self, title: str, other: Document) -> str:
-        outlet = other.site.partition(".")[0].title()
+        outlet = _outlet(other, self._chance)
         return title and self._chance.choice(
             (title, title, title, "", f"{outlet} | {title}", f"{title} - {outlet}")
         )
@@ -220,6 +262,10 @@ class Editor:
             )
             for _ in range(chance.randint(4, 9))
         ]
+
+
+def _outlet(article: Document, chance: random.Random) -> str:
+    return article.site.partition(".")[0].title() + chance.choice(("", "", " News", " Herald", " Daily"))
 
 
 def _keys_of(text: str) -> np.ndarray:
