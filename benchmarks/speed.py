@@ -74,7 +74,6 @@ def filters(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
         source = data / f"{stream}.jsonl.gz"
         commands = {
             "scrapy-sieve": (ours(source), 1),
-            "scrapy-sieve, two cores": (ours(source), 2),
             "scrapy-sieve, topics and sensitive words": (
                 ours(source, *everything_on(data, folder, stream[:2])),
                 1,
@@ -142,15 +141,12 @@ def one_core() -> Iterator[None]:
 
 
 def two_cores(data: Path, folder: Path, repeats: int) -> Iterator[list[object]]:
-    """Time a long English run, of two streams one after the other, on one core and on two."""
-    articles = [row for name in ("en-wire", "en-web") for row in rows(data, name)]
-    (source := folder / "long.jsonl").write_text("".join(json.dumps(row) + "\n" for row in articles), "utf-8")
-    seconds = race({"one": (ours(source), 1), "two": (ours(source), 2)}, repeats)
-    yield [
-        f"{len(articles):,}",
-        *(f"{taken:.2f}" for taken in seconds.values()),
-        f"{seconds['one'] / seconds['two']:.2f}",
-    ]
+    """Time a long run in each language, of two streams one after the other, on one core and on two."""
+    for names in (STREAMS[:2], STREAMS[2:]):
+        lines = [json.dumps(row, ensure_ascii=False) for name in names for row in rows(data, name)]
+        (source := folder / "long.jsonl").write_text("\n".join(lines), "utf-8")
+        one, two = race({"one": (ours(source), 1), "two": (ours(source), 2)}, repeats).values()
+        yield [" and ".join(names), f"{len(lines):,}", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}"]
 
 
 def whole_job(data: Path) -> Iterator[list[object]]:
@@ -261,7 +257,7 @@ def main(data: Path, tables: Collection[str] = TABLES, repeats: int = REPEATS) -
                 filters(data, folder, repeats),
             ),
             "cores": (
-                ["English articles", "One core, seconds", "Two", "Gain"],
+                ["Streams", "Articles", "One core, seconds", "Two", "Gain"],
                 two_cores(data, folder, repeats),
             ),
             "pages": (["Pages", "Tool", "ms a page", "Against datasketch"], whole_job(data)),
