@@ -79,6 +79,10 @@ def run(options: argparse.Namespace) -> None:
             with replacing(options.output) as file:
                 file.writelines(json_line(_item(line, options.topic, config)) for line in lines)
             _say(f"Items written to {'stdout' if options.output == '-' else options.output}: {len(lines):,}")
+        if any(
+            line["reason"] == Reason.OFF_TOPIC and not _topics(line, options.topic, config) for line in lines
+        ):
+            _say("An off-topic item has no topic. If its spider has named topics, add --topic or --spider.")
         _say_missing(urls, lines, archive)
         if archive is None:
             _say("Later crawls may drop these pages again, since there is no store; name it with --store.")
@@ -113,10 +117,21 @@ def _lines_of(urls: Sequence[str], marks: Sequence[Line], lines: Iterable[Line])
     return [line for key, line in latest.items() if key in marked or key[0] in pages]
 
 
+def _topics(line: Line, topic: str | None, config: Config) -> list[str]:
+    """Return the topics that get a restored item: those that took it and the one named, or else the nearest.
+
+    As in a crawl, the first topic in the settings is the nearest if none came near.
+    """
+    names = [topic, *(line.get("topics") or ())] if topic else Rejection.of(line).topics
+    if not names and line["reason"] == Reason.OFF_TOPIC:
+        names = list(config.topics)[:1]
+    return list(dict.fromkeys(filter(None, names)))
+
+
 def _item(line: Line, topic: str | None, config: Config) -> dict[str, Any]:
     """Return the item as the spider yielded it. If a named topic gets it, a verdict on it says which."""
     rejection = Rejection.of(line)
-    names = [name for name in ([topic] if topic else rejection.topics) if name]
+    names = _topics(line, topic, config)
     if not names:
         return dict(line["item"])
     scores = {name: score for name, (score, _) in topic_scores(rejection.scores).items()}
@@ -142,8 +157,8 @@ def _restore(
         by_page[page_address(line.get("url") or "")].append(line)
     chosen: dict[tuple[str, str | None], list[str]] = defaultdict(list)
     for url in urls:
-        names = (name for line in by_page[page_address(url)] for name in Rejection.of(line).topics)
-        own_topic = topic or next(names, None) or None
+        names = (name for line in by_page[page_address(url)] for name in _topics(line, topic, config))
+        own_topic = next(names, topic)
         dropping = [name for name, each in archive.records(url).items() if not all(e.keep for e in each)]
         for namespace in dropping or archive.namespaces or [DEFAULT_NAMESPACE]:
             chosen[namespace, own_topic].append(url)

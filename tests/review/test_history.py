@@ -160,6 +160,13 @@ def test_restored_off_topic_page_goes_to_the_named_topic_or_the_nearest(command,
     assert list(read_lines("kept.jsonl")[0]["sieve"]["topics"]) == [topic]
 
 
+def test_restored_page_that_came_near_no_topic_gets_the_one_that_a_crawl_gives(command, crawl):
+    topics = json.dumps({"chips": {"names": ["Intel"]}, "fires": {"names": ["Okafor"]}})
+    crawl(FERRY_STORY[:1], topics=topics)
+    (item,) = items(command("restore", ARTICLE, "--store", "store", topics=topics, dry_run=True))
+    assert item["sieve"]["topics"] == {"chips": 0}
+
+
 def test_mark_on_one_article_of_a_page_restores_that_one(command):
     line = {"keep": False, "reason": "repost", "url": COPY, "scores": {}, "text_field": "text"}
     lines = [line | {"item": {"text": text}} for text in ("one flash", "another")]
