@@ -6,7 +6,7 @@ Nothing that is set aside takes part. It needs SciPy, and about five minutes.
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,11 +26,11 @@ from .relevance import SEEDS, SETS, Text, analyser, by_section, part_of, shuffle
 
 # For each kind of crawl: its weight, and how many times more recall counts than precision.
 KINDS = {
-    "narrow zh": (5, 3.5),
-    "narrow en": (3, 6),
+    "narrow zh": (6, 3.5),
+    "narrow en": (3.5, 6),
     "untitled": (0.6, 3),
-    "section zh": (4, 2),
-    "section en": (5, 3),
+    "section zh": (5.5, 3),
+    "section en": (6, 3),
     "5%": (0.7, 3),
     "50%": (0.7, 5),
     "mostly": (5, 30),
@@ -39,7 +39,7 @@ KINDS = {
     "no meaning": (0.25, 3),
     "generated": (2, 8),
 }
-_HIDDEN, _RUNS, _PENALTY, _LOG_LOSS = 5, 4, 2.5e-4, 0.04
+_HIDDEN, _RUNS, _PENALTY, _LOG_LOSS = 5, 6, 2.5e-4, 0.04
 _LONGEST = 4000
 
 
@@ -56,7 +56,7 @@ class Crawl(NamedTuple):
 
 def main(data: Path) -> None:
     """Write scrapy_sieve/_relevance/data/weights.json."""
-    write(fit([*crawls(data), *generated_crawls(data)]))
+    write(fit([*subject_crawls(data), *section_crawls(data, sections(data)), *generated_crawls(data)]))
 
 
 def write(network: dict[str, Any]) -> None:
@@ -64,7 +64,7 @@ def write(network: dict[str, Any]) -> None:
     NETWORK.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def crawls(data: Path) -> Iterator[Crawl]:
+def subject_crawls(data: Path) -> Iterator[Crawl]:
     for number, subject in enumerate(subjects(data, set_aside=False)):
         chance, name = random.Random(number), f"{subject.stream} {subject.name}"
         texts = _labelled(data, subject, titled=True)
@@ -77,14 +77,18 @@ def crawls(data: Path) -> Iterator[Crawl]:
             yield _replay(
                 "mostly", name, subject.seeds, with_share(chance.choice([0.7, 0.9, 1]))(texts, "on", chance)
             )
-    sections = [
-        (language, topic, draw, tuple(seeds.split(",")))
-        for kind in ("tuning", "other topics")
-        for language in SETS
-        for topic, sets in SEEDS[kind][language].items()
-        for draw, seeds in enumerate(sets)
-    ]
-    for number, (language, topic, draw, seeds) in enumerate(sections):
+
+
+def sections(data: Path) -> Iterator[tuple[str, str, int, tuple[str, ...]]]:
+    """Yield each section once for each of its sets of seeds."""
+    for kind in ("tuning", "other topics", "more English"):
+        for language, topics in SEEDS[kind].items():
+            for topic, sets in topics.items():
+                yield from ((language, topic, n, tuple(seeds.split(","))) for n, seeds in enumerate(sets))
+
+
+def section_crawls(data: Path, listed: Iterable[tuple[str, str, int, tuple[str, ...]]]) -> Iterator[Crawl]:
+    for number, (language, topic, draw, seeds) in enumerate(listed):
         chance, corpus = random.Random(number), f"{language}-topics"
         profiles = _profiles(data, corpus, 0, True, seeds)
         texts = [
