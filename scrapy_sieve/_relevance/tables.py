@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._text.analysis import Analyser
-from .._text.arrays import Codes, Positions
+from .._text.arrays import Codes, Flags, Positions
 from ..config import Config
 from ..config._topics import WordTables
 from .sample import Example
@@ -107,13 +107,9 @@ class TableMaker:
         by_core, by_field, seed_weight, likeness_weight, bias = _weigh(measures)
         weights = by_core * core.weights + by_field * field.weights
         bias += by_core * core.offset + by_field * field.offset
-        listed = weights != 0
-        if len(weights) > (size := self._config.table_size):
-            order = (weights * np.sqrt(self._totals)).argsort(kind="stable")
-            listed[order[size:]] &= weights[order[size:]] > 0
-            listed[order[:-size]] &= weights[order[:-size]] < 0
-            # What the words that are left out gave the usual article.
-            bias += float(weights[~listed] @ self._totals[~listed]) / len(self._examples)
+        listed = self._strongest(weights)
+        # What the words that are left out gave the usual article.
+        bias += float(weights[~listed] @ self._totals[~listed]) / max(len(self._examples), 1)
         return Tables(self.ids[listed], weights[listed], seed_weight, likeness_weight, bias)
 
     def survey(self, topic: int, direction: Floats) -> Survey:
@@ -161,10 +157,12 @@ class TableMaker:
         sums = float(related.sum()) + 1e-6, float(unrelated.sum()) + 1e-6
         pro_scale, con_scale = (min(sums) / total for total in sums)
         pro, con = related * pro_scale + _SMOOTHING, unrelated * con_scale + _SMOOTHING
-        weights = np.log(pro / con) * self._scales
+        odds = np.log(pro / con)
+        scales = self._scales * self._strongest(odds * self._scales)
+        weights = odds * scales
         scores = np.vecdot(self._values, weights.take(self._words))
         without = (pro.take(words) - boosted * pro_scale) / (con.take(words) - (values - inside) * con_scale)
-        scores[rows] = np.vecdot(values, np.log(without) * self._scales.take(words))
+        scores[rows] = np.vecdot(values, np.log(without) * scales.take(words))
 
         size, rest = float(members.sum()) + 1e-6, float(others.sum()) + 1e-6
         level = float(scores @ others) / rest
@@ -173,6 +171,15 @@ class TableMaker:
         trust = gain * size / (size + 3)  # a few articles say little
         overlap = float(related @ unrelated) / ((size + 0.3) * (rest + 0.3))
         return Contrast(trust * weights, -trust * level, gain * (scores - level), separation, overlap)
+
+    def _strongest(self, weights: Floats) -> Flags:
+        """Choose the words of each sign that do the most, as many as a table takes."""
+        strengths, size = weights * np.sqrt(self._totals), self._config.table_size
+        if len(weights) <= size:
+            return np.not_equal(strengths, 0)
+        low, high = np.partition(strengths, [size, -size - 1])[[size, -size - 1]]
+        chosen: Flags = (strengths < min(low, 0)) | (strengths > max(high, 0))
+        return chosen
 
     def _coherence_of(self, members: Floats) -> float:
         """Return the mean cosine of two articles of a group."""
