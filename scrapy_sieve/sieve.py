@@ -10,7 +10,7 @@ from ._duplicates.decision import Decision
 from ._duplicates.match import Match
 from ._duplicates.matcher import match_pair
 from ._duplicates.pages import latest_restore
-from ._duplicates.rules import Options, is_protected, restored_topics
+from ._duplicates.rules import Options, is_protected
 from ._duplicates.session import Session
 from ._preparing import PreparedBatch, Preparer
 from ._screening import Screener, Screening
@@ -150,7 +150,9 @@ class Sieve:
         )
         return {
             n: Outcome(
-                Decision(True, Reason.RESTORED, topics=restored_topics(screenings[n], found[1], self.config))
+                Decision(
+                    True, Reason.RESTORED, topics=self._duplicates.topics.of_restored(screenings[n], found[1])
+                )
             )
             for n, found in zip(dropped, restores or (), strict=False)
             if found

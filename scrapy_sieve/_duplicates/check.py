@@ -27,6 +27,7 @@ from .matcher import Comparisons, Matcher
 from .pages import Pages, latest_restore
 from .rules import Case, Options, Rules
 from .session import Session
+from .topics import Topics
 from .verify import Verifier
 
 MOST_ATTEMPTS = 12
@@ -45,7 +46,7 @@ class DuplicateCheck:
     def __init__(self, config: Config, analyser: Analyser, session: Session, topic_rules: str) -> None:
         self.config, self.analyser, self.topic_rules = config, analyser, topic_rules
         self._session, self.index = session, session.index
-        self.verifier = Verifier(config, analyser)
+        self.verifier, self.topics = Verifier(config, analyser), Topics(config)
         settings = [getattr(config, declared.name) for declared in fields(DuplicateSettings)]
         words = config.must_keep_words, config.watched_names
         self._settings_hash = digest(settings, words, config.timezone, self.index, verify.VERSION)
@@ -113,8 +114,10 @@ class _Judge:
             config, check.index, comparisons, batch, history, wide=options.inspect
         )
         self._pages = Pages(batch.articles, history, matcher, check.analyser, config.repost_strictness)
-        self._rules = Rules(config, options, batch, history, claims, self._pages, matcher, signatures)
-        self._recorder = Recorder(batch, history, claims, check.index, *signatures)
+        self._rules = Rules(
+            config, options, batch, history, claims, self._pages, matcher, check.topics, signatures
+        )
+        self._recorder = Recorder(batch, history, claims, check.topics, check.index, *signatures)
         self._once = options.once
         self._siblings: dict[str, set[int]] = {}
         self._watched = np.zeros(len(batch.articles), bool)

@@ -13,6 +13,7 @@ from .._stores.records import Entry, key_of
 from ..verdict import Reason
 from .batch import Batch, PreparedArticle
 from .match import Match
+from .topics import Topics
 
 _MOST_ALIASES = 8
 _FRESH_SECONDS = 60  # an original that was met this lately is not rewritten for each of its copies
@@ -65,11 +66,18 @@ class Recorder:
     """Writes the decisions on one batch to the history, as changes that wait for its commit."""
 
     def __init__(
-        self, batch: Batch, history: History, claims: Claims, index: str, rules: str, topic_rules: str
+        self,
+        batch: Batch,
+        history: History,
+        claims: Claims,
+        topics: Topics,
+        index: str,
+        rules: str,
+        topic_rules: str,
     ) -> None:
         self._batch, self._history, self._claims = batch, history, claims
         self._index, self._rules_hash, self._topic_rules = index, rules, topic_rules
-        self._now = int(time.time())
+        self._topics, self._now = topics, int(time.time())
 
     def record(
         self, number: int, decision: Decision, screening: Screening, earlier: Mapping[int, Entry]
@@ -186,7 +194,7 @@ class Recorder:
             scores=decision.all_scores(screening),
             words=dict(screening.words),
             topics={**screening.topics, **topics},
-            delivered_for=tuple(dict.fromkeys((*screening.taken_by, *topics))) if keep else (),
+            delivered_for=self._topics.stored_ids((*screening.taken_by, *topics)) if keep else (),
             topic_rules=self._topic_rules,
             matched_url=decision.matched_url,
             matched_id=decision.original_id,

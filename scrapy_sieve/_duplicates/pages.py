@@ -100,7 +100,10 @@ class Pages:
     def is_copy_of(self, number: int, id_: int) -> bool:
         """Tell whether an article adds nothing to a kept one, which need not be among its candidates."""
         new, old = self._articles[number], self._history.entries([id_])[id_]
-        return self._is_copy(document(new.text, new), document(self._history.text(id_), old))
+        found = self._matcher.comparisons.of_documents(
+            document(new.text, new), document(self._history.text(id_), old)
+        )
+        return bool(max(found.repost, found.summary) >= self._strictness)
 
     def versions(self, number: int, siblings: Collection[int]) -> Versions:
         """Find the earlier texts of an article's page. Articles of one response are never versions."""
@@ -171,10 +174,15 @@ def latest_restore(history: History, article: PreparedArticle) -> tuple[int, Ent
 
 
 def is_repeated_notice(new: PreparedArticle, old: Entry) -> bool:
-    """Tell whether a site has issued a short text again, so much later that it is about another day."""
+    """Tell whether a site has issued a short text twice, so far apart that each is about its own day."""
     if not (new.published and old.published and new.is_dated_notice and new.site == old.site != ""):
         return False
-    return least_hours_between(old.published, new.published) >= _HOURS_BETWEEN_NOTICES
+    # A list of notices is often crawled newest first.
+    later, earlier = (
+        least_hours_between(old.published, new.published),
+        least_hours_between(new.published, old.published),
+    )
+    return max(later, earlier) >= _HOURS_BETWEEN_NOTICES
 
 
 def _address_keys(article: PreparedArticle) -> list[str]:
@@ -210,8 +218,12 @@ def _headlines_agree(new: PreparedArticle, old: Entry) -> bool:
     """Tell whether one headline is missing, or the two are the same but for a count of comments or views."""
     if new.title == old.title or not (new.title and old.title):
         return True
-    counter = packaged_pattern(__file__, "counters.txt")
-    return counter.sub("", new.title).split() == counter.sub("", old.title).split()
+    return without_counters(new.title) == without_counters(old.title)
+
+
+def without_counters(title: str | None) -> str:
+    """Return a headline without the count of comments or views that its page adds."""
+    return " ".join(packaged_pattern(__file__, "counters.txt").sub("", title).split()) if title else ""
 
 
 def _is_other_edition(new: PreparedArticle, text: str, old: Entry, old_text: str) -> bool:

@@ -3,7 +3,7 @@
 They write nothing, but the records that they read become conditions of the article's commit.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from .._dates import is_earlier
 from .._screening import Screening
 from .._stores.claims import Claims
 from .._stores.history import History
-from .._stores.records import COPIES, STORY_KEY, UNNAMED_TOPIC, Entry, storable
+from .._stores.records import COPIES, STORY_KEY, Entry, storable
 from ..config import Config
 from ..verdict import Reason
 from .batch import Batch, PreparedArticle
@@ -22,7 +22,8 @@ from .decision import Decision, new_story
 from .index.stages import LEAST_KNOWN_SHARE
 from .match import SCORE_NAMES, Match
 from .matcher import Matcher
-from .pages import Pages, Versions, is_repeated_notice
+from .pages import Pages, Versions, is_repeated_notice, without_counters
+from .topics import Topics
 
 _MOST_MEMBERS_READ = 100  # of a notice's story, which a site's placeholder text can make very long
 
@@ -61,12 +62,13 @@ class Rules:
         claims: Claims,
         pages: Pages,
         matcher: Matcher,
+        topics: Topics,
         signatures: tuple[str, str],
     ) -> None:
         """`signatures` are the hashes of the present rules for duplicates and for topics."""
         self._config, self._options, self._batch = config, options, batch
         self._history, self._claims, self._pages, self._matcher = history, claims, pages, matcher
-        self._rules_hash, self._topic_rules = signatures
+        self._topics, (self._rules_hash, self._topic_rules) = topics, signatures
 
     def without_index(self, case: Case) -> Decision | None:
         """Decide from screening and from the page's own record, if they are enough."""
@@ -102,7 +104,7 @@ class Rules:
 
     def new(self, case: Case, story: str | None = None, reason: Reason = Reason.NEW) -> Decision:
         """Keep and index an article, in the given story or in one of its own."""
-        topics = restored_topics(case.screening, case.restore[1], self._config) if case.restore else None
+        topics = self._topics.of_restored(case.screening, case.restore[1]) if case.restore else None
         return Decision(True, reason, story=story or new_story(case.article), topics=topics, indexed=True)
 
     # Screening and restores
@@ -203,13 +205,9 @@ class Rules:
 
     def _standing_drop(self, case: Case) -> Decision | None:
         """Repeat an earlier finding that the article is a copy, if the rules and the original stand."""
-        article = case.article
+        today = self._rules_hash, without_counters(case.article.title), case.article.published
         for id_, old in case.earlier.items():
-            is_same = (old.rules, old.title, old.published) == (
-                self._rules_hash,
-                article.title,
-                article.published,
-            )
+            is_same = (old.rules, without_counters(old.title), old.published) == today
             # Inspecting needs the matches, which are not stored.
             if is_same and old.story and not (self._options.inspect and id_ < self._history.next_id):
                 original = None if old.matched_id is None else self._history.require_entry(old.matched_id)
@@ -245,11 +243,7 @@ class Rules:
             return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
         if is_protected(case.article.url, self._config) or self._is_earliest(case.article, drop.original_id):
             return replace(drop, keep=True)
-        if not (
-            topics := self._topics_still_owed(
-                case, drop.original_id, is_summary=drop.reason is Reason.SUMMARY
-            )
-        ):
+        if not (topics := self._topics_still_owed(case, drop.original_id)):
             return drop
         if case.number not in self._options.overdue and self._has_copy_in_flight(topics, drop.original_id):
             return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
@@ -278,22 +272,25 @@ class Rules:
 
     # Questions about an original
 
-    def _topics_still_owed(self, case: Case, id_: int, *, is_summary: bool = False) -> list[str]:
-        """Return the topics that take the article but have had neither this original nor a full copy."""
-        if not (topics := _lacking(case.screening.taken_by, self._entry(id_))):
+    def _topics_still_owed(self, case: Case, id_: int) -> list[str]:
+        """Return the topics that take the article, but have had neither its original nor a copy as full."""
+        if not (topics := self._topics.lacking(self._topics.takers(case.screening), self._entry(id_))):
             return []
         for other_id, other in self._kept_copies(id_).items():
-            lacking = _lacking(topics, other)
+            lacking = self._topics.lacking(topics, other)
             if lacking != topics and not self._must_wait_for(other_id):
-                is_full = other.reason not in (Reason.EXCERPT, Reason.SUMMARY)
-                if is_full or is_summary or self._pages.is_copy_of(case.number, other_id):
-                    topics = lacking
+                is_as_full = other.digest == self._entry(id_).digest or self._pages.is_copy_of(
+                    case.number, other_id
+                )
+                topics = lacking if is_as_full else topics
         return topics
 
     def _has_copy_in_flight(self, topics: list[str], id_: int) -> bool:
         """Tell whether another copy of an original is being delivered for one of these topics."""
-        copies = self._kept_copies(id_).items()
-        return any(self._must_wait_for(each) and _lacking(topics, entry) != topics for each, entry in copies)
+        return any(
+            self._must_wait_for(other_id) and self._topics.lacking(topics, other) != topics
+            for other_id, other in self._kept_copies(id_).items()
+        )
 
     def _is_earliest(self, article: PreparedArticle, id_: int) -> bool:
         """Tell whether SIEVE_KEEP_EARLIER wants a copy: it precedes its original and each kept copy."""
@@ -306,14 +303,14 @@ class Rules:
         return all(is_earlier(article.published, each.published, zone) for each in copies if each.published)
 
     def _repeats_a_notice(self, case: Case, id_: int) -> bool:
-        """Tell whether the article's site has given this story before, and only on earlier days."""
+        """Tell whether the article's site first gave this story on another day."""
         article = case.article
         if not article.is_dated_notice:
             return False
-        latest = self._history.peek(f"{STORY_KEY}{self._entry(id_).story}")[-_MOST_MEMBERS_READ:]
-        members = self._history.entries([id_, *latest]).values()
-        own = [each for each in members if each.published and each.site == article.site]
-        return bool(own) and all(is_repeated_notice(article, each) for each in own)
+        earliest = self._history.peek(f"{STORY_KEY}{self._entry(id_).story}")[:_MOST_MEMBERS_READ]
+        members = self._history.entries([id_, *earliest]).values()
+        first = next((each for each in members if each.published and each.site == article.site), None)
+        return first is not None and is_repeated_notice(article, first)
 
     def _kept_copies(self, id_: int) -> dict[int, Entry]:
         """Return the delivered articles that are this one or repeat it. Other versions of its page do not."""
@@ -350,13 +347,6 @@ class Rules:
         return entry
 
 
-def restored_topics(screening: Screening, restore: Entry, config: Config) -> dict[str, float]:
-    """Return the topics of a restored page: those that take it and the one named, or else the nearest."""
-    named = [name for name in restore.delivered_for if name in config.all_topics]
-    names = named or ([screening.nearest] if screening.nearest and not screening.topics else [])
-    return {**{name: screening.scores.get(f"relevance:{name}", 0.0) for name in names}, **screening.topics}
-
-
 def is_protected(url: str | None, config: Config) -> bool:
     """Tell whether copies at this URL are marked instead of dropped."""
     domains = config.protected_domains
@@ -368,13 +358,6 @@ def _host_endings(domains: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(
         "." + host_of(domain if "//" in domain else f"//{domain}").lstrip("*.") for domain in domains
     )
-
-
-def _lacking(topics: Iterable[str], entry: Entry) -> list[str]:
-    """Return those of the topics for which an entry was not delivered."""
-    had = entry.delivered_for
-    had_unnamed = UNNAMED_TOPIC in had
-    return [name for name in topics if not (name in had or (had_unnamed and name.startswith(UNNAMED_TOPIC)))]
 
 
 def _only(topics: Mapping[str, float], names: Collection[str]) -> dict[str, float]:

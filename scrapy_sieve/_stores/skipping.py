@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ..verdict import Reason
 from .claims import Run, is_durable, stored_runs
 from .history import History
-from .records import ALWAYS_FETCH_KEY, COPIES, Entry, page_keys, storable
+from .records import ALWAYS_FETCH_KEY, COPIES, Entry, key_of, page_keys, storable
 
 _FRESH_SECONDS = 3600
 
@@ -55,6 +55,8 @@ def _grounds_to_skip(history: History, page: str, runs: dict[str, Run], topic_ru
     stories = {each.story for each in entries.values() if each.story}
     if stories != {latest.story} or latest.topic_rules != topic_rules:
         return []
+    if latest.digest == key_of(latest.title or ""):
+        return []  # a headline with no text may be the work of a broken selector
     ids = [id_]
     if not latest.keep:
         if latest.reason not in COPIES or latest.matched_id is None:

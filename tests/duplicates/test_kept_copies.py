@@ -95,3 +95,16 @@ def test_a_restored_page_that_is_off_topic_goes_to_the_named_or_nearest_topic(
             sieve.restore(page.url, "sport")
         sieve.restore(page.url, topic)
     assert [delivered(store, [page], **settings) for _ in range(2)] == [[[wanted]]] * 2
+
+
+def test_a_client_who_has_had_most_of_an_article_still_gets_the_whole(store):
+    run(store, pages(FERRY_EN), topics=FERRIES)
+    copies = pages(FERRY_EN.rpartition("\n")[0], FERRY_EN, site="b")
+    assert [(v.keep, v.reason) for v in run(store, copies, topics=PRIOR)] == [(True, "repost")] * 2
+
+
+def test_a_topic_is_known_by_its_name_and_first_word_and_no_topic_is_one_too(store):
+    lists = ["Northgate"], ["Northgate", "NGF"], ["Helen Prior"]
+    settings = [*({"topics": {"client": {"names": names}}} for names in lists), {}, {}]
+    kept = [run(store, pages(FERRY_EN, site=f"s{n}"), **each)[0].keep for n, each in enumerate(settings)]
+    assert kept == [True, False, True, True, False]

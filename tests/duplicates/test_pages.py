@@ -286,3 +286,25 @@ def test_a_count_of_comments_in_the_title_makes_no_version(count):
 )
 def test_a_changed_list_of_further_reading_makes_no_version(text, lists):
     assert reasons((f"{text}\n{links}", PAGE) for links in lists) == ["new", "seen"]
+
+
+@pytest.mark.parametrize(
+    ("times", "kept"),
+    [
+        (["04 07:00", "04 19:00", "05 07:00", "05 19:00"], [True, False] * 2),
+        (["01 07:00", "20 07:00", "10 07:00"], [True] * 3),
+    ],
+    ids=["twice a day", "out of order"],
+)
+def test_a_notice_is_measured_from_the_one_that_was_delivered(times, kept):
+    notices = [
+        Article(NOTICE, f"https://ferries.example/{n}", date=f"2025-01-{time}")
+        for n, time in enumerate(times)
+    ]
+    assert [verdict.keep for verdict in run(notices)] == kept
+
+
+def test_a_copy_stays_dropped_when_its_count_of_comments_moves(store):
+    copies = [(PLANT_ZH, "https://blog.example/1", f"储能电站获批（{count}条评论）") for count in (3, 14)]
+    run([(PLANT_ZH, PAGE, copies[0][2]), copies[0]], store=store)
+    assert reasons(copies[1:], store=store) == ["repost"]

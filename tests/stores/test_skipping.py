@@ -35,3 +35,9 @@ def test_a_page_that_is_skipped_every_day_does_not_expire(store, monkeypatch):
         with Sieve(Config(store=store, max_age_days=2)) as sieve:
             assert sieve.known(URLS[1:2]) == [True]
             assert day < 5 or sieve.known(URLS[:3]) == [True, True, False]
+
+
+def test_a_page_that_gave_only_a_headline_is_fetched_again():
+    with Sieve() as sieve:
+        assert sieve.check([], URLS[0], "Snow covers the old harbour").keep
+        assert sieve.known(URLS[:1]) == [False]

@@ -1,0 +1,50 @@
+"""Which topics an article is delivered for, and which have yet to get it.
+
+Spiders that share a history may use one name for different topics. So a stored topic is known by its name
+and its first word, and adding further words keeps its history. Having no topic counts as one more topic.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from .._screening import Screening
+from .._stores.records import UNNAMED_TOPIC, Entry, key_of
+from ..config import Config
+
+_NO_TOPIC = ""
+
+
+class Topics:
+    """The topics of one sieve. They are given as screening names them."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._ids = {
+            name: f"{name}#{key_of(''.join((topic.names + topic.seed_words + topic.related_words)[:1]))[:8]}"
+            for name, topic in config.all_topics.items()
+            if name in config.topics
+        }
+
+    def takers(self, screening: Screening) -> tuple[str, ...]:
+        return screening.taken_by if self._config.relevance_enabled else (_NO_TOPIC,)
+
+    def stored_ids(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._ids.get(name, name) for name in names))
+
+    def lacking(self, names: Iterable[str], entry: Entry) -> list[str]:
+        """Return those of the topics for which an entry was not delivered."""
+        return [name for name in names if not self._has_had(name, entry.delivered_for)]
+
+    def of_restored(self, screening: Screening, restore: Entry) -> Mapping[str, float]:
+        """Return the topics of a restored page: those that take it and the one named, or else the nearest."""
+        named = [name for name in restore.delivered_for if name in self._ids]
+        names = named or ([screening.nearest] if screening.nearest and not screening.topics else [])
+        return {
+            **{name: screening.scores.get(f"relevance:{name}", 0.0) for name in names},
+            **screening.topics,
+        }
+
+    def _has_had(self, name: str, had: tuple[str, ...]) -> bool:
+        # Format 2 stored only names, and did not say whether there was an unnamed topic.
+        if name in self._ids:
+            return self._ids[name] in had or name in had
+        return name in had or UNNAMED_TOPIC in had or (name == _NO_TOPIC and not had)
