@@ -7,15 +7,16 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._text.analysis import Words
-from ..._text.arrays import Flags, Hashes, bounds_of, members, mix, steps
-from ..._text.folding import GLYPH, SYMBOL, Folded, fold_all
+from ..._text.arrays import Flags, Hashes, members, mix
+from ..._text.folding import GLYPH, SYMBOL, character_table, code_points, fold_all
 from .figures import QUALIFIER, SYMBOLS
 from .sentences import sentence_bounds
 
@@ -94,7 +95,7 @@ class Passage:
         return low if start < 0 else start, high if end < 0 else end
 
     def mentions(self, word: str) -> bool:
-        """Return whether a folded word stands here. Glyphs count however the segmenter has cut them."""
+        """Return whether it holds a folded word. A Chinese word counts wherever its characters stand."""
         if len(self.text) >= _QUICK_TO_SEARCH:
             return word in self._words or (word[0] >= "\u0e00" and self._words.issuperset(_couples(word)))
         at = self.text.find(word)
@@ -112,20 +113,29 @@ class Passage:
         return {*self.whole().words(), *self.text, *_couples(self.text)}
 
     @cached_property
-    def places(self) -> tuple[list[int], list[int]]:
+    def places(self) -> tuple[memoryview, memoryview]:
         """For each folded character, where it starts and ends as written.
 
         Folding changes spaces and punctuation, but keeps the other characters in order, so those are counted.
         """
-        marks = "".join(filter(_joins_previous, set(self.written)))
-        pieces = re.findall(f"(?s).[{marks}]*", self.written) if marks else list(self.written)
-        folded = fold_all(distinct := list(set(pieces)))
-        sizes = steps(bounds_of(_is_solid(folded, 0, len(folded.text)))[folded.bounds]).tolist()
-        totals = bounds_of(list(map(dict(zip(distinct, sizes, strict=True)).get, pieces)))
-        cuts = bounds_of(list(map(len, pieces))) if marks else np.arange(len(totals))
-        counts = _is_solid(self.batch.words.folded, self.low, self.low + len(self.text)).cumsum()
-        after = totals.searchsorted(counts)
-        return cuts.take(after - 1, mode="clip").tolist(), cuts.take(after, mode="clip").tolist()
+        codes = code_points(self.written)
+        entries = character_table().take(codes)
+        flags, ends = (
+            entries >> 24,
+            np.arange(1, len(codes) + 2),
+        )  # flags hold the kind, and 0x80 if irregular
+        sizes = _is_solid(flags & 0x0F, entries & 0xFFFFFF).astype(np.intp)
+        # A character that is invisible, combines or expands must be folded to be counted.
+        if irregular := "".join(map(chr, set(codes[flags >= 0x80].tolist()))):
+            marks = "".join(filter(_joins_previous, irregular))
+            for piece in re.finditer(
+                f"(?s).[{marks}]+|[{irregular}]" if marks else f"[{irregular}]", self.written
+            ):
+                start, end = piece.span()
+                sizes[start:end], sizes[start], ends[start] = 0, _folded_size(piece[0]), end
+        folded, own = self.batch.words.folded, slice(self.low, self.low + len(self.text))
+        starts = sizes.cumsum().searchsorted(_is_solid(folded.kinds[own], folded.codes[own]).cumsum())
+        return starts.data, np.minimum(ends[starts], len(codes)).data
 
 
 def _couples(text: str) -> Iterator[str]:
@@ -136,8 +146,14 @@ def _joins_previous(character: str) -> bool:
     return unicodedata.combining(character) > 0 or "\u1161" <= character <= "\u11c2"
 
 
-def _is_solid(folded: Folded, low: int, high: int) -> Flags:
-    kinds, codes = folded.kinds[low:high], folded.codes[low:high]
+@lru_cache(maxsize=1 << 12)
+def _folded_size(piece: str) -> int:
+    folded = fold_all([piece])
+    return int(_is_solid(folded.kinds, folded.codes).sum())
+
+
+def _is_solid(kinds: NDArray[Any], codes: NDArray[Any]) -> Flags:
+    """Return which folded characters are neither spaces nor stops nor pauses."""
     solid: Flags = ((kinds >= GLYPH) | (kinds == SYMBOL)) & (codes != ord(".")) & (codes != ord(","))
     return solid
 
@@ -252,10 +268,8 @@ class Alignment:
         while (at := is_shared.find(1, at)) >= 0:
             start, seed = new.first + at, hashes[at]
             best = length = best_place = 0
-            middle = bisect_left(entries, seed | expected)
-            for entry in entries[
-                middle - _TRIED_PLACES if middle > _TRIED_PLACES else 0 : middle + _TRIED_PLACES
-            ]:
+            nearby = max(0, bisect_left(entries, seed | expected) - _TRIED_PLACES)
+            for entry in entries[nearby : nearby + 2 * _TRIED_PLACES]:
                 if seed <= entry and (place := entry - seed) <= _PLACE:
                     common = self._common_length(start, old.first + place)
                     if (merit := common + _SEED * (0 <= place - expected <= _LONGEST_GAP)) > best:
@@ -314,12 +328,10 @@ class Alignment:
                 self._split(head, end, self.old.sentence(old_end, old_end, _LONGEST_GAP)[0], old_end)
 
     def _split(self, start: int, end: int, old_start: int, old_end: int) -> None:
-        """Part a gap at the shared word that has moved least, and so on, until only changes are left."""
-        ours, theirs = (
-            self.new.batch.keys[start:end].tolist(),
-            self.old.batch.keys[old_start:old_end].tolist(),
-        )
-        if not (common := ours and theirs and set(ours).intersection(theirs)):
+        """Split a gap at the shared word that has moved least, and so on, until only changes are left."""
+        ours = self.new.batch.keys[start:end].tolist()
+        theirs = self.old.batch.keys[old_start:old_end].tolist() if ours else []
+        if not (common := theirs and set(ours).intersection(theirs)):
             self._add_gap(start, end, old_start, old_end)
             return
         slack, places = len(theirs) - len(ours), [(m, key) for m, key in enumerate(theirs) if key in common]

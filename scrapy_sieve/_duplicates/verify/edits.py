@@ -45,7 +45,7 @@ class Differences:
         return [edit for edit in self.edits if edit.changes_a_fact]
 
     def changed_facts(self, alignment: Alignment) -> Iterator[Edit]:
-        """Yield the changed facts of the headlines or the bodies: first those that need no other edit."""
+        """Yield the changed facts of the headlines or the bodies: the sure ones first, then the inferred."""
         yield from (edit for edit in self._read(alignment) if edit.kind in FACTS)
         doubtful = (self._settled(edit) for edit in self._read(alignment) if edit.kind in _IF_MEANT)
         yield from (edit for edit in doubtful if edit.kind in FACTS)
@@ -81,11 +81,12 @@ class Differences:
         return copy
 
     def _settled(self, edit: Edit) -> Edit:
+        """Return the edit, with a doubtful kind raised to a fact if the other edits suggest so."""
         is_meant = edit.kind in _IF_MEANT and self._is_meant(edit)
         return edit._replace(kind=_IF_MEANT[edit.kind]) if is_meant else edit
 
     def _is_meant(self, edit: Edit) -> bool:
-        """Return whether an unlisted word was changed for its meaning: whoever rewords, rewords much."""
+        """Return whether a swap of unlisted words is a changed fact: it is if little else is reworded."""
         new, old, kind, in_headline = edit
         is_notice = self._classifier.is_notice
         if not (is_notice or self.bodies.is_near) or self._rewordings > _FEW_REWORDINGS:

@@ -1,4 +1,4 @@
-"""Says what kind of change each gap of an alignment is: a fact, the same in other words, or unknown."""
+"""Classifies each gap of an alignment: a changed fact, the same in other words, furniture, or unknown."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,6 @@ NAME, ROLE, WORD = "a name", "a role", "a word"
 FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, WORD)
 OTHER_NAME, OTHER_WORD = "another name", "another word"  # facts only where little else is changed
 WORDING, SAME, FURNITURE = "wording", "same", "furniture"
-_MAY_BE_FURNITURE = (FIGURE, NAME, OTHER_NAME, OTHER_WORD)
 
 _CONTEXT = 7  # words on either side of an edit
 _CLOSE_FIT, _LOOSE_FIT = 0.65, 0.5  # the share of that context which is copied
@@ -70,11 +69,14 @@ class Classifier:
             if 0 < new.length <= _LONGEST_FIGURE >= old.length > 0
         }
         mirrors = {(went, came): new for new, (came, went) in swaps.items() if "" != came != went != ""}
+        # Among much other wording an unlisted word is no fact, so where it stands does not matter.
+        is_strict = alignment.is_near or self.is_notice or ours is self._new.headline
+        may_be_furniture = (FIGURE, NAME, OTHER_NAME, OTHER_WORD) if is_strict else (FIGURE, NAME)
         for new, old in spans:
             kind = WORDING
             if new.length <= _LONGEST_FIGURE >= old.length:
                 kind = self._kind(new, old, alignment, mirrors.get(swaps[new]) if new in swaps else None)
-            if kind in _MAY_BE_FURNITURE and (self._is_furniture(new) or self._is_furniture(old)):
+            if kind in may_be_furniture and (self._is_furniture(new) or self._is_furniture(old)):
                 kind = FURNITURE
             yield Edit(new, old, kind, ours is self._new.headline)
 
@@ -104,7 +106,10 @@ class Classifier:
         return NAME if self._of_names(new, old) == NAME and lacking(names(old), self._new) else WORDING
 
     def _of_figures(self, new: Span, old: Span, lead: bool, trail: bool, is_close: bool) -> str | None:
-        """Compare the figures in an edit, and the shared ones beside it, whose sign or unit it may be."""
+        """Return FIGURE or SAME if the figures in or beside an edit decide its kind, or else None.
+
+        A shared figure beside the edit counts, since the edit may be its sign or unit.
+        """
         ours = _figures_at(new, lead, trail)
         if not (theirs := ours and _figures_at(old, lead, trail)):
             return None
@@ -155,6 +160,7 @@ class Classifier:
         return self._of_swap(new, old)
 
     def _of_swap(self, new: Span, old: Span) -> str:
+        """Return the kind of an edit that replaces words with ones not listed as their opposites."""
         ours, theirs = new.text, old.text
         if are_synonyms(*differing(ours, theirs)) or sorted(ours) == sorted(theirs):
             return SAME
@@ -170,7 +176,7 @@ class Classifier:
         return OTHER_WORD if new.content_words() and old.content_words() and not is_vague else WORDING
 
     def _of_names(self, new: Span, old: Span) -> str | None:
-        """Return NAME if a name came and one unlike it went, and OTHER_NAME if that is less plain."""
+        """Return NAME if one name plainly replaces another, OTHER_NAME if it may, SAME if they are one."""
         if not (own_names := names(new)):
             return None
         ours, theirs, old_names = new.text, old.text, names(old)
@@ -218,7 +224,7 @@ class Classifier:
 
 
 def _of_insertion(span: Span) -> str:
-    """Judge words that only one text has."""
+    """Return the kind of an edit whose words only one text has."""
     passage, start, end = span.passage, span.start, span.end
     batch = passage.batch
     if span.text in _QUALIFIERS and end < passage.last and batch.is_capital(start) and batch.is_capital(end):
@@ -240,11 +246,14 @@ def _fit(span: Span, alignment: Alignment) -> float:
 
 def _figures_at(span: Span, lead: bool, trail: bool) -> list[Figure]:
     """Return the figures in a span, and in the shared word that leads or trails it."""
-    near = Span(span.passage, span.start - lead, span.end + trail)
-    if not may_hold_figure(near.text):
+    passage, start, end = span.passage, span.start - lead, span.end + trail
+    low, high = passage.batch.starts[start] - passage.low, passage.batch.ends[end - 1] - passage.low
+    if not may_hold_figure(passage.text[low:high]):
         return []
-    found = figures(span.passage.text, *span.widened(5).characters())
-    return [figure for figure in found if figure.end > near.low and figure.start < near.high]
+    wide = span.widened(5)
+    return [
+        each for each in figures(passage.text, wide.low, wide.high) if each.end > low and each.start < high
+    ]
 
 
 def _crosses_a_clause(span: Span) -> bool:

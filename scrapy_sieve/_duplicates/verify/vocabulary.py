@@ -71,7 +71,7 @@ def is_negated(new: Span, old: Span) -> bool:
 
 
 def are_opposites(new: Span, old: Span) -> bool:
-    """Return whether they hold different answers to one question of the list, or "safe" and "unsafe"."""
+    """Return whether they hold words that are listed as opposites, or a pair like "safe" and "unsafe"."""
     terms, old_terms = _terms(new), _terms(old)
     ours, theirs = terms - old_terms, old_terms - terms
     if (senses := _senses(ours, _CONTRASTS)) and (old_senses := _senses(theirs, _CONTRASTS)):
@@ -145,6 +145,7 @@ def is_plain_swap(new: Span, old: Span) -> bool:
 
 
 def are_of_a_size(new: Span, old: Span) -> bool:
+    """Return whether both are short enough, and alike enough in length, to be one term each."""
     ours, theirs = new.text, old.text
     if (ours + theirs).isascii():
         return max(new.length, old.length) <= 3
