@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -103,10 +103,11 @@ class CueFinder:
 def _further_reading(body: str, folded: Folded, number: int) -> Iterator[tuple[int, int]]:
     """Yield the spans of a folded text that list other articles, at its end or between its paragraphs."""
     article = without_further_reading(body)
-    headings = islice(pattern("further-reading").finditer(article), _MOST_LISTS)
-    opening = (each for each in headings if article[each.start() - 1 : each.start()] in "\n")
-    lists = [each[0] + lines[0] for each in opening if (lines := _HEADLINES.match(article, each.end()))]
-    if lists := [each for each in (*lists, body[len(article) :]) if each]:
+    heading, lists = pattern("further-reading").match, []
+    for start in accumulate((len(line) + 1 for line in article.split("\n")), initial=0):
+        if (found := heading(article, start)) and (lines := _HEADLINES.match(article, found.end())):
+            lists.append(found[0] + lines[0])
+    if lists := [each for each in (*lists[:_MOST_LISTS], body[len(article) :]) if each]:
         for listed in fold_all(lists).texts():
             if (start := folded.text.rfind(listed, *folded.bounds[number : number + 2])) >= 0:
                 yield start, start + len(listed)

@@ -105,6 +105,7 @@ class Judge:
         self._panels: dict[str, _Panel] = {}
         self._recent: deque[str] = deque(maxlen=_RECENT)
         self._changed = False
+        self._least_limit = min(topic.limit for topic in self._topics.values()) or MENTION
         unnamed = self._topics.get(UNNAMED, Topic())
         marks = sorted(unnamed.names + unnamed.seed_words) or config.topic or sorted(unnamed.related_words)
         self._unnamed_id = f"#{digest(marks)}"
@@ -120,8 +121,8 @@ class Judge:
         closest = max(named, key=lambda score: score.value - score.limit, default=None)
         nearest = closest.topic if closest else next(iter(self._config.topics), None)
         if not scores:
-            limit = min(topic.limit for topic in self._topics.values()) or MENTION
-            return Relevance(False, {"relevance": 0.0, "relevance_limit": limit}, {}, {}, None, (), nearest)
+            figures = {"relevance": 0.0, "relevance_limit": self._least_limit}
+            return Relevance(False, figures, {}, {}, None, (), nearest)
         best = max(scores, key=_Score.rank)
         figures = _figures("relevance", best)
         for score in scores if self._config.topics else ():
@@ -199,7 +200,7 @@ class Judge:
             tables.append(maker.tables(number, directions[number]))
             doubts.append(self._doubt(number, language, sample))
         if language in self._samples:
-            self._samples[language].mark_learnt()
+            self._samples[language].mark_learnt(len(self._names))
         return _Panel(tables, doubts, np.column_stack(directions))
 
     def _doubt(self, topic: int, language: str, sample: Sample) -> str | None:

@@ -68,11 +68,11 @@ class Sample:
         """Whether to learn again. Seeds outgrow the sample when a crawl reaches a topic's section."""
         return self._new >= self._examples_due or (self._new >= _FEWEST_NEW and self._seeds_due <= 0)
 
-    def mark_learnt(self) -> None:
-        """Start counting towards the next time."""
+    def mark_learnt(self, topics: int = 1) -> None:
+        """Start counting towards the next time, which comes later if many topics make it costly."""
         seeds = sum(abs(score) for example in self.examples for score in example.seed_scores.values())
         self._new, self._examples_due = 0, max(len(self.examples), _FEWEST_NEW)
-        self._seeds_due = max(_SEED_GROWTH * seeds, 1)
+        self._seeds_due = max(min(_SEED_GROWTH * topics**0.5, 2) * seeds, topics**0.5)
 
     def spellings(self) -> dict[int, str]:
         """Return the commonest spelling of each word, by its id."""

@@ -6,6 +6,7 @@ a broad section is the whole field. A small fitted network tells how far by the 
 """
 
 import json
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -94,6 +95,10 @@ class TableMaker:
         self._values = terms["value"].astype(np.float32) * (self._words > 0)
         self._boosts = 1 + np.float32(config.cooccurrence_weight) * terms["with_seed"]
         self._meanings = np.array([each.meaning for each in self._examples]).reshape(-1, DIMENSIONS)
+        self._seed_scores = defaultdict[int, Floats](lambda: np.zeros(len(examples), np.float32))
+        for row, example in enumerate(self._examples):
+            for topic, score in example.seed_scores.items():
+                self._seed_scores[topic][row] = score
         self._totals = self._by_word(self._values)
         self._squares = np.vecdot(self._values, self._values)
         shared_part = max(float(self._totals @ self._totals - self._squares.sum()), 0)
@@ -114,7 +119,7 @@ class TableMaker:
 
     def survey(self, topic: int, direction: Floats) -> Survey:
         """Find the core and the field, and measure them. Each measure starts from a prior."""
-        signed = np.array([each.seed_scores.get(topic, 0) for each in self._examples], np.float32)
+        signed = self._seed_scores[topic]
         seeds, likeness, count = np.maximum(signed, 0), self._meanings @ direction, len(signed)
         core = self._contrast(seeds)
         nearness = core.scores + likeness + _FIELD_BY_SEEDS * seeds - _FIELD_BORDER

@@ -19,7 +19,7 @@ _FEW_SPANS = 2000  # so few cost less to hash all at once than length by length
 _NOWHERE = np.zeros(0, np.intp)
 _BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
 _GAPS = " -.,'"
-_SHIFTS = (42, 21, 0)  # three code points in one number
+_SHIFTS = np.array([40, 30, 20, 10, 0])  # to hash up to five letters into one number
 _PLAIN = dict(zip("øłđıħ", "oldih", strict=True)) | dict.fromkeys("\u2010\u2012\u2013\u2014·•‧・", "-")
 _SIGNS = dict.fromkeys("™®℠©", "")
 _RESPELLINGS = [
@@ -126,7 +126,7 @@ class PhraseFinder:
 class SpellingFinder:
     """Finds names and words however they are spelt: with or without accents, hyphens, full stops or a ™.
 
-    苹果 is also found in 苹果公司, but "art" never in "party". The first three letters nominate the places at
+    苹果 is also found in 苹果公司, but "art" never in "party". The first letters nominate the places at
     which a pattern is tried, so a long list costs little more than a short one.
     """
 
@@ -141,8 +141,10 @@ class SpellingFinder:
         self._by_key: dict[int, list[tuple[int, str]]] = {}
         self._initials = np.zeros(_INITIALS, bool)
         for (number, _), (start, end) in zip(spellings, pairwise(folded.bounds.tolist()), strict=True):
-            if opening := [ord(letter) for letter in text[start : end - 1] if letter not in _GAPS][:3]:
-                key = sum(code << shift for code, shift in zip(opening, _SHIFTS, strict=False))
+            # A ™ may follow the first word, so only a very short one is read past.
+            length = max(3, len(re.split("[ -]", text[start : end - 1])[0]))
+            if opening := [ord(letter) for letter in text[start : end - 1] if letter not in _GAPS][:length]:
+                key = sum(code << shift for code, shift in zip(opening, _SHIFTS.tolist(), strict=False))
                 source = _pattern_of(text[start : end - 1], capitals[start:end])
                 self._by_key.setdefault(key, []).append((number, source))
                 self._initials[opening[0] % _INITIALS] = True
@@ -156,7 +158,9 @@ class SpellingFinder:
         firsts = (
             (self._initials.take(codes.astype(np.uint16)) & unit_borders(folded)).take(places).nonzero()[0]
         )
-        letters = codes.take(places.take(firsts[:, None] + np.arange(3), mode="clip")).astype(np.int64)
+        letters = codes.take(places.take(firsts[:, None] + np.arange(len(_SHIFTS)), mode="clip")).astype(
+            np.int64
+        )
         keys = (letters << _SHIFTS).cumsum(axis=1)
         rows, columns = (self._keys.take(self._keys.searchsorted(keys)) == keys).nonzero()
         starts, kinds = places[firsts[rows]], folded.kinds.data
