@@ -25,6 +25,7 @@ __all__ = ["Differences", "Edit"]
 
 _IF_MEANT = {OTHER_NAME: NAME, OTHER_WORD: WORD}
 _FEW_REWORDINGS, _FEW_LOOSE_EDITS = 6, 2
+_FOREIGN_HEADLINE = 0.7  # the share of its words that its body lacks
 _LONGEST_QUOTE = 80  # characters
 
 
@@ -93,11 +94,13 @@ class Differences:
             return False
         came = lacking(new.words(), self.old)
         if in_headline:
-            # Editors reword headlines freely. But without capitals, a first word may well be a name.
-            is_first = new.start == new.passage.first
-            is_subject = kind == OTHER_NAME or ((is_notice or is_first) and not new.text.isascii())
+            # Editors reword headlines freely, but above a paywall or a form the headline is the whole story.
+            terms = [word for word in own_part(new.passage).words() if len(word.encode()) > 3]
+            is_story = is_notice or len(lacking(terms, [self.new.body])) > _FOREIGN_HEADLINE * len(terms)
+            # Without capitals, a first word may well be a name.
+            is_subject = kind == OTHER_NAME or (new.start == new.passage.first and not new.text.isascii())
             went = lacking(old.words(), (*self.new, self.old.body))
-            return bool(is_subject and went and lacking(came, [self.new.body]))
+            return bool((is_story or is_subject) and went and lacking(came, [self.new.body]))
         loose = self._loose_edits
         if self._rewordings <= 1 and not loose:
             return True

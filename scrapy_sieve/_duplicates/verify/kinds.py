@@ -150,6 +150,8 @@ class Classifier:
             # "Not clear" for "unclear" reverses twice.
             return WORDING if " " in new.text + old.text and vocabulary.are_opposites(new, old) else NEGATION
         if not is_swap:
+            if not self.is_notice and _is_credit(new if new.length else old):
+                return FURNITURE
             return _of_insertion(new if new.length else old)
         if vocabulary.are_opposites(new, old):
             return OUTCOME
@@ -201,10 +203,10 @@ class Classifier:
     def _is_furniture(self, span: Span) -> bool:
         """Return whether it is in a credit, a time stamp, a counter, or a site's name beside a headline."""
         passage, start, end = span.passage, span.low, span.high
-        if span.length and passage in (self._new.headline, self._old.headline):
+        if in_headline := passage in (self._new.headline, self._old.headline):
             own = own_part(passage)
-            if (span.end <= own.start or span.start >= own.end) and not figures(span.text):
-                return True
+            if not figures(span.text):
+                return bool(span.length) and (span.end <= own.start or span.start >= own.end)
         is_spelt = passage.text[max(0, start - 4) : end + 4].isascii()
         reach = _SMALL_PRINT_REACH if is_spelt else _SMALL_PRINT_REACH // 3
         low, high = max(0, start - reach), end + reach
@@ -215,12 +217,19 @@ class Classifier:
             low = edge.end()
         for found in packaged_pattern(__file__, "small-print.txt").finditer(passage.text, low, high):
             if found["counter"]:
-                return True
+                return not (in_headline and own.start <= span.start < own.end)
             # Chinese may run on from a credit into the story with no mark between them.
             if is_spelt or max(found.start() - end, start - found.end()) <= _CREDIT_REACH:
                 # In a short notice every line is story, and so is an amount anywhere.
                 return not (self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end))))
         return False
+
+
+def _is_credit(span: Span) -> bool:
+    """Return whether it is small print with nothing but names, such as "Photo: Jo Ray"."""
+    return all(map(span.passage.batch.is_capital, range(span.start, span.end))) and bool(
+        packaged_pattern(__file__, "small-print.txt").search(span.passage.text, span.low - 2, span.high)
+    )
 
 
 def _of_insertion(span: Span) -> str:

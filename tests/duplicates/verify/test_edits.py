@@ -11,7 +11,16 @@ from scrapy_sieve._duplicates.verify.edits import Differences
 from scrapy_sieve._text.analysis import Analyser
 from scrapy_sieve.config import Config
 from tests.duplicates.verify.corpus import COPIES, NEWS, STORIES, Pair, both, edited, inside
-from tests.duplicates.verify.stories import BRIDGE_ZH, DAM_EN, HINDI, KOREAN, NOTICE_EN, NOTICE_ZH, THAI
+from tests.duplicates.verify.stories import (
+    BRIDGE_ZH,
+    DAM_EN,
+    FOOT_EN,
+    HINDI,
+    KOREAN,
+    NOTICE_EN,
+    NOTICE_ZH,
+    THAI,
+)
 
 
 @cache
@@ -100,6 +109,8 @@ def test_an_added_sentence_does_not_hide_the_change_beside_it():
     [
         (DAM_EN, "Fenwick Courier {7|41} mins ago"),
         (DAM_EN, "Photo: {Lena Marsh|Tom Askew}"),
+        (DAM_EN, "Photograph: {Tom Wu/PA|Jo Ray/Getty}"),
+        (DAM_EN, "Posted {an hour|2 days} ago by Jo Ray"),
         (DAM_EN, "Published {3|4} May 2024"),
         (BRIDGE_ZH, "{2024-05-03 09:15|2024-05-04 17:40}"),
         (BRIDGE_ZH, "阅读量：{58|671}"),
@@ -170,6 +181,27 @@ def test_the_capital_that_opens_a_headline_makes_no_name_of_a_plain_word():
     assert differences(
         NOTICE_EN, NOTICE_EN, *both("{Boeing declares dividend|Airbus sets its payout}")
     ).objection
+
+
+@pytest.mark.parametrize(
+    ("words", "is_harmless"),
+    [
+        ("Picture: Jo Ray", True),
+        ("© Harwick Pictures", True),
+        ("Source: dam may burst", False),
+        ("Mayor Resigns", False),
+    ],
+)
+def test_only_a_credit_may_be_slipped_in_between_two_sentences(words, is_harmless):
+    assert differences(DAM_EN, DAM_EN.replace("\n", f" {words} ", 1)).is_harmless == is_harmless
+
+
+@pytest.mark.parametrize("titles", ["Mayor {survives|loses} recall vote", "Plan draws {300|9,000} comments"])
+@pytest.mark.parametrize(
+    "body", ["This article is for subscribers only. Sign in to keep reading.", FOOT_EN], ids=["short", "long"]
+)
+def test_above_a_paywall_a_changed_word_in_the_headline_is_a_fact(titles, body):
+    assert differences(body, body, *both(titles)).objection.startswith("its headline changed")
 
 
 def test_another_firm_of_one_group_above_the_same_form_is_a_fact():
