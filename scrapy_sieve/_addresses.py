@@ -17,6 +17,7 @@ _AMP_CACHE = re.compile(
     r"^https://(?:[\w-]+\.cdn\.ampproject\.org/[cv]|www\.google\.com/amp)/(?:s/)?(?=[\w-]+\.)"
 )
 _SESSION = re.compile(r"(?i);jsessionid=[\w.!-]*")
+_FORUM_TOPIC = re.compile(r"((?:topic|thread)\.php\?(?:[^#]*&)?)t=")
 _EDITION_FOLDERS = ("/amp/", "/m/", "/mobile/", "/wap/")
 _EDITION_ENDING = re.compile(
     r"/?(?:l?mths?\.|php\.)?(?:pma[/._-]|xedni/)?"
@@ -107,14 +108,14 @@ def _name(pair: str) -> str:
 
 
 def _article_parameters(address: str) -> list[str]:
-    """Return the pairs of the query and route that are known to name an article, or else all with a digit."""
+    """Return the pairs of the query and route known to name an article, or else keys and all with a digit."""
     if "?" not in address and "#" not in address:
         return []
-    page, _, route = address.partition("#")
+    page, _, route = _FORUM_TOPIC.sub(r"\1topic=", address, count=1).partition("#")
     queries = page.partition("?")[2], route.rpartition("?")[2] if "=" in route else ""
     pairs = [pair for pair in "&".join(queries).split("&") if not _parameters("visit").fullmatch(pair)]
     known = [pair for pair in pairs if _parameters("article").fullmatch(pair)]
-    return known or [pair for pair in pairs if any(map(str.isdigit, pair))]
+    return known or [pair for pair in pairs if pair.startswith("key=") or any(map(str.isdigit, pair))]
 
 
 @lru_cache(maxsize=4096)

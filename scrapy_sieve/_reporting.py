@@ -10,10 +10,15 @@ WARNINGS = {
         "Articles are passing unchecked, the first at {url}: the field {config.text_field!r} holds neither "
         "a string nor a list of strings. A selector may have matched nothing, or may lack .get()."
     ),
+    "empty_texts": (
+        "Articles keep coming with a title and an empty {config.text_field!r}, as at {url}, and pass as "
+        "picture stories. A selector may have matched nothing."
+    ),
     "unjudged": "Articles are passing unjudged for relevance: {verdict.unjudged}.",
     "unreadable_dates": "Some dates cannot be read and are ignored, the first at {url}: '{date}'.",
 }
 """The stats that point to a problem, each with its message."""
+_HARMLESS = {"empty_texts": 4}  # a few picture stories are normal
 
 
 def stat_names(article: Article, verdict: Verdict, config: Config) -> list[str]:
@@ -28,6 +33,8 @@ def stat_names(article: Article, verdict: Verdict, config: Config) -> list[str]:
     if was_checked and not verdict.published and _date_text(article):
         names.append("unreadable_dates")
     if verdict.keep:
+        if verdict.text is not None and not any(map(str.strip, verdict.text)):
+            names.append("empty_texts")
         if verdict.topics:
             names += [f"topic/{topic}" for topic in verdict.topics]
         if verdict.follows:
@@ -35,6 +42,11 @@ def stat_names(article: Article, verdict: Verdict, config: Config) -> list[str]:
         if verdict.unjudged:
             names.append("unjudged")
     return names
+
+
+def is_time_to_warn(name: str, count: int) -> bool:
+    """Return whether a stat that has just reached this count calls for its one warning."""
+    return name in WARNINGS and count == _HARMLESS.get(name, 0) + 1
 
 
 def warning(name: str, article: Article, verdict: Verdict, config: Config) -> str:

@@ -102,6 +102,7 @@ def test_other_pages_are_of_another_family(one, other):
         "?p={}",
         "?story=pier-{}",
         "?zbgg={}",
+        "/viewtopic.php?f=3&t={}",
         "?{}",
         "#id={}",
         "#/show?aid={}",
@@ -134,3 +135,8 @@ def test_any_string_has_a_stable_address():
         assert isinstance(page_family(url), str)
         url = "https://wire.example/" + "".join(choose.choices(["a", "/", ".", "1", "-"], k=6))
         assert page_address(url) == page_address(url + "#top")
+
+
+def test_a_key_names_an_article_unless_another_parameter_does():
+    assert name_two_articles(f"{PAGE}?key=abc", f"{PAGE}?key=def")
+    assert page_family(f"{PAGE}?mid=1&key=abc") == page_family(f"{PAGE}?mid=1&key=def")

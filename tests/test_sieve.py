@@ -83,7 +83,7 @@ def test_a_protected_domain_is_marked_but_kept():
 
 def test_a_must_keep_word_overrides_length_and_topic_but_not_copies():
     rows = [("a", "星澜停牌"), ("b", "别家停牌"), ("c", "星澜停牌")]
-    assert reasons(rows, must_keep_words=["星澜"]) == ["new", "too_short", "repost"]
+    assert reasons(rows, must_keep_words=["星澜"], min_length=11) == ["new", "too_short", "repost"]
     settings = {"seed_words": ["排球"], "unrelated_words": ["电站"], "relevance_threshold": 0.9}
     rows = [("a", MATCH_ZH), ("b", PLANT_ZH)]
     assert reasons(rows, **settings)[1] == "off_topic"

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from .._escaping import inert
 from .._rejects import json_line, reject_line
-from .._reporting import WARNINGS, describe_drop, stat_names, warning
+from .._reporting import describe_drop, is_time_to_warn, stat_names, warning
 from ..article import Article
 from ..config import Config
 from ..sieve import Sieve
@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> None:
                 has_text = config.text_field in row.fields
                 for name in stat_names(article, verdict, config) if has_text else ("kept", _NO_TEXT_FIELD):
                     counts[name] += 1
-                    if name in WARNINGS and name not in warnings:
+                    if is_time_to_warn(name, counts[name]):
                         warnings[name] = warning(name, article, verdict, config)
                 if verdict.keep or config.mark_only:
                     kept.write(_kept_line(row, verdict, config))

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+from collections import Counter
 from typing import Any
 
 from scrapy.crawler import Crawler
 
 from .._rejects import RejectsFile, reject_line
-from .._reporting import WARNINGS, describe_drop, stat_names, warning
+from .._reporting import describe_drop, is_time_to_warn, stat_names, warning
 from ..article import Article
 from ..config import Config
 from ..verdict import Reason, Verdict
@@ -24,7 +25,7 @@ class Reporter:
         self._stats, self._spider, self._config = crawler.stats, crawler.spider, config
         self._unwritten: list[bytes] = []
         self._writing: asyncio.Task[None] | None = None
-        self._warned: set[str] = set()
+        self._counts: Counter[str] = Counter()
         self._has_counted = False
         path = rejects_path(config, self._spider.name)
         self._rejects = RejectsFile(path, config.rejects_max_mb) if path else None
@@ -35,12 +36,12 @@ class Reporter:
             self.log(logging.INFO, "Dropped items go to %s", self._rejects.path)
 
     def count(self, article: Article, verdict: Verdict) -> None:
-        """Add a verdict to the stats, and warn of the first article that has each kind of problem."""
+        """Add a verdict to the stats, and warn once of each kind of problem."""
         self._has_counted = True
         for name in stat_names(article, verdict, self._config):
             self._stats.inc_value(f"sieve/{name}")
-            if name in WARNINGS and name not in self._warned:
-                self._warned.add(name)
+            self._counts[name] += 1
+            if is_time_to_warn(name, self._counts[name]):
                 message = warning(name, article, verdict, self._config)
                 self.log(logging.WARNING, "%s Such articles are counted in sieve/%s.", message, name)
 

@@ -33,12 +33,11 @@ def is_earlier(a: str | None, b: str | None, zone: str | None = None) -> bool:
 def least_hours_between(earlier: str, later: str) -> float:
     """Return the hours by which `later` certainly follows `earlier`: 0 or less if it may not follow at all.
 
-    Two bare days are whole days apart, as written.
+    If either is a bare day, the two are whole days apart, as written.
     """
-    one, other = _interval(earlier), _interval(later)
-    if len(earlier) == len(later) == _DAY_LENGTH:
-        return (other.first - one.first) / _HOUR
-    return _least_seconds(one, other) / _HOUR
+    if _DAY_LENGTH in (len(earlier), len(later)):
+        return (sort_seconds(later[:_DAY_LENGTH]) - sort_seconds(earlier[:_DAY_LENGTH])) / _HOUR
+    return _least_seconds(_interval(earlier), _interval(later)) / _HOUR
 
 
 def sort_seconds(published: str) -> float:

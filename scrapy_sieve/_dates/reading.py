@@ -46,19 +46,20 @@ _ZONE += rf"|(?!(?-i:(?<![m.] )[a-z]t\b))(?:{_ZONE_NAME})(?![a-z])"
 _CLOCK = (
     r"(?:[上下中]午|[凌清早]晨|早上|傍晚|晚[上间間]?|[深午半]夜|夜[间間里裡])? ?\d\d?"
     r"(?:(?::\d\d){1,2}(?:\.\d+)?|[时時点點](?:半|\d\d?分?(?:\d\d?秒)?)?|(?:\.\d\d)?(?= ?[ap]\.?m\b))"
-    rf"(?: ?[ap]\.?m\b\.?)?(?: ?\((?:{_ZONE})\)| ?(?:{_ZONE}))?"
+    rf"(?: ?[ap]\.?m\b\.?)?(?: ?\((?:{_ZONE})\)| ?(?:[/|] )?(?:{_ZONE}))?"
 )
 _FULL_DATE = (
     rf"(?i)(?<!\d)(?:(?P<early>{_CLOCK})(?: [A-Z]{{2,3}})?,? (?:on )?(?:(?:{_WEEKDAY}),? )?)?"
     rf"(?:(?P<year_first>{_YEAR}(?: ?[-/.年년] ?| (?=\d\d ?/))\d\d? ?[-/.月월] ?\d\d?)"
     r"(?: ?[日号號일]|(?!\d)|(?=\d\d:))"
     rf"|(?P<named>{_MONTH} ?{_DAY}[, ] ?{_YEAR}|{_YEAR},? {_MONTH} {_DAY}"
+    rf"|(?:^|(?<=[a-z], ))\d\d?[ -]{_MONTH}[ -]\d\d$"
     rf"|{_DAY}(?:\.|er)?[ -]?(?:of |de )?{_MONTH},?[ -]?(?:de )?(?:{_YEAR}|\d\d(?= \d\d?:\d\d)))"
     rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.](?:{_YEAR}|(?<=/)\d\d(?!/))))"
     rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}}(?:\w{{2,4}}(?:时间|時間) ?)?)"
     rf"(?P<late>{_CLOCK})|(?!\d))"
 )
-_HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d?:"
+_HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d?:|[ -]\d\d$"
 _CTIME = rf"(?i)({_MONTH} \d\d?) ({_CLOCK})(?: [A-Z]{{3}})? ({_YEAR})"
 _CHINESE_DATE = r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
 # This only finds the phrase in a byline. dateparser reads it.
@@ -208,7 +209,7 @@ def _day(found: re.Match[str]) -> datetime | None:
 def _at(day: datetime, clock: str, line: str) -> datetime:
     """Add a matched time of day to a day. A zone in words, as 北京时间, may stand anywhere in the line."""
     [(period, digits, half_day, zone)] = _compiled(
-        r"(?i)^(\D*)([\d:.时時点點分秒半]+) ?(?:([ap])\.?m\b\.?)? ?\(?([^)]*)"
+        r"(?i)^(\D*)([\d:.时時点點分秒半]+) ?(?:([ap])\.?m\b\.?)?[ /|(]*([^)]*)"
     ).findall(clock.strip())
     digits, _, fraction = digits.partition(".") if ":" in digits else (digits, "", "")
     hour, minute, second, *_ = *_numbers(digits.replace("半", "30")), 0, 0

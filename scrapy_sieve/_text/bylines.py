@@ -8,8 +8,14 @@ from .wordlists import packaged_pattern
 
 _LONGEST_LINE = 300
 _LONGEST_LIST = 1500
-# The stops in "U.S. talks" and "Mr. Lee" end no sentence.
-_THROUGH_LAST_SENTENCE = re.compile(r"(?s).*(?:。|\.(?<![A-Z.]\.)(?<!Mr\.|Ms\.|Dr\.|St\.|vs\.)(?![\w/]))")
+# The stops in "U.S. talks" and "Mr. Lee" end no sentence, nor does that of "Ga." inside a headline.
+_SHORT_NAME = "|".join(rf"(?<=[A-Z][a-z]{{{length}}}\.)" for length in range(1, 5))
+_THROUGH_LAST_SENTENCE = re.compile(
+    r"(?s).*(?:。|[!?！？]”(?=\n|$)|\.(?<![A-Z.]\.)(?<!Mr\.|Ms\.|Dr\.|St\.|vs\.)(?![\w/])"
+    rf"(?!(?:{_SHORT_NAME}) [^\n]{{0,80}}\w(?:\n|$)))"
+)
+# After a heading with its headline on the same line, any later sentence is the article's.
+_GOES_ON = re.compile(r"""(?<!\n)[^\w\n]*\w.*\n(?s:.*)[.!?！？…][”’"」』]?(?!\S)""")
 
 
 @cache
@@ -25,7 +31,8 @@ def without_further_reading(text: str) -> str:
     """
     start = max(0, len(text) - _LONGEST_LIST)
     sentences = _THROUGH_LAST_SENTENCE.match(text, start)
-    heading = pattern("further-reading").search(text, sentences.end() if sentences else start)
+    headings = pattern("further-reading").finditer(text, sentences.end() if sentences else start)
+    heading = next((each for each in headings if not _GOES_ON.match(text, each.end())), None)
     return (heading and text[: heading.start()].rstrip()) or text
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .._text.bylines import author_in, source_in
+from .._text.bylines import author_in, pattern, source_in
 from ..config import Config
 from ._furniture import Furniture, date_and_place
 from ._markup import View, may_hold_markup, remove
@@ -25,8 +25,6 @@ _NEEDED = re.compile(
     # The tags that make a black flag the flag of Wales.
     "|(?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f"
 )
-# Two words, or three letters of which one is Chinese, and then a closing mark that is no ellipsis.
-_SENTENCE = re.compile(r"""(?=.*(?:[^\W\d\0-ÿ]|\w,? \w))(?:\W*\w){3}.*(?<![.。])[。！？.!?][”’"'」』]?$""")
 
 
 class Cleaned(NamedTuple):
@@ -67,7 +65,7 @@ class Cleaner:
             plain = f"{plain}\n{saved}"
         cleaned = "".join(pieces) if isinstance(text, str) else pieces
         too_short = length < self._min_length and not (
-            self._min_length <= Config.min_length and _SENTENCE.match(plain[:length])
+            self._min_length <= Config.min_length and pattern("flashes").fullmatch(plain[:length])
         )
         return Cleaned(cleaned, plain, tuple(cut), length, too_short)
 

@@ -122,6 +122,8 @@ class Furniture:
         window = text[max(start, end - _WINDOW) : end]
         if "声明" in window and (disclaimer := pattern("disclaimer").search(window)):
             return len(disclaimer[0])
+        if added := pattern("feed-endings").search(window):
+            return len(added[0])
         sentence = _last_sentence(window)
         size = _furniture_in(sentence)
         if "\n" in window:

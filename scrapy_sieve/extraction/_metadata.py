@@ -262,7 +262,10 @@ def credits_of(declared: Declared, around: list[Line], text: str) -> tuple[str |
 
 def _spaced(line: Line) -> str:
     """Return the line with a space wherever two of its fields run together, as a name and a link may."""
-    return _tidy(_SEAM.sub(" ", "\0".join(line.fields)).replace("\0", "")) or line.text
+    fields = (
+        each for each in line.fields if not (each.isascii() and page_pattern("controls").fullmatch(each))
+    )
+    return _tidy(_SEAM.sub(" ", "\0".join(fields)).replace("\0", "")) or line.text
 
 
 def _may_be_credit(line: Line) -> bool:

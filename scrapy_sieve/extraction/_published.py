@@ -38,6 +38,7 @@ _VENUE = re.compile(r"\W{0,2}\w{0,4}地\s?点|(?i:venue|where|location|place):")
 _MASTHEAD_NAME = re.compile(
     r"^nav|\btop(?:-?bar)?\b|masthead|today|clock|(?:site|page)-?(?:head|foot)|copyright"
 )
+_POST_NAME = re.compile(r"post|entry|article|story|publish")
 _WEEKDAY = re.compile(r"星期|农历|(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day)")
 _MINUTES = re.compile(r"(?<![\d:])\d\d?:\d\d ?[apAP]")  # a masthead's clock shows seconds, or nothing
 _MOST_LINES = 2000
@@ -247,7 +248,8 @@ def _is_masthead(line: Line) -> bool:
     if any(_MASTHEAD_NAME.search(f"{box.tag} {box.names.words}") for box in islice(line.box.outwards(), 3)):
         return True
     # A blog heads each day's posts with the day.
-    return bool(_WEEKDAY.search(line.text)) and not (_MINUTES.search(line.text) or line.box.tag in HEADINGS)
+    is_of_post = line.box.tag in HEADINGS or _POST_NAME.search(line.box.names.words)
+    return bool(_WEEKDAY.search(line.text)) and not (is_of_post or _MINUTES.search(line.text))
 
 
 def _marked_times(layout: Layout, lines: list[Line]) -> Iterator[datetime | None]:

@@ -165,7 +165,18 @@ def test_result_can_be_sent_to_another_process(clean):
 
 
 @pytest.mark.parametrize(
-    "flash", ["央行宣布降息。", "地震了！", "GDP增5%。", "“油价涨5%。”", "Fed cuts.", "<p>Ed quits!</p>"]
+    "flash",
+    [
+        "央行宣布降息。",
+        "地震了！",
+        "GDP增5%。",
+        "“油价涨5%。”",
+        "Fed cuts.",
+        "<p>Ed quits!</p>",
+        "美联储加息",
+        "央行降准0.5%",
+        "【央行降息】",
+    ],
 )
 def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
     assert not clean(flash).too_short
@@ -173,7 +184,18 @@ def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
 
 
 @pytest.mark.parametrize(
-    "scrap", ["加载中...", "加载中。。。", "点击查看", "谢谢！", "Photo.", "404.", "Read more"]
+    "scrap",
+    [
+        "加载中...",
+        "加载中。。。",
+        "点击查看",
+        "谢谢！",
+        "Photo.",
+        "404.",
+        "Read more",
+        "点击查看全文",
+        "新闻 体育 财经",
+    ],
 )
 def test_a_scrap_is_too_short(clean, scrap):
     assert clean(scrap).too_short

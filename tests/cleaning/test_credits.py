@@ -52,7 +52,35 @@ def test_view_counter_at_either_end_is_cut(counter):
         ("大桥昨天通车。多家媒体作了相关报道：桥长两千米", ""),
         ("The pier opened. Two faults were related: a crack and a leak", ""),
         ("相关阅读：寒潮南下", ""),
+        ("大桥昨天通车。\n延伸阅读：寒潮南下\n交警表示，桥面已经封闭!", ""),
+        ("The pier opened.\nRead more: Ferries resume\nPolice have closed it!", ""),
+        ("The pier opened.\nRelated stories\nFerries resume\n“We have closed it!”", ""),
+        ("The pier opened.\nRead more: Fares rise\nIt faces Rome.", " Read more: Ferries resume"),
+        ("The pier opened.", "\nMost read\nGa. man wins\nFire Dept. gets a boat"),
+        ("The pier opened.", "\nRecommended for you\nFares rise\nWe won!"),
+        ("大桥昨天通车。", "\n看更多\n寒潮南下"),
     ],
 )
 def test_only_a_closing_list_of_other_articles_is_further_reading(article, others):
     assert without_further_reading(article + others) == article
+
+
+@pytest.mark.parametrize(
+    ("before", "article", "after"),
+    [
+        ("", EN[:-3], "… [+270 chars]"),
+        ("", EN[:-1], "... Continue reading →"),
+        ("", EN[:-1], " […]\nThe post Ga. pier opens. Is it safe? appeared first on Seawire.com."),
+        ("", ZH, "\n新码头启用！货轮靠岸最先出现在海风网。"),
+        ("", ZH, "\n這篇文章 新碼頭啟用。貨輪靠岸 最早出現於 海風日報。"),
+        ("", f"{EN} The post by the mayor first appeared on Facebook.", ""),
+        ("", f"{EN} Children should read more", ""),
+        ("", f"{ZH}\n码头停工的传言最先出现在海风网。", ""),
+        ("", f"{ZH}\n入侵港区的水母最先出现在东湾。", ""),
+        ("Harwick (dpa) ", EN, ""),
+        ("Harwick [UK], March 3 (ANI): ", EN, ""),
+        ("Accra, Feb. 12, GNA - ", EN, ""),
+    ],
+)
+def test_what_a_feed_or_a_wire_adds_is_cut(before, article, after):
+    assert Cleaner(Config()).clean(before + article + after).text == article

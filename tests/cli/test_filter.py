@@ -203,6 +203,12 @@ def test_unreadable_dates_and_rows_without_a_text_are_counted_and_explained(caps
     assert texts.startswith("not_text 2:") and "selector" in texts
 
 
+@pytest.mark.parametrize(("count", "empty"), [(4, ""), (5, ""), (7, [])])
+def test_empty_texts_that_keep_coming_are_warned_of_once(capsys, count, empty):
+    kept([{"url": f"http://a.example/{n}", "title": f"Pier {n} opens", "text": empty} for n in range(count)])
+    assert capsys.readouterr().err.count("A selector may have matched nothing") == (count >= 5)
+
+
 def test_a_seen_drop_that_rests_on_a_guess_is_logged_and_saved(caplog):
     rows = [{"url": f"http://a.example/fire{query}", "text": FIRE_EN} for query in ("", "", "?t=2")]
     assert kept(rows, "--rejects", "rejects.jsonl") == rows[:1]

@@ -175,3 +175,10 @@ def test_subheading_or_standfirst_is_not_taken_for_the_headline():
         f"<h2>The new pier at Port Alder opened on Tuesday</h2><div>March 5, 2024</div><div>{BODY}</div>"
     )
     assert extract(html, URL).title == TITLE
+
+
+def test_a_posts_date_above_the_article_and_a_source_before_a_link_are_found():
+    credit = '<div>Source: Harwick Post<a href="#c">Comments</a></div>'
+    day = "<div class=post-date>Friday, 3 November 2023</div>"
+    found = extract(f"{day}<article><h1>{TITLE}</h1>{credit}{BODY}</article>", URL)
+    assert (found.date, found.source) == ("2023-11-03", "Harwick Post")
