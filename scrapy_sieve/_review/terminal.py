@@ -67,10 +67,13 @@ def explanation_lines(explanation: "Explanation", config: Config) -> Iterator[st
 def record_lines(url: str, place: str, decisions: Iterable[Decision]) -> Iterator[str]:
     """Yield what was decided about one page, and when. `place` is where that is recorded."""
     yield f"{inert(url, _LONGEST_LINE)} in {place}"
+    restored = None
     for decision in decisions:
         when = shown_time(decision.get("time")) or "At an unknown time"
         if decision["reason"] == Reason.RESTORED and not decision.get("story"):
-            yield from ("", f"{when}  restored: later crawls keep this page")
+            # The command records a restore before it stores the article, and again after.
+            yield from ("", f"{when}  restored: later crawls keep this page") if when != restored else ()
+            restored = when
         else:
             yield from ("", f"{when}  {_outcome(decision)}")
             yield from (f"  {line}" for line in _details(decision, url))

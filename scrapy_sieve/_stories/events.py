@@ -5,20 +5,20 @@ of their articles, discounted for the time between them, reaches a threshold (av
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .._text.analysis import Analyser
-from .._text.arrays import Flags, Positions, Shares, mix, owners, ranges, run_bounds
+from .._text.arrays import Positions, Shares, mix, owners, ranges, run_bounds
 from .._text.lexicon import WEIGHT_PER_IDF
 
 _THRESHOLD = 0.17
 _HALVING_HOURS = 48  # between two articles, at which their similarity counts half
 # An outlet seldom reports one event twice, but often reports the next day's in the same words.
 _SAME_SITE, _SAME_SITE_HOURS = 0.7, 16
-# Articles of like wording and length are two issues of a form report if few of their many figures agree.
 _SAME_WORDING, _MANY_FIGURES, _FEW_SHARED = 0.3, 5, 0.25
 _FIGURE = re.compile(r"\d[\d,.]*\d")
 _OPENING_BYTES = 1800  # of UTF-8: about 300 words in Chinese or English
@@ -58,11 +58,9 @@ def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[i
     hours = np.array([report.seconds for report in reports]) / 3600
 
     later, earlier, similarity = _cosines(_vectors(reports, sites, analyser), len(reports))
-    lengths = np.log1p([len(report.text) for report in reports])
-    alike = ((similarity >= _SAME_WORDING) & (abs(lengths[later] - lengths[earlier]) < np.log(2))).nonzero()[
-        0
-    ]
-    similarity[alike[_have_other_figures(reports, later[alike], earlier[alike])]] = 0
+    alike = (similarity >= _SAME_WORDING).nonzero()[0]
+    pairs = zip(later[alike].tolist(), earlier[alike].tolist(), strict=True)
+    similarity[alike[np.array(are_two_issues([report.text for report in reports], pairs), bool)]] = 0
     is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
     gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
     similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
@@ -108,13 +106,20 @@ def _counts(
     return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
 
 
-def _have_other_figures(reports: Sequence[Report], one: Positions, other: Positions) -> Flags:
-    """Tell for each pair whether both have many figures and share few."""
-    figures = {n: set(_FIGURE.findall(_opening(reports[n].text))) for n in {*one.tolist(), *other.tolist()}}
-    pairs = ((figures[a], figures[b]) for a, b in zip(one.tolist(), other.tolist(), strict=True))
-    counts = np.array([(min(len(a), len(b)), len(a & b)) for a, b in pairs]).reshape(-1, 2)
-    differ: Flags = (counts[:, 0] >= _MANY_FIGURES) & (counts[:, 1] < _FEW_SHARED * counts[:, 0])
-    return differ
+def are_two_issues(texts: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[bool]:
+    """Tell for each pair of like texts whether they are two issues of a form, such as a price report.
+
+    They are if they have about the same length and many figures, few of which agree.
+    """
+    figures = cache(lambda number: set(_FIGURE.findall(_opening(texts[number]))))
+
+    def differ(one: int, other: int) -> bool:
+        if not len(texts[one]) / 2 < len(texts[other]) < len(texts[one]) * 2:
+            return False
+        count = min(len(figures(one)), len(figures(other)))
+        return count >= _MANY_FIGURES and len(figures(one) & figures(other)) < _FEW_SHARED * count
+
+    return [differ(*pair) for pair in pairs]
 
 
 def _opening(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .._dates import is_earlier, sort_seconds
@@ -13,7 +14,7 @@ from .._stores.records import Entry
 from .._text.analysis import Analyser
 from ..config import Config
 from ..verdict import Reason
-from .events import Report, group_reports
+from .events import Report, are_two_issues, group_reports
 from .pages import Page, ReadTexts, threads
 from .timeline import DatedPage, timelines
 
@@ -68,6 +69,7 @@ def list_stories(
     pages: Sequence[Page], read_texts: ReadTexts, config: Config, analyser: Analyser
 ) -> list[Story]:
     """Group distinct pages, which are in crawl order, into stories. The most carried come first."""
+    pages = _without_false_follow_ups(pages, read_texts)
     every = [
         part for each in timelines(threads(pages), read_texts, config, analyser) for part in _weeks(each)
     ]
@@ -91,6 +93,23 @@ def first_page(entries: Sequence[Entry], zone: str | None) -> Entry | None:
         if site and all(is_earlier(entry.published, other.published, zone) for other in others):
             return entry
     return None
+
+
+def _without_false_follow_ups(pages: Sequence[Page], read_texts: ReadTexts) -> list[Page]:
+    """Make an article of each follow-up that adds no sentence, or is another issue of a form.
+
+    It would otherwise be hidden under the headline of another event.
+    """
+    articles = {page.entry.story: page for page in reversed(pages) if page.entry.keep}
+    numbers = [n for n, (_, _, e) in enumerate(pages) if e.followed_story and e.followed_story in articles]
+    sides = [side for n in numbers for side in (pages[n], articles[pages[n].entry.followed_story])]
+    issues = are_two_issues(read_texts(sides), ((n, n + 1) for n in range(0, len(sides), 2)))
+    checked = list(pages)
+    for number, is_issue in zip(numbers, issues, strict=True):
+        if is_issue or not pages[number].entry.added:
+            entry = replace(pages[number].entry, follows=None, followed_story=None, added=())
+            checked[number] = pages[number]._replace(entry=entry)
+    return checked
 
 
 def _weeks(timeline: Sequence[DatedPage]) -> list[list[DatedPage]]:
