@@ -156,7 +156,7 @@ def layouts(data: Path, name: str) -> str:
 
 
 def changed_facts() -> None:
-    """Made-up articles that took no part in tuning, with one fact changed or added, or with harmless changes alone."""
+    """Made-up articles again, with one fact changed or added, or with harmless changes alone."""
     dropped: dict[tuple[str, str], dict[str, list[bool]]] = {}
     for article in map(json.loads, CHANGED_FACTS.read_text("utf-8").splitlines()):
         for kind, changes in article["pairs"]:

@@ -13,9 +13,9 @@ from .tables import Table
 
 _NETWORKS, _WORD_SIZE, _HIDDEN, _SIGNS = 6, 8, 32, 12
 _EPOCHS, _BATCH = 4, 128
-_RATE, _DECAY, _WORD_RATE = 0.008, 0.05, 0.06
+_RATE, _DECAY, _WORD_RATE = 0.008, 0.05, 0.05
 # There are few labels, so much is blurred or hidden: measures, terms, and at times all of a pair's wording.
-_NOISE, _DROPOUT, _TERM_DROPOUT, _WORDING_DROPOUT = 0.15, 0.1, 0.35, 0.1
+_NOISE, _DROPOUT, _TERM_DROPOUT, _WORDING_DROPOUT = 0.15, 0.1, 0.4, 0.15
 _WORD_LEVELS = 31
 
 

@@ -116,9 +116,14 @@ class Editor:
             yield "trimmed", 1, new._replace(text="".join(kept)), old
         elif choice < 0.8:
             cut = old.text[: chance.randint(len(old.text) // 3, len(old.text))] + chance.choice(
-                ("", "...", "…")
+                ("", "...", "…", " [...]", "… Read more", f"… [+{len(old.text)} chars]")
             )
             yield "cut", 1, new._replace(text=cut), old
+            if old.title and lead != old.text:
+                # Another site's headline for its excerpt may share few words with either.
+                pieces = _PIECE.findall(old.title)[:2] + _PIECE.findall(f" {other.title}")[:4]
+                title = "".join(chance.sample(pieces, min(4, len(pieces)))).strip()
+                yield "cut", 1, new._replace(text=lead, title=title, site="other"), old
         elif choice < 0.9:
             kept = chance.sample(parts, chance.randint((len(parts) + 1) // 2, len(parts)))
             yield "cut", 1, new._replace(text="\n".join(kept)), old

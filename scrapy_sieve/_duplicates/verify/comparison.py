@@ -75,7 +75,11 @@ class PairBatch:
     @cached_property
     def sentences(self) -> list[AddedSentence]:
         columns, is_story = self.measures.sentences, self.logits.furniture < 0
-        is_edited = columns["uncopied_share"] <= _OWN_SHARE
+        # Between the figures of a template, few words stand in a row.
+        only_figures = (columns["other_figures"] > 0) & (
+            columns["novelty"] < columns["novel_figures"] / 2 + 0.5
+        )
+        is_edited = (columns["uncopied_share"] <= _OWN_SHARE) | only_figures
         is_own = ~is_edited & ((self.logits.news > 0) | (is_story & (columns["novelty"] > 0)))
         flags = is_story, is_own, is_edited & (is_story | (columns["uncopied_share"] < _OWN_SHARE / 2))
         amounts = (columns[name] for name in ("novelty", "novel_names", "other_figures"))

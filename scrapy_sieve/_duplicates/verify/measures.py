@@ -203,15 +203,17 @@ class _Texts:
         words, folded, places = self.words, self.words.folded, ranges(starts, lengths)
         uncopied = (~self.copied[places]).nonzero()[0]
         places = places[uncopied]
-        # Which figure or rare name it is says nothing about the kind of sentence.
-        is_foreign = ~(words.known | self.is_name) & (self.kinds == LETTER)
-        is_plain = (~self.is_figure & (words.weights <= _RAREST_TERM)) | is_foreign
-        stems = np.append(np.where(is_plain, words.stems, self.kinds), np.uint64(0))
+        # Which figure or name it is says nothing about the kind of sentence. A rare Chinese word is
+        # seldom met twice, so its first character stands for its stem.
+        is_masked = self.is_figure | (self.is_name & (words.weights > _RAREST_TERM))
+        initials = np.where(is_masked, self.kinds, folded.codes[words.starts])
+        is_plain = ~is_masked & ((words.weights <= _RAREST_TERM) | (self.kinds == LETTER))
+        stems = np.append(np.where(is_plain, words.stems, initials), np.uint64(0))
         goes_on, ends = places + 1 < self.sentences[self.sentence[places] + 1], words.ends[places]
         mark = folded.codes[ends] * (folded.kinds[ends] < GLYPH)
         keys = np.empty((len(places), 4), np.uint64)
         keys[:, 0] = own = stems[places]
-        keys[:, 1] = np.where(is_plain[places], words.spellings[places], own) + self.found[places] + 8
+        keys[:, 1] = np.where(is_masked[places], own, words.spellings[places]) + self.found[places] + 8
         keys[:, 2] = own * _SALT + stems[places + 1] * goes_on
         keys[:, 3] = mark << 16 | words.tags[places].astype(np.uint32) + 1 << 8 | self.is_name[places]
         rows = (mix(keys.ravel() * _SALT) >> _TERM_SHIFT).view(np.intp)

@@ -1,7 +1,7 @@
 """What holds for any pair of texts."""
 
 import random
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -140,3 +140,16 @@ def test_only_the_sentences_that_were_put_in_are_added(compare, name):
         assert added == [paragraph for paragraph in paragraphs if paragraph in own and paragraph in added]
         shown += len(added)
     assert shown >= 30
+
+
+@pytest.mark.parametrize(
+    ("body", "first"),
+    [
+        ("This article is for subscribers only. Sign in to read on, or take out a trial today.", 0),
+        ("本文为付费内容，订阅后可阅读全文。已经是会员？请登录您的账号继续阅读。", 1),
+    ],
+    ids=["en", "zh"],
+)
+def test_one_paywall_under_different_headlines_is_no_copy(compare, body, first):
+    headlines = [text[: 20 if first else 60] for text in unrelated(40)[first::2]]
+    assert all(compare(body, body, new, old).repost < 0.5 for new, old in pairwise(headlines))
