@@ -19,6 +19,7 @@ _MOSTLY_COPIED, _PARTLY_COPIED = 0.45, 0.3
 _HARMLESS, _NOT_VERBATIM = 0.9, 0.999  # scores
 _MOST_HARMLESS_NOVELTY = 7  # in rare words
 _FEW_WORDS, _LONGEST_FLASH = 18, 35  # words
+_MUCH_LONGER = 1.5  # times the old text, which may be its digest
 _LATEST_SUMMARY = 14 * 24  # hours
 _OWN_SHARE = 0.6  # of a sentence's weight
 _REPEATED_SHARE, _REPEATED_SHARE_OF_OLD, _MOST_CORRECTIONS = 0.2, 0.5, 4
@@ -41,6 +42,7 @@ class AddedSentence(NamedTuple):
     start: int
     """Among the words of the batch."""
     length: int
+    has_full_stop: bool
     is_story: bool
     is_own: bool
     """Whether it is story, and mostly in words of its own."""
@@ -83,7 +85,7 @@ class PairBatch:
         is_own = ~is_edited & ((self.logits.news > 0) | (is_story & (columns["novelty"] > 0)))
         flags = is_story, is_own, is_edited & (is_story | (columns["uncopied_share"] < _OWN_SHARE / 2))
         amounts = (columns[name] for name in ("novelty", "novel_names", "other_figures"))
-        rows = self.measures.starts, columns["words"], *flags, *amounts
+        rows = self.measures.starts, columns["words"], columns["has_full_stop"], *flags, *amounts
         return [*map(AddedSentence, *(each.tolist() for each in rows))]
 
     @cached_property
@@ -152,6 +154,8 @@ class Comparison:
             return self.differences.objection
         if self._corrects():
             return "it says that it is a correction"
+        if self._is_fuller():
+            return "it is much longer, and has sentences of its own"
         if self._shares_only_boilerplate():
             return "it shares little but boilerplate"
         return "it is a flash that is no plain excerpt" if self._is_flash() else None
@@ -221,9 +225,19 @@ class Comparison:
         says_so = packaged_pattern(__file__, "corrections.txt").search
         return bool(says_so(self.differences.new.body.text) and not says_so(self.differences.old.body.text))
 
+    def _is_fuller(self) -> bool:
+        if self._measures["length_ratio"] <= _MUCH_LONGER:
+            return False
+        return sum(each.length for each in self._sentences if each.is_own) >= _FEW_WORDS
+
     def _shares_only_boilerplate(self) -> bool:
-        is_thin = not self.is_reworded and self.story_overlap < _PARTLY_COPIED
-        return is_thin and any(each.is_own for each in self._sentences)
+        if self.is_reworded or self.story_overlap >= _PARTLY_COPIED:
+            return False
+        # Where each text has a sentence that the other lacks, those are the stories, however they read.
+        has_prose = any(each.has_full_stop and not each.is_edited for each in self._sentences)
+        return any(each.is_own for each in self._sentences) or (
+            has_prose and self._measures["lost_prose"] > 0
+        )
 
     def _is_flash(self) -> bool:
         """Whether it is too short to judge. A preview has all the words of the flash that follows it."""

@@ -153,3 +153,9 @@ def test_only_the_sentences_that_were_put_in_are_added(compare, name):
 def test_one_paywall_under_different_headlines_is_no_copy(compare, body, first):
     headlines = [text[: 20 if first else 60] for text in unrelated(40)[first::2]]
     assert all(compare(body, body, new, old).repost < 0.5 for new, old in pairwise(headlines))
+
+
+@pytest.mark.parametrize("name", STORIES)
+def test_an_article_is_no_copy_of_its_own_first_half(compare, name):
+    paragraphs = STORIES[name].split("\n")
+    assert compare(STORIES[name], "\n".join(paragraphs[: len(paragraphs) // 2])).objection
