@@ -133,8 +133,7 @@ class Comparison:
             return 1.0
         if is_hopeless(self._measures):
             return 0.0
-        is_chinese = self._measures["glyphs_share"] > 0.5
-        threshold = self._batch.context.model.threshold(is_reworded=self.is_reworded, is_chinese=is_chinese)
+        threshold = self._batch.context.model.threshold(self._measures, is_reworded=self.is_reworded)
         score = 0.5 + math.tanh((self._batch.logits.copy[self._number] - threshold) / 2) / 2
         # Under a headline with words of its own, even a verbatim body may be another article's paywall.
         if self._is_verbatim() and (score >= 0.5 or not self._measures["headline_novelty"]):

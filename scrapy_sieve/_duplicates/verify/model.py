@@ -49,9 +49,10 @@ class Model:
         news, furniture = np.add.reduce(signs[:, :, :2]).T / len(signs)
         return Logits(np.add.reduce(copy)[:, 0] / len(copy), news, furniture)
 
-    def threshold(self, *, is_reworded: bool, is_chinese: bool) -> float:
-        """Return the logit that scores 0.5."""
-        return float(self.arrays["thresholds"][int(is_reworded), int(is_chinese)])
+    def threshold(self, pair: Mapping[str, float], *, is_reworded: bool) -> float:
+        """Return the logit that scores 0.5 for a pair with these measures."""
+        row = (1 if pair["has_headline"] else 2) if is_reworded else 0
+        return float(self.arrays["thresholds"][row, int(pair["glyphs_share"] > 0.5)])
 
     def _wording(self, terms: Terms) -> Shares:
         sums = _by_part(np.add, self._words.take(terms.rows, 0).astype(np.int32)[None], terms.bounds)[0]
