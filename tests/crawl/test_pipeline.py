@@ -49,7 +49,9 @@ async def test_spiders_share_a_history_only_through_a_namespace(crawl, story):
 @in_reactor
 async def test_two_items_of_one_response_are_compared(crawl, site, story):
     site.publish("page")
-    run = await crawl(lambda response: [{"text": story(1)}, {"text": story(2)}, {"text": story(1) + " Ba."}])
+    run = await crawl(
+        lambda response: [{"text": story(1)}, {"text": story(2)}, {"text": story(1) + "\nShare this story"}]
+    )
     assert run.texts == sorted([story(1), story(2)])
     assert {verdict.url for verdict in run.verdicts} == {site.url + "/0"}
 
