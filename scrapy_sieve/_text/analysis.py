@@ -17,7 +17,7 @@ from .dictionaries import Dictionaries
 from .folding import GLYPH, LETTER, Folded, code_points, ends_clause, fold_all
 from .lexicon import Lexicon
 
-_BLOCK_CHARACTERS = 60_000
+_BLOCK_CHARACTERS = 130_000
 _REMEMBERED_TEXTS, _LONGEST_REMEMBERED = 3000, 5000
 _GLYPH, _LETTER = constant(GLYPH, np.uint8), constant(LETTER, np.uint8)
 

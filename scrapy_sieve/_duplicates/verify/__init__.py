@@ -15,7 +15,7 @@ __all__ = ["VERSION", "Comparison", "Document", "Pair", "Verifier"]
 VERSION = 3
 """Raise it when a pair's score changes, so that stores judge their drops anew."""
 
-_MOST_CHARACTERS = 100_000  # measured at a time, so that the arrays fit in a processor's cache
+_MOST_CHARACTERS = 250_000  # measured at a time, so that the arrays fit in a processor's cache
 _LEAST_SCORE = 0.1
 
 
