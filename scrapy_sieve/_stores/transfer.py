@@ -121,7 +121,7 @@ def _read(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, _Imported | _T
             raise InputError(f"{place} has no usable 'namespace'")
         try:
             item = msgspec.convert(row, _TopicRow) if "topic" in row else _imported(row, version)
-        except (ValueError, OverflowError, OSError) as error:
+        except (msgspec.ValidationError, ValueError, OverflowError, OSError) as error:
             raise InputError(f"{place} cannot be imported: {error}") from None
         yield row["namespace"], item
 
