@@ -25,7 +25,7 @@ from .decision import Decision, Recorder
 from .index.nomination import stored_keys, watch
 from .matcher import Comparisons, Matcher
 from .pages import Pages, latest_restore
-from .rules import Case, Options, Rules
+from .rules import ArticleCase, Options, Rules
 from .session import Session
 from .topics import Topics
 from .verify import Verifier
@@ -43,6 +43,8 @@ class Outcome(NamedTuple):
 
 
 class DuplicateCheck:
+    """What the check keeps for the life of a sieve, and the attempts that it makes on each batch."""
+
     def __init__(self, config: Config, analyser: Analyser, session: Session, topic_rules: str) -> None:
         self.config, self.analyser, self.topic_rules = config, analyser, topic_rules
         self._session, self.index = session, session.index
@@ -148,7 +150,10 @@ class _Judge:
         return id_ + shift if id_ is not None and id_ >= first_new_id else id_
 
     def _decide_in_order(
-        self, numbers: list[int], is_ready: Callable[[int], bool], rule: Callable[[Case], Decision | None]
+        self,
+        numbers: list[int],
+        is_ready: Callable[[int], bool],
+        rule: Callable[[ArticleCase], Decision | None],
     ) -> list[int]:
         """Apply a rule to each ready article. Return the rest, with the later ones at their pages."""
         left, deferred_pages = [], set[str]()
@@ -166,19 +171,19 @@ class _Judge:
     def _may_need_no_index(self, number: int) -> bool:
         return bool(self._screenings[number].reason) or self._pages.has_same_text(number)
 
-    def _with_matches(self, case: Case) -> Decision:
+    def _with_matches(self, case: ArticleCase) -> Decision:
         decision = self._rules.without_index(case) or self._rules.by_matches(case)
         # A copy stays a copy whatever else is stored meanwhile, but a kept article may turn out to be one.
         self._watched[case.number] = decision.indexed
         return decision
 
-    def _open_case(self, number: int) -> Case:
+    def _open_case(self, number: int) -> ArticleCase:
         """Start an article's change, and gather what the history has on its page."""
         article, history = self._batch.articles[number], self._history
         history.start_change(history.next_id + number)
         earlier = self._pages.with_same_text(number) if article.page or self._once else {}
         restore = latest_restore(history, article)
-        return Case(
+        return ArticleCase(
             number, article, self._screenings[number], earlier, restore, self._siblings_of(article.response)
         )
 
@@ -189,7 +194,7 @@ class _Judge:
             self._siblings[response] = set(self._check.siblings.get(response, ()))
         return self._siblings[response]
 
-    def _record(self, case: Case, decision: Decision) -> None:
+    def _record(self, case: ArticleCase, decision: Decision) -> None:
         # Without `once`, nothing would ever look up the drop of an article that has no URL.
         if decision.keep or decision.known_id is not None or case.article.page or self._once:
             self._recorder.record(case.number, decision, case.screening, case.earlier)

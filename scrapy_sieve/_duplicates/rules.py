@@ -39,7 +39,7 @@ class Options(NamedTuple):
     """Whether to report the closest earlier articles, even those that the thresholds pass over."""
 
 
-class Case(NamedTuple):
+class ArticleCase(NamedTuple):
     """One article, with what is known of it before any rule applies."""
 
     number: int
@@ -53,6 +53,8 @@ class Case(NamedTuple):
 
 
 class Rules:
+    """Start at `without_index` and `by_matches`. A rule returns None to leave the article to the next."""
+
     def __init__(
         self,
         config: Config,
@@ -70,7 +72,7 @@ class Rules:
         self._history, self._claims, self._pages, self._matcher = history, claims, pages, matcher
         self._topics, (self._rules_hash, self._topic_rules) = topics, signatures
 
-    def without_index(self, case: Case) -> Decision | None:
+    def without_index(self, case: ArticleCase) -> Decision | None:
         """Decide from screening and from the page's own record, if they are enough."""
         if not (case.earlier or case.restore):
             return self.by_screening(case, None)
@@ -83,7 +85,7 @@ class Rules:
             or self._standing_drop(case)
         )
 
-    def by_matches(self, case: Case) -> Decision:
+    def by_matches(self, case: ArticleCase) -> Decision:
         """Decide by comparing the article with earlier versions of its page, and with other articles."""
         versions = self._pages.versions(case.number, case.siblings)
         if versions.previous is not None and versions.is_unchanged:
@@ -102,14 +104,14 @@ class Rules:
         )
         return replace(decision, matches=matches) if self._options.inspect else decision
 
-    def new(self, case: Case, story: str | None = None, reason: Reason = Reason.NEW) -> Decision:
+    def new(self, case: ArticleCase, story: str | None = None, reason: Reason = Reason.NEW) -> Decision:
         """Keep and index an article, in the given story or in one of its own."""
         topics = self._topics.of_restored(case.screening, case.restore[1]) if case.restore else None
         return Decision(True, reason, story=story or new_story(case.article), topics=topics, indexed=True)
 
     # Screening and restores
 
-    def _restored(self, case: Case, delivered: int | None) -> Decision | None:
+    def _restored(self, case: ArticleCase, delivered: int | None) -> Decision | None:
         """Keep a page that has been restored and not delivered since. It is no longer anything's copy."""
         if not case.restore:
             return None
@@ -121,7 +123,7 @@ class Rules:
         story = old.story if old and old.reason not in COPIES else None
         return self.new(case, story, Reason.RESTORED)
 
-    def by_screening(self, case: Case, delivered: int | None) -> Decision | None:
+    def by_screening(self, case: ArticleCase, delivered: int | None) -> Decision | None:
         """Drop an article that failed screening or has too few keywords. Pass one that cannot be checked."""
         screening = case.screening
         if not case.article.digest:
@@ -144,7 +146,7 @@ class Rules:
 
     # Pages that were met before
 
-    def _delivered(self, case: Case) -> int | None:
+    def _delivered(self, case: ArticleCase) -> int | None:
         """Return the id under which this very article was kept, preferring its own address and headline."""
         article = case.article
 
@@ -163,7 +165,7 @@ class Rules:
             (id_ for id_ in kept[:2] if self._pages.is_same_article(case.number, case.earlier[id_])), None
         )
 
-    def _seen(self, case: Case, id_: int) -> Decision:
+    def _seen(self, case: ArticleCase, id_: int) -> Decision:
         """Decide on a page that was kept before and has nothing new."""
         article, old, drop_seen = case.article, self._entry(id_), self._config.drop_seen
         if self._claims.is_open(id_) and case.number not in self._options.overdue:
@@ -196,14 +198,14 @@ class Rules:
             known_id=id_,
         )
 
-    def _reissued_page(self, case: Case) -> Decision | None:
+    def _reissued_page(self, case: ArticleCase) -> Decision | None:
         """Keep as a version a delivered text that its page now gives under another headline or date."""
         for old in reversed(list(case.earlier.values())):
             if old.is_article and old.page == case.article.page != "" and not case.siblings:
                 return self.new(case, old.story, Reason.VERSION)
         return None
 
-    def _standing_drop(self, case: Case) -> Decision | None:
+    def _standing_drop(self, case: ArticleCase) -> Decision | None:
         """Repeat an earlier finding that the article is a copy, if the rules and the original stand."""
         today = self._rules_hash, without_counters(case.article.title), case.article.published
         for id_, old in case.earlier.items():
@@ -220,7 +222,7 @@ class Rules:
 
     # Texts that are new at their page
 
-    def _copy_of_any(self, case: Case, matches: Sequence[Match]) -> Decision | None:
+    def _copy_of_any(self, case: ArticleCase, matches: Sequence[Match]) -> Decision | None:
         """Decide on an article that copies one of its matches, preferring one that has been delivered."""
         config = self._config
         if not (copied := [match for match in matches if match.stage(config)]):
@@ -234,7 +236,7 @@ class Rules:
         assert reason
         return self._copy(case, self._dropped_as(match.id, reason, match.stage(config), match.scores(config)))
 
-    def _copy(self, case: Case, drop: Decision) -> Decision:
+    def _copy(self, case: ArticleCase, drop: Decision) -> Decision:
         """Return the drop of a copy, unless the copy must wait or is wanted all the same."""
         assert drop.original_id is not None
         if self._must_wait_for(drop.original_id):
@@ -249,7 +251,7 @@ class Rules:
             return Decision(True, Reason.WAITING, original=drop.original, matched_text=drop.matched_text)
         return replace(drop, keep=True, topics=_only(case.screening.topics, topics))
 
-    def _version(self, case: Case, versions: Versions) -> Decision | None:
+    def _version(self, case: ArticleCase, versions: Versions) -> Decision | None:
         """Keep a changed page in its story. One with no news would only crowd the index, and stays out."""
         if versions.previous is None:
             return None
@@ -260,7 +262,7 @@ class Rules:
                 return replace(version, indexed=False, original_id=closest.id)
         return version
 
-    def _follow_up(self, case: Case, matches: Sequence[Match]) -> Decision | None:
+    def _follow_up(self, case: ArticleCase, matches: Sequence[Match]) -> Decision | None:
         for match in matches:
             if match.comparison and match.comparison.is_follow_up:
                 original, added = self._entry(match.id), tuple(map(storable, match.comparison.added))
@@ -272,7 +274,7 @@ class Rules:
 
     # Questions about an original
 
-    def _topics_still_owed(self, case: Case, id_: int) -> list[str]:
+    def _topics_still_owed(self, case: ArticleCase, id_: int) -> list[str]:
         """Return the topics that take the article, but have had neither its original nor a copy as full."""
         if not (topics := self._topics.lacking(self._topics.takers(case.screening), self._entry(id_))):
             return []
@@ -302,7 +304,7 @@ class Rules:
         copies = [each for each in self._story(id_).values() if each.keep and each.reason in COPIES]
         return all(is_earlier(article.published, each.published, zone) for each in copies if each.published)
 
-    def _repeats_a_notice(self, case: Case, id_: int) -> bool:
+    def _repeats_a_notice(self, case: ArticleCase, id_: int) -> bool:
         """Tell whether the article's site first gave this story on another day."""
         article = case.article
         if not article.is_dated_notice:

@@ -31,6 +31,8 @@ class _RestingError(StoreError):
 
 
 class Session:
+    """An open store, with the namespace, the index and the run that one sieve has in it."""
+
     def __init__(self, config: Config, analyser: Analyser, run: str | None, pid: int | None) -> None:
         self._max_age_days, self._analyser = config.max_age_days, analyser
         self._fingerprinter = Fingerprinter(config, analyser)
