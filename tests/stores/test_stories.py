@@ -1,12 +1,15 @@
 """Who ran it first, what was decided about a page, and getting a dropped page back."""
 
 import time
+from contextlib import closing
 
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve._cli import main
-from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH
+from scrapy_sieve._stores import open_store, stories
+from scrapy_sieve._stores.history import History
+from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, PLANT_ZH, unrelated
 
 ARREST = "On Monday detectives arrested a former employee, who is accused of starting the blaze."
 HERALD, WIRE, BLOG, POST = (f"https://www.{site}.example/fire" for site in ("herald", "wire", "blog", "post"))
@@ -126,3 +129,24 @@ def test_a_restored_page_that_was_seen_is_delivered_once_more(store):
     with Sieve(Config(store=store)) as sieve:
         sieve.restore(HERALD)
     assert [run(store, STORY[:1], drop_seen=True)[0].keep for _ in range(2)] == [True, False]
+
+
+def test_recent_entries_are_found_without_reading_old_ones_even_behind_an_import(
+    store, tmp_path, monkeypatch
+):
+    now, old, export = time.time(), str(tmp_path / "old"), str(tmp_path / "export.jsonl")
+    monkeypatch.setattr(stories, "CHUNK", 4)
+    for location, days, site in ((store, 9, "a"), (old, 5, "b"), (store, 0, "c")):
+        monkeypatch.setattr(time, "time", lambda days=days: now - days * 86_400)
+        run(
+            location,
+            [Article(text, f"https://{site}.example/{n}") for n, text in enumerate(unrelated(20, days))],
+        )
+    assert main(["store", "export", "--store", old, "-o", export]) == 0
+    assert main(["store", "import", export, "--store", store]) == 0
+    entries, read = History.entries, set()
+    monkeypatch.setattr(History, "entries", lambda self, ids: read.update(ids) or entries(self, ids))
+    with closing(open_store(store)) as opened:
+        recent = stories.judged_since(opened, "default", now - 3600)
+    assert [entry.site for entry in recent.values()] == ["c.example"] * 20
+    assert min(read) == 16
