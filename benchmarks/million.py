@@ -153,7 +153,7 @@ def measure(filled: Path, data: Path, size: int) -> dict[str, object]:
             "Peak memory, MB": memory.peak - own,
             "`story URL`, seconds": seconds_to_answer("story", copy, "--store", store),
             "`explain URL`, seconds": seconds_to_answer("explain", copy, "--store", store),
-            "Migration with a new index, seconds": noted.read_text() if noted.exists() else "not run",
+            "Migration, seconds": noted.read_text() if noted.exists() else "not run",
         }
 
 
