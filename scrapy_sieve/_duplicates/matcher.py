@@ -116,7 +116,12 @@ class Matcher:
 
     def _compare_best(self) -> None:
         """Compare each article with its best candidate, and then, unless it is a copy, with the next."""
-        queues = {number: self._best(number, listed) for number, listed in self._candidates.items() if listed}
+        # One that resembles an undecided article with no candidates will have to wait for the next round.
+        queues = {
+            number: self._best(number, listed)
+            for number, listed in self._candidates.items()
+            if listed and all(map(self._candidates.__contains__, self._depends_on[number]))
+        }
         while queues:
             self._history.texts([queue[0].id for queue in queues.values()])
             compared = self.comparisons.of(

@@ -120,15 +120,21 @@ class _Texts:
         capitals[self.sentences[:-1]] = False
         self.is_name = capitals | _NAME_TAGS[words.tags]
 
-        bigrams = mix(words.stems[:-1] * _SALT + words.stems[1:])
-        self.in_phrase = self._in_shared_run(bigrams, 2)
-        self.copied = self._in_shared_run(mix(bigrams[:-2] * _SALT + mix(bigrams[2:])), 4)
         self._match_words()
+        self.in_phrase = self._in_shared_run(self.found, 2)
+        self.copied = self._in_shared_run(self.in_phrase, 4)
 
-    def _in_shared_run(self, hashes: Hashes, length: int) -> Flags:
+    def _in_shared_run(self, among: Flags, length: int) -> Flags:
         """Whether each word is among so many in a row that the other article has too."""
-        whole = (self.text[: len(hashes)] == self.text[length - 1 :]).nonzero()[0]
-        starts = _Groups.of(hashes[whole], self.pair[whole], whole).shared(self.first_new, self.size)
+        count = max(0, self.size - length + 1)
+        is_possible = self.text[:count] == self.text[length - 1 :]
+        for offset in range(length):
+            is_possible &= among[offset : offset + count]
+        firsts = is_possible.nonzero()[0]
+        hashes = self.words.stems[firsts]
+        for offset in range(1, length):
+            hashes = mix(hashes * _SALT + self.words.stems[offset:][firsts])
+        starts = _Groups.of(hashes, self.pair[firsts], firsts).shared(self.first_new, self.size)
         flags = starts.copy()
         for offset in range(1, length):
             flags[offset:] |= starts[:-offset]
