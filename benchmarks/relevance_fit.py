@@ -31,7 +31,7 @@ KINDS = {
     "untitled": (0.6, 3),
     "section zh": (5.5, 3),
     "section en": (6, 3),
-    "5%": (0.7, 3),
+    "5%": (3, 5),
     "50%": (0.7, 5),
     "mostly": (5, 30),
     "sorted": (0.5, 4),
@@ -181,12 +181,13 @@ def _profiles(data: Path, name: str, part: int, titled: bool, seeds: tuple[str, 
 def _replay(kind: str, name: str, seeds: tuple[str, ...], texts: list[Text]) -> Crawl:
     """Learn as a crawl does, and note what each article is scored by."""
     config, language = Config(seed_words=seeds), "chinese" if name.startswith("zh") else "english"
-    direction = Profiler(config, analyser()).seeds("", language).direction * (kind != "no meaning")
+    stated = Profiler(config, analyser()).seeds("", language)
+    direction = stated.direction * (kind != "no meaning")
     sample, measures, noted = Sample(SAMPLE_SIZE), [], []
     for label, profile in (text for text in texts if text.profile.language == language):
         if not measures or sample.is_due:
             maker = TableMaker(sample.examples, config)
-            core, field, own = maker.survey(0, direction)
+            core, field, own = maker.survey(0, stated._replace(direction=direction))
             words = WordRows(maker.ids, np.column_stack([core.weights, field.weights]))
             measures.append(own)
             sample.mark_learnt()

@@ -166,7 +166,7 @@ class Judge:
         for language, sample in sorted(samples.items()):
             maker, spellings = TableMaker(sample.examples, self._config), sample.spellings()
             for number, name in enumerate(self._names):
-                tables = maker.tables(number, self.profiler.seeds(name, language).direction)
+                tables = maker.tables(number, self.profiler.seeds(name, language))
                 doubt = self._doubt(number, language, sample) or (not _seeded(number, sample) and NO_SEED)
                 result[name][language] = doubt or tables.spelt(spellings)
         return result
@@ -187,7 +187,7 @@ class Judge:
         return _Lookup(panel, vector, values, rows, likeness, odds)
 
     def _panel(self, language: str) -> _Panel:
-        directions = [self.profiler.seeds(name, language).direction for name in self._names]
+        seeds = [self.profiler.seeds(name, language) for name in self._names]
         tables, doubts, maker = [], list[str | None](), None
         for number, name in enumerate(self._names):
             listed = self._topics[name].tables.get(language)
@@ -197,11 +197,11 @@ class Judge:
                 continue
             sample = self._samples.setdefault(language, Sample(SAMPLE_SIZE))
             maker = maker or TableMaker(sample.examples, self._config)
-            tables.append(maker.tables(number, directions[number]))
+            tables.append(maker.tables(number, seeds[number]))
             doubts.append(self._doubt(number, language, sample))
         if language in self._samples:
             self._samples[language].mark_learnt(len(self._names))
-        return _Panel(tables, doubts, np.column_stack(directions))
+        return _Panel(tables, doubts, np.column_stack([each.direction for each in seeds]))
 
     def _doubt(self, topic: int, language: str, sample: Sample) -> str | None:
         """Return why the sample is not enough to drop articles by, if it is not."""

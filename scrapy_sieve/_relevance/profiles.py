@@ -11,6 +11,7 @@ import numpy as np
 
 from .._text.analysis import Analyser, Words
 from .._text.arrays import Codes
+from .._text.lexicon import RARE_WEIGHT
 from ..config import Config
 from ..config._topics import Topic
 from .cues import CueFinder, Prominence, Use, density
@@ -28,6 +29,7 @@ _SEED_IN_TITLE, _SEED_IN_LEAD, _LEAD_WORDS = 3, 2, 60  # what such a use counts 
 _SURE_USES = 4
 _OTHER_MEANING = -1.0  # one unrelated word reaches this, unless the article is very long
 _SMALL_LETTERS = -6.0
+_USUAL_RARITY, _USUAL_LIKENESS = 0.6, 0.3  # of seeds, for a topic that has too few to tell
 
 
 @dataclass(slots=True)
@@ -75,6 +77,8 @@ class Seeds(NamedTuple):
     direction: Floats
     """The meaning of what the user said for the topic, less that of what they said against it."""
     speak_it: bool
+    measures: dict[str, float]
+    """How specific the seeds are. Those of a broad section are common words, and often unlike each other."""
 
 
 def is_learnt(topic: Topic) -> bool:
@@ -188,16 +192,25 @@ class Profiler:
         topic = self._topics[name]
         texts = topic.seed_words + topic.related_words + topic.related_samples
         spoken = languages(self._analyser.words(texts), len(texts))
-        return Seeds(self._direction(topic, language), language in spoken)
+        seeds = [seed for seed, own in zip(topic.seed_words, spoken, strict=False) if own == language]
+        return Seeds(self._direction(topic, language), language in spoken, self._measures(seeds, language))
+
+    def _measures(self, seeds: list[str], language: str) -> dict[str, float]:
+        words = [self._analyser.words([seed]) for seed in seeds]
+        rarities = [min(1, int(each.weights.sum()) / RARE_WEIGHT) for each in words] or [_USUAL_RARITY]
+        meanings = [vector for each in words if (vector := meaning(_every_word(each), language)).any()]
+        total, count = np.sum(meanings, axis=0), len(meanings)
+        return {
+            "seed_rarity": sum(rarities) / len(rarities),
+            "least_seed_rarity": min(rarities),
+            "seed_likeness": (float(np.sum(total**2)) - count + _USUAL_LIKENESS) / (count**2 - count + 1),
+        }
 
     def _direction(self, topic: Topic, language: str) -> Floats:
         names = term_ids(topic.names, self._analyser)
 
         def side(listed: tuple[str, ...], samples: tuple[str, ...]) -> Floats:
-            words = self._analyser.words(listed)
-            whole = np.zeros(len(words.stems), TERM)
-            whole["id"], whole["value"] = word_ids(words.stems), words.weights > 0
-            parts = [whole, self._terms_of(samples).terms]
+            parts = [_every_word(self._analyser.words(listed)), self._terms_of(samples).terms]
             return unit(
                 np.sum([meaning(part[~np.isin(part["id"], names)], language) for part in parts], axis=0)
             )
@@ -220,6 +233,13 @@ class Profiler:
 
     def _terms_of(self, texts: tuple[str, ...]) -> TermBatch:
         return self._term_finder.find(self._term_finder.clauses(self._analyser.words(texts)))
+
+
+def _every_word(words: Words) -> Terms:
+    """Return all the words as terms of one value, with 0 for a stop word."""
+    terms = np.zeros(len(words.stems), TERM)
+    terms["id"], terms["value"] = word_ids(words.stems), words.weights > 0
+    return terms
 
 
 def _beyond(value: float, chance: float) -> float:

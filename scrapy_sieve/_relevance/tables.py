@@ -2,7 +2,7 @@
 
 The articles that are dense in seeds are the topic's core, and those that resemble the core are its field.
 Each gives word weights against the rest of the sample. A narrow subject is little more than its core, while
-a broad section is the whole field. A small fitted network tells how far by the shape of the sample.
+a broad section is the whole field. A small fitted network tells how far, from the seeds and the sample.
 """
 
 import json
@@ -17,6 +17,7 @@ from .._text.analysis import Analyser
 from .._text.arrays import Codes, Flags, Positions
 from ..config import Config
 from ..config._topics import WordTables
+from .profiles import Seeds
 from .sample import Example
 from .terms import MOST_TERMS, TERM, term_ids
 from .vectors import DIMENSIONS, Floats
@@ -106,9 +107,9 @@ class TableMaker:
         key_shares = (self._by_word(terms["key"] / 255) + 1) / (self._by_word(self._values > 0) + 2)
         self._scales = 1 - config.role_weight + config.role_weight * key_shares
 
-    def tables(self, topic: int, direction: Floats) -> Tables:
-        """Learn the tables of the topic with this number, whose seeds have this meaning."""
-        core, field, measures = self.survey(topic, direction)
+    def tables(self, topic: int, seeds: Seeds) -> Tables:
+        """Learn the tables of the topic with this number."""
+        core, field, measures = self.survey(topic, seeds)
         by_core, by_field, seed_weight, likeness_weight, bias = _weigh(measures)
         weights = by_core * core.weights + by_field * field.weights
         bias += by_core * core.offset + by_field * field.offset
@@ -117,9 +118,9 @@ class TableMaker:
         bias += float(weights[~listed] @ self._totals[~listed]) / max(len(self._examples), 1)
         return Tables(self.ids[listed], weights[listed], seed_weight, likeness_weight, bias)
 
-    def survey(self, topic: int, direction: Floats) -> Survey:
+    def survey(self, topic: int, stated: Seeds) -> Survey:
         """Find the core and the field, and measure them. Each measure starts from a prior."""
-        signed = self._seed_scores[topic]
+        signed, direction = self._seed_scores[topic], stated.direction
         seeds, likeness, count = np.maximum(signed, 0), self._meanings @ direction, len(signed)
         core = self._contrast(seeds)
         nearness = core.scores + likeness + _FIELD_BY_SEEDS * seeds - _FIELD_BORDER
@@ -145,6 +146,7 @@ class TableMaker:
             "mean_likeness": likeness.sum() / (count + 5),
             "alike_share": np.log((np.count_nonzero(likeness > 0.25) + 0.5) / (count + 10)) * known,
             "meaning_known": known,
+            **stated.measures,
         }
         return Survey(core, field, {name: float(value) for name, value in measures.items()})
 
