@@ -46,7 +46,7 @@ _ZONE += rf"|(?!(?-i:(?<![m.] )[a-z]t\b))(?:{_ZONE_NAME})(?![a-z])"
 _CLOCK = (
     r"(?:[上下中]午|[凌清早]晨|早上|傍晚|晚[上间間]?|[深午半]夜|夜[间間里裡])? ?\d\d?"
     r"(?:(?::\d\d){1,2}(?:\.\d+)?|[时時点點](?:半|\d\d?分?(?:\d\d?秒)?)?|(?:\.\d\d)?(?= ?[ap]\.?m\b))"
-    rf"(?: ?[ap]\.?m\b\.?)?(?: ?\((?:{_ZONE})\)| ?(?:[/|] )?(?:{_ZONE}))?"
+    rf"(?: ?[ap]\.?m\b\.?)?(?: ?\((?:{_ZONE})\)|,? ?(?:[/|] )?(?:{_ZONE}))?"
 )
 _FULL_DATE = (
     rf"(?i)(?<!\d)(?:(?P<early>{_CLOCK})(?: [A-Z]{{2,3}})?,? (?:on )?(?:(?:{_WEEKDAY}),? )?)?"
@@ -56,7 +56,7 @@ _FULL_DATE = (
     rf"|(?:^|(?<=[a-z], ))\d\d?[ -]{_MONTH}[ -]\d\d$"
     rf"|{_DAY}(?:\.|er)?[ -]?(?:of |de )?{_MONTH},?[ -]?(?:de )?(?:{_YEAR}|\d\d(?= \d\d?:\d\d)))"
     rf"|(?P<year_last>\d\d?[-/.]\d\d?[-/.](?:{_YEAR}|(?<=/)\d\d(?!/))))"
-    rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–-]{{0,3}}(?:\w{{2,4}}(?:时间|時間) ?)?)"
+    rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–—-]{{0,3}}(?:\w{{2,4}}(?:时间|時間) ?)?)"
     rf"(?P<late>{_CLOCK})|(?!\d))"
 )
 _HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d?:|[ -]\d\d$"
@@ -65,13 +65,18 @@ _CHINESE_DATE = r"[〇零○一二三四五六七八九]{4}年[一二三四五�
 # This only finds the phrase in a byline. dateparser reads it.
 _RELATIVE = (
     rf"(?i)(?:[今昨前][天日]|\btoday|\byesterday)(?=,? ?(?:at )?{_CLOCK}|$| [^a-z])|just now|刚刚|剛剛"
-    r"|(?:(?:[\d.]+ ?|\b[a-z]+ )(?:[smhdwy]|sec|second|min|minute|hr|hour|day|week|month|year)s?,? "
+    r"|(?:(?:[\d.]+ ?|(?<![\w-])[a-z]+ )(?:[smhdwy]|sec|second|min|minute|hr|hour|day|week|month|year)s?,? "
     r"(?:and )?)+ago"
     r"|(?:[\d.半一二两兩三四五六七八九十个個]+ ?(?:秒|分[钟鐘]?|小[时時]|[天周週月年]) ?)+[之以]?前"
 )
 _IN_WEEKS = r"(?i)week|month|year|\d ?[wy]\b|[周週月年]"
 _IN_DAYS = r"(?i)(?:days?|\d ?d) ago|today|yesterday|[天日][之以]?前?$"
 _AS_DATEPARSER_SPELLS = str.maketrans("日時鐘剛", "天时钟刚", "之以")
+_IN_FULL = {
+    "(?i)half an hour": "30 minutes",
+    "([今昨前])[晚夜]": r"\1天晚上",
+    "([今昨前])[早晨]": r"\1天早上",
+}
 _ANY_MOMENT = datetime(2000, 1, 1)
 
 
@@ -209,7 +214,7 @@ def _day(found: re.Match[str]) -> datetime | None:
 def _at(day: datetime, clock: str, line: str) -> datetime:
     """Add a matched time of day to a day. A zone in words, as 北京时间, may stand anywhere in the line."""
     [(period, digits, half_day, zone)] = _compiled(
-        r"(?i)^(\D*)([\d:.时時点點分秒半]+) ?(?:([ap])\.?m\b\.?)?[ /|(]*([^)]*)"
+        r"(?i)^(\D*)([\d:.时時点點分秒半]+) ?(?:([ap])\.?m\b\.?)?[ ,/|(]*([^)]*)"
     ).findall(clock.strip())
     digits, _, fraction = digits.partition(".") if ":" in digits else (digits, "", "")
     hour, minute, second, *_ = *_numbers(digits.replace("半", "30")), 0, 0
@@ -233,6 +238,8 @@ def _at(day: datetime, clock: str, line: str) -> datetime:
 def _relative_time(value: object, zone: str | None, crawled: float | None) -> datetime | None:
     """Read "3小时前" or "yesterday at 4 pm". "2 weeks ago" is refused, since it leaves the day open."""
     text = _normalised(value[:_LONGEST]) if isinstance(value, str) else ""
+    for short, full in _IN_FULL.items():
+        text = re.sub(short, full, text)
     phrase = found[0] if (found := _compiled(_RELATIVE).search(text)) else ""
     if not phrase or re.search(_IN_WEEKS, phrase) or (age := _age(phrase)) is None:
         return None

@@ -12,14 +12,17 @@ from .._dates import find_time, parse_time, published_time
 from ._layout import FULL_STOPS, HEADINGS, Layout, Line, page_pattern
 from ._metadata import Declared
 
-# After a slash, a day must fill its part of the path: /2025/04/10-things-to-see has none.
+# After a slash, a day must fill its part of the path: /2025/04/10-things-to-see has none. Nor is
+# a date between the words of a slug the day of publication.
 _URL_DAY = re.compile(
-    r"(?:^|[/_t=-])((?:19|20)\d\d)[-/_]?([01]\d)(?:[-_]|/(?=\d\d(?:[/?#]|$|[-_]\d{4})))?([0-3]\d)(?!\d)"
+    r"(?:^|[/_t=-])(?!(?<=[a-z]-)\d{4}-\d\d-\d\d-[a-z]|\d{4}/\d{4}-[a-z])((?:19|20)\d\d)[-/_]?([01]\d)(?:[-_]|/(?=\d\d(?:[/?#]|$|[-_]\d{4})))?([0-3]\d)(?!\d)"
     r"|/((?:19|20)\d\d)/(?:[A-Za-z]+/){0,2}(\d\d?|[A-Za-z]{3,9})/(\d\d?)/"
 )
-_CAPTION_NAME = re.compile(r"caption|\bfigure|(?:img|image|pic|photo)-?(?:desc|text|info|credit|note)")
+_CAPTION_NAME = re.compile(
+    r"caption|\bfigure|\b(?:pic|photo|img)$|(?:img|image|pic|photo)-?(?:desc|text|info|credit|note)"
+)
 _CAPTION_WORD = re.compile(
-    r"[资資]料[图圖照]|[图圖][为為]|[摄攝](?![影像])|(?i:\b(?:photo(?:graph)?|pictured?|images?)\b)"
+    r"[资資]料[图圖照]|[图圖][为為]|[摄攝](?![影像])|(?i:\b(?:photo(?:graph)?|pictured?|images?)\b)|\b(?:REUTERS|AFP|EPA)/"
 )
 _SCRIPT_TIME = re.compile(
     r"(?:(?:[pP]ub(?:lish(?:ed)?|lication)?|[cC]reated?|post|release)_?(?:[tT]ime|[dD]ate|[aA]t)"
@@ -234,13 +237,20 @@ def _stamps(lines: list[Line]) -> Iterator[_Stamp]:
         if not (text and (found := find_time(text))):
             continue
         when, before, after = found
-        label = page_pattern("date-labels").match((before or previous[: 20 * (len(previous) < 20)])[-40:])
-        kind, rest = label.lastgroup if label else None, len((before + after).encode())
+        kind, rest = _label(before or previous[: 20 * (len(previous) < 20)]), len((before + after).encode())
+        if kind == "changed" and (second := find_time(after)) and _label(second[1]) == "published":
+            when, kind = second[0], "published"
         timed, credited = when.time() != time(), _CREDIT.search(text) is not None
         in_prose = _GOES_ON.search(after) or (text.endswith(FULL_STOPS) and rest > 20)
         is_event = kind == "other" or (not credited and any(map(_VENUE.match, (previous, following))))
         if kind == "published" or not (is_event or in_prose or (line.is_link and rest > 30 and not timed)):
             yield _Stamp(when, kind, bool(kind) or credited or (timed and rest < 4), line)
+
+
+def _label(before: str) -> str | None:
+    """Return what the words before a date say of it: `published`, `changed` or `other`."""
+    label = page_pattern("date-labels").match(before[-40:])
+    return label.lastgroup if label else None
 
 
 def _is_masthead(line: Line) -> bool:

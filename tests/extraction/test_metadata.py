@@ -42,6 +42,7 @@ def linked_data(value):
         zh_page(f"{TEXT}{links(9)}<span itemprop='datePublished'>March 5, 2024</span>"),
         zh_page(f"<div>By Ann Lee | Photo by Bo Li | March 5, 2024</div>{TEXT}"),
         page(f"<div><p>Date: April 1, 2024</p>{BODY}</div><div>Published 5 March 2024</div>"),
+        zh_page(f"<div>Updated March 9, 2024 | Published March 5, 2024</div>{TEXT}"),
     ],
 )
 def test_day_of_publication_is_found(html):
@@ -68,6 +69,7 @@ def test_day_of_publication_is_found(html):
         zh_page(f"<figure><img src='1.jpg'><figcaption><h5>23-09-2022</h5></figcaption></figure>{TEXT}"),
         zh_page(f"<div class='wp-caption'><time datetime='2024-03-04'>4 March 2024</time></div>{TEXT}"),
         zh_page(f"<p><img src='1.jpg'></p><p>资料图 2022年9月23日 张三 摄</p>{TEXT}"),
+        zh_page(f"<p><img src='1.jpg'></p><p>The pier, September 23, 2022. REUTERS/Jo Ray</p>{TEXT}"),
         zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
         zh_page(
             TEXT, '<meta name="date" content="2024-13-45"><script type="application/ld+json">[3, {</script>'
@@ -87,7 +89,9 @@ def test_other_days_on_the_page_are_not_taken_for_it(html):
         ("2024/03/12.html", None),
         ("2024/03/05", "2024-03-05"),
         ("2024-03/05/content_1.htm", "2024-03-05"),
-        ("pier-2024-03-05-opens", "2024-03-05"),
+        ("pier-opens-2024-03-05", "2024-03-05"),
+        ("how-the-2011-03-11-quake-struck", None),
+        ("2024/1001-nights", None),
         ("2024/WORLD/europe/03/05/pier/index.html", "2024-03-05"),
         ("2024/march/5/pier", "2024-03-05"),
     ],
