@@ -21,7 +21,7 @@ _MOST_LISTS = 20
 # The rest of a heading's line or, under a heading that stands alone, the lines that are no sentences.
 _LINE = r"[^\n。]{1,160}(?<![.\"”])(?:\n|$)"
 _HEADLINES = re.compile(rf"(?:(?<=\n)|[】\]:： ]*\n)(?:{_LINE}){{1,10}}|{_LINE}")
-_ENDINGS = ("", "s", "es", "ed", "er", "ly")
+_ENDINGS = ("s", "es", "ed", "er", "ing", "ly")
 _EVERYDAY_WEIGHT = 5 * WEIGHT_PER_IDF
 _LONGEST_PHRASE = 4  # words from a name to the head of its phrase, as in "Boeing Commercial Airplanes said"
 
@@ -89,7 +89,7 @@ class CueFinder:
     def _without_everyday_words(self, uses: list[Use], batch: ClauseBatch) -> list[Use]:
         """Leave out "net" for NET. "Net" goes too if the article has "net", and "Who" always does."""
         words, capitals = batch.words, batch.words.folded.capitals
-        unsure = {u for u in uses if self._needs_capitals[u.cue] and not capitals[u.end - 1]}
+        unsure = {u for u in uses if self._needs_capitals[u.cue] and not capitals[u.start + 1 : u.end].any()}
         small = {(use.text % batch.count, use.cue) for use in unsure if not capitals[use.start]}
         wrong = {
             use
@@ -116,10 +116,13 @@ def _further_reading(body: str, folded: Folded, number: int) -> Iterator[tuple[i
 def _is_everyday(name: str, analyser: Analyser) -> bool:
     """Whether a name spells words that are common or take endings, as "dock" does but not "nasa"."""
     parts = name.replace(".", "").split()
-    forms = (analyser.words([part + ending for ending in _ENDINGS]) for part in parts)
+    roots = [(part, re.sub("(?<=.[^S])S$", "", part)) for part in parts]
+    forms = (
+        analyser.words([root, *(root + ending for ending in _ENDINGS if root + ending.upper() != part)])
+        for part, root in roots
+    )
     return all(part.isascii() and part.isalpha() for part in parts) and all(
-        word.weights[0] <= _EVERYDAY_WEIGHT or word.stems[0] != word.spellings[0] or word.known[1:].any()
-        for word in forms
+        word.weights[0] <= _EVERYDAY_WEIGHT or word.known[1:].any() for word in forms
     )
 
 

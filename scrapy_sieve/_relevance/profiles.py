@@ -141,6 +141,7 @@ class Profiler:
         for use in uses:
             by_kind[self._cues[use.cue][1]].append(use)
         names, seeds, related, unrelated = by_kind.values()
+        related, unrelated = _outermost(related), _outermost(unrelated)
         # 苹果日报 hides that use of 苹果 and says nothing of the others. 中国银行 is no use of 银行.
         if names and unrelated:
             in_names = {place for use in names for place in range(use.start, use.end)}
@@ -233,6 +234,15 @@ class Profiler:
 
     def _terms_of(self, texts: tuple[str, ...]) -> TermBatch:
         return self._term_finder.find(self._term_finder.clauses(self._analyser.words(texts)))
+
+
+def _outermost(uses: list[Use]) -> list[Use]:
+    """Leave out each use that lies inside another, as "orchard" does in "cherry orchard"."""
+    kept: list[Use] = []
+    for use in sorted(uses, key=lambda use: (use.start, -use.end)):
+        if not kept or use.end > kept[-1].end:
+            kept.append(use)
+    return kept
 
 
 def _every_word(words: Words) -> Terms:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .analysis import Words, unit_borders
 from .arrays import Codes, Flags, Hashes, Positions, SpanHasher, constant, ranges
-from .folding import LETTER, SPACE, Folded, fold_all
+from .folding import GLYPH, LETTER, SPACE, Folded, fold_all
 
 _MOST_BITS = 24
 _INITIALS = 1 << 16  # rarer characters share a place with these
@@ -21,6 +21,7 @@ _BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
 _GAPS = " -.,'"
 _SHIFTS = np.array([40, 30, 20, 10, 0])  # to hash up to five letters into one number
 _PLAIN = dict(zip("øłđıħ", "oldih", strict=True)) | dict.fromkeys("\u2010\u2012\u2013\u2014·•‧・", "-")
+_MARK = "(?:tm|®)?"  # as ™ and ® are folded
 _SIGNS = dict.fromkeys("™®℠©", "")
 _RESPELLINGS = [
     str.maketrans(_SIGNS | {"&": " & "}),
@@ -131,18 +132,15 @@ class SpellingFinder:
     """
 
     def __init__(self, phrases: Sequence[str]) -> None:
-        spellings = [
-            (number, form)
-            for number, phrase in enumerate(phrases)
-            for form in dict.fromkeys(" ".join(phrase.translate(table).split()) for table in _RESPELLINGS)
-        ]
+        spellings = [(number, form) for number, phrase in enumerate(phrases) for form in _respellings(phrase)]
         folded = fold_all([form for _, form in spellings])
         text, capitals = _plain(folded.codes)[1], folded.capitals.tolist()
         self._by_key: dict[int, list[tuple[int, str]]] = {}
         self._initials = np.zeros(_INITIALS, bool)
         for (number, _), (start, end) in zip(spellings, pairwise(folded.bounds.tolist()), strict=True):
-            # A ™ may follow the first word, so only a very short one is read past.
-            length = max(3, len(re.split("[ -]", text[start : end - 1])[0]))
+            # A ™ may follow the first word, so only a very short one is read past. A Chinese one has no end.
+            is_spelt = folded.kinds[start] != GLYPH
+            length = max(3, len(re.split("[ -]", text[start : end - 1])[0])) if is_spelt else 2
             if opening := [ord(letter) for letter in text[start : end - 1] if letter not in _GAPS][:length]:
                 key = sum(code << shift for code, shift in zip(opening, _SHIFTS.tolist(), strict=False))
                 source = _pattern_of(text[start : end - 1], capitals[start:end])
@@ -176,6 +174,12 @@ class SpellingFinder:
         return list(hits.values())
 
 
+def _respellings(phrase: str) -> list[str]:
+    """Return a phrase with its ampersands, umlauts and ligatures written each way."""
+    forms = [" ".join(phrase.translate(table).split()) for table in _RESPELLINGS]
+    return [*dict.fromkeys([*forms, forms[0].replace("ae", "æ").replace("oe", "œ").replace("ss", "ß")])]
+
+
 def _pattern_of(phrase: str, capitals: list[bool]) -> str:
     """Return a regular expression for the spellings of a folded phrase."""
     places = [place for place, letter in enumerate(phrase) if letter not in _GAPS]
@@ -185,11 +189,13 @@ def _pattern_of(phrase: str, capitals: list[bool]) -> str:
         opens_part = capitals[place] and phrase[place + 1 : place + 2].isalpha() and not capitals[place + 1]
         if gap or opens_part:  # as in "Marlow-Fenn" and "JPMorgan"
             marks = re.escape(gap.strip(" -") + "." * capitals[last])
-            source += "(?:tm|®)?" + f"[{marks}]*" * bool(marks) + "[ -]{0,3}"
+            source += _MARK + f"[{marks}]*" * bool(marks) + "[ -]{0,3}"
+        elif phrase[last] >= "\u3400":
+            source += f"{_MARK}-?"
         else:
             source += r"(?:\. ?|-)?" if capitals[last] and capitals[place] else "-?"
         source += re.escape(phrase[place])
-    return f"{source}(?:tm)?"  # a folded ™
+    return f"{source}(?:tm)?"
 
 
 def _plain(codes: Codes) -> tuple[Codes, str]:

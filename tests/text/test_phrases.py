@@ -61,6 +61,8 @@ def test_large_batch_finds_what_its_texts_do_alone():
         ["J.P. Morgan", "JP Morgan", "J. P. Morgan", "JPMorgan"],
         ["U.S. Steel", "US Steel"],
         ["Kestrel™ Pro", "Kestrel Pro", "Kestrel® Pro™"],
+        ["岚峰™制药", "岚峰制药", "岚峰®制药"],
+        ["Mærsk", "Maersk"],
         ["AT&T", "AT & T"],
         ["Wal-Mart", "Walmart"],
         ["McDonald's", "McDonald\u2019s"],
