@@ -8,14 +8,17 @@ from .wordlists import packaged_pattern
 
 _LONGEST_LINE = 300
 _LONGEST_LIST = 1500
-# The stops in "U.S. talks" and "Mr. Lee" end no sentence, nor does that of "Ga." inside a headline.
+# The stops in "U.S. talks" and "Mr. Lee" end no sentence, nor do those of "1." and "Ga." in a list.
 _SHORT_NAME = "|".join(rf"(?<=[A-Z][a-z]{{{length}}}\.)" for length in range(1, 5))
 _THROUGH_LAST_SENTENCE = re.compile(
-    r"(?s).*(?:。|[!?！？]”(?=\n|$)|\.(?<![A-Z.]\.)(?<!Mr\.|Ms\.|Dr\.|St\.|vs\.)(?![\w/])"
+    r"(?s).*(?:。|[!?！？]”(?=\n|$)|\.(?<![A-Z.]\.)(?<!Mr\.|Ms\.|Dr\.|St\.|vs\.|\n\d\.)(?![\w/])"
     rf"(?!(?:{_SHORT_NAME}) [^\n]{{0,80}}\w(?:\n|$)))"
 )
-# After a heading with its headline on the same line, any later sentence is the article's.
-_GOES_ON = re.compile(r"""(?<!\n)[^\w\n]*\w.*\n(?s:.*)[.!?！？…][”’"」』]?(?!\S)""")
+# After a heading with its headline on the same line, any later sentence is the article's. An English
+# heading of that kind has just the one headline.
+_GOES_ON = re.compile(
+    r"""(?<!\n)[^\w\n]*\w.*\n(?s:.*)[.!?！？…][”’"」』]?(?!\S)|(?<=[a-zA-Z]:) *\w.*\n\s*\w"""
+)
 
 
 @cache

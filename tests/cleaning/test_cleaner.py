@@ -174,6 +174,8 @@ def test_result_can_be_sent_to_another_process(clean):
         "Fed cuts.",
         "<p>Ed quits!</p>",
         "美联储加息",
+        "A股熔断",
+        "PM quits",
         "央行降准0.5%",
         "【央行降息】",
     ],

@@ -58,6 +58,10 @@ def test_view_counter_at_either_end_is_cut(counter):
         ("The pier opened.\nRead more: Fares rise\nIt faces Rome.", " Read more: Ferries resume"),
         ("The pier opened.", "\nMost read\nGa. man wins\nFire Dept. gets a boat"),
         ("The pier opened.", "\nRecommended for you\nFares rise\nWe won!"),
+        ("大桥昨天通车。教育局公布了推荐阅读书目共一百种", ""),
+        ("The pier opened.\nRead more: Ferries resume\nUpdate: pier closed", ""),
+        ("The pier opened.", "\nTop stories\n1. Fares rise\n2. Ferries resume"),
+        ("大桥昨天通车。", "\n相关内容\n寒潮南下"),
         ("大桥昨天通车。", "\n看更多\n寒潮南下"),
     ],
 )
