@@ -6,8 +6,10 @@ be switched on at any time.
 """
 
 import logging
+import re
 from collections.abc import AsyncIterator
 from typing import Any
+from urllib.parse import unquote
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 MAY_SKIP = "sieve_skip_known"  # the key in a request's meta
 REMEMBERED_LINKS = 200_000  # forgetting a link only costs a look-up, or marks one more page
+_NUMBER_OR_SLUG = re.compile(r"\d|(?:[-_][^\W_]+){3}")
 
 
 class PageSkipper:
@@ -66,12 +69,12 @@ class PageSkipper:
             self._batcher.always_fetch(article.url)
 
     def note_link(self, origin: Origin, request: Request) -> None:
-        """Mark a response as an index page if this link is new to the crawl, or lies under its address."""
+        """Mark a response as an index page if this link is new to the crawl, or is one that a section has."""
         assert self._crawler.spider
         page = origin.addresses[-1]
         _add(self._followed, _key(page))
         is_new = _add(self._followed, _key(request.url)) or request.method != "GET"
-        if origin.is_index or not (is_new or request.url.startswith(page.rstrip("/") + "/")):
+        if origin.is_index or not (is_new or _may_be_section_of(page, request.url)):
             return
         if _is_followed(request, self._crawler.spider):
             self.always_fetch(origin)
@@ -81,6 +84,12 @@ class PageSkipper:
         if origin.article_url and not origin.is_index:
             self._batcher.always_fetch(origin.article_url)
         origin.is_index = True
+
+
+def _may_be_section_of(page: str, link: str) -> bool:
+    """Tell whether a link lies under a page's address, or has a number or a slug while the page has none."""
+    own, other = (_NUMBER_OR_SLUG.search(unquote("".join(url.split("/", 3)[3:]))) for url in (page, link))
+    return link.startswith(page.rstrip("/") + "/") or bool(other and not own)
 
 
 def _is_followed(request: Request, spider: Spider) -> bool:

@@ -110,6 +110,15 @@ async def test_section_page_is_known_by_the_addresses_under_it(visit, site, stor
 
 
 @in_reactor
+async def test_section_page_whose_articles_are_all_on_the_front_page_is_still_fetched(visit, story, publish):
+    publish(1, 2, more=["/sport"])
+    publish(1, 2, at="/sport", text=story("blurb"))
+    await visit()
+    publish(1, 2, 3, at="/sport", text=story("blurb"))
+    assert (await visit(SIEVE_DROP_SEEN=True)).texts == [story(3)]
+
+
+@in_reactor
 async def test_article_whose_links_add_nothing_to_the_crawl_is_skipped(visit, site, story, publish):
     publish(1, 2, 3)
     site.pages["/1"] = page(story(1), links("/", "/2", "#comments"))
