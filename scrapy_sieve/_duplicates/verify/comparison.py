@@ -55,6 +55,12 @@ class AddedSentence(NamedTuple):
     """How many of its figures the old article lacks."""
 
 
+def _is_amid_news(before: AddedSentence, sentence: AddedSentence, after: AddedSentence) -> bool:
+    """Return whether a new, whole sentence stands directly between two of the article's own."""
+    is_between = before.start + before.length + sentence.length == after.start
+    return is_between and before.is_own and after.is_own and sentence.has_full_stop and not sentence.is_edited
+
+
 class PairBatch:
     """Some pairs that are measured and weighed together, when one of them is first asked about."""
 
@@ -175,7 +181,15 @@ class Comparison:
     def added(self) -> list[str]:
         """The sentences that the new body adds or changes, as it writes them."""
         sentences, body = self._sentences, self.differences.new.body
-        chosen = [s for s in sentences if s.is_own or (s.is_edited and (s.figures or s.novelty >= 1))]
+        # A short sentence may read like furniture, but not between two that are news.
+        amid = {
+            b
+            for a, b, c in zip(sentences, sentences[1:], sentences[2:], strict=False)
+            if _is_amid_news(a, b, c)
+        }
+        chosen = [
+            s for s in sentences if s.is_own or s in amid or (s.is_edited and (s.figures or s.novelty >= 1))
+        ]
         spans = [Span(body, each.start, each.start + each.length) for each in chosen]
         # With no such sentence, the article was kept for a word or two. Only then is it aligned.
         if not spans:

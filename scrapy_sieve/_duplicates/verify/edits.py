@@ -59,6 +59,8 @@ class Differences:
         if self.new.headline.length and self.old.headline.text not in ("\n", self.new.headline.text):
             for edit in self.changed_facts(self.headlines):
                 return f"its headline changed {edit.kind}: {_quoted(edit)}"
+        if self._classifier.is_notice and self._has_other_story_in_headline():
+            return "its text is a placeholder under another headline"
         # A preview has all the words of the flash that follows it.
         if self._classifier.is_notice and (doubt := dropped_hedge(self.bodies)):
             return doubt
@@ -74,6 +76,11 @@ class Differences:
             and sum(gap[1] - gap[0] for gap in self.bodies.gaps) == self.bodies.copied[self.new.body].count(0)
             and all(edit.kind in (SAME, FURNITURE) for edit in self._read(self.bodies))
         )
+
+    def _has_other_story_in_headline(self) -> bool:
+        """Return whether two headlines differ at all, over one body that tells neither's story."""
+        ours, theirs = (own_part(each.headline).words() for each in (self.new, self.old))
+        return ours != theirs and self.bodies.is_near and all(map(_is_foreign_headline, (self.new, self.old)))
 
     def _read(self, alignment: Alignment) -> Iterator[Edit]:
         """Return an alignment's edits from the first on. Each is classified once, when it is reached."""
@@ -95,8 +102,7 @@ class Differences:
         came = lacking(new.words(), self.old)
         if in_headline:
             # Editors reword headlines freely, but above a paywall or a form the headline is the whole story.
-            terms = [word for word in own_part(new.passage).words() if len(word.encode()) > 3]
-            is_story = is_notice or len(lacking(terms, [self.new.body])) > _FOREIGN_HEADLINE * len(terms)
+            is_story = is_notice or _is_foreign_headline(self.new)
             # Without capitals, a first word may well be a name.
             is_subject = kind == OTHER_NAME or (new.start == new.passage.first and not new.text.isascii())
             went = lacking(old.words(), (*self.new, self.old.body))
@@ -126,6 +132,12 @@ class Differences:
         return sum(
             map(all, {(new.text, old.text) for new, old, kind, _ in edits if kind not in (SAME, FURNITURE)})
         )
+
+
+def _is_foreign_headline(article: Parts) -> bool:
+    """Return whether the body lacks most of its headline's words."""
+    terms = [word for word in own_part(article.headline).words() if len(word.encode()) > 3]
+    return len(lacking(terms, [article.body])) > _FOREIGN_HEADLINE * len(terms)
 
 
 def _quoted(edit: Edit) -> str:

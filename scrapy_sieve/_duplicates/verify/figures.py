@@ -34,9 +34,8 @@ _SCALE = _any_of([word for word in _SCALES if word.isascii()])
 _COUNT = _any_of([word for word in _WORDS if word.isascii() and word not in _SCALES])
 _DIGITS = r"[0-9]{1,20}(?:,[0-9]{3}(?![0-9])){0,6}(?:\.[0-9]{1,12})?"
 _SCALED = rf"[多余]?[{_HAN_SCALES}]{{1,2}}(?!分|米|克|瓦)"
-_SECOND_PART = (
-    rf"[0-9]{{1,4}}(?:{_SCALED})|(?:[0-9]{{3,4}}|[1-9])(?![0-9.])"  # of 1亿2000万, 3万5000 and 1万5
-)
+# The end of 1亿2000万, 3万5000 and 1万5.
+_SECOND_PART = rf"[0-9]{{1,4}}(?:{_SCALED})|(?:[0-9]{{3,4}}(?:\.[0-9]{{1,12}})?|[1-9])(?![0-9.])"
 _IN_DIGITS = rf"{_DIGITS}(?:{_SCALED}(?:{_SECOND_PART})?|[ -]?{_SCALE}\b)?"
 _IN_HAN = (
     rf"(?!零下|(?<=成).(?!\w))[{_HAN_DIGITS}十][{_HAN_DIGITS}{_HAN_SCALES}]{{0,15}}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..._text.wordlists import packaged_pattern
 from . import vocabulary
-from .alignment import Alignment, Parts, Span
+from .alignment import Alignment, Parts, Passage, Span
 from .figures import (
     Figure,
     FigureIndex,
@@ -17,7 +17,7 @@ from .figures import (
     figures,
     may_hold_figure,
 )
-from .leads import own_part
+from .leads import claims, is_in_outlet_name, own_part
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
@@ -37,6 +37,7 @@ _IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
 _POINTER = re.compile(r"(?:[我本全][们国省市县区局校院行报馆司台网]|[他她其此这]们?|上述|记者)(?!\w\w)|该")
 _DAY = re.compile(r"[0-9]|[今昨近当][日天晚]|日前|周[一二三四五六日]|(?:day|night)\b")
 _QUALIFIERS = {"north", "south", "east", "west", "new"}  # as in South Sudan
+_RANKS = {"副", "原", "原副", "代理", "deputy", "vice", "acting", "former"}
 
 
 class Edit(NamedTuple):
@@ -149,6 +150,8 @@ class Classifier:
         if vocabulary.is_negated(new, old):
             # "Not clear" for "unclear" reverses twice.
             return WORDING if " " in new.text + old.text and vocabulary.are_opposites(new, old) else NEGATION
+        if "".join(differing(new.text, old.text)) in _RANKS:
+            return OTHER_NAME
         if not is_swap:
             if not self.is_notice and _is_credit(new if new.length else old):
                 return FURNITURE
@@ -206,7 +209,9 @@ class Classifier:
         if in_headline := passage in (self._new.headline, self._old.headline):
             own = own_part(passage)
             if not figures(span.text):
-                return bool(span.length) and (span.end <= own.start or span.start >= own.end)
+                is_aside = bool(span.length) and (span.end <= own.start or span.start >= own.end)
+                # Above a short notice it may as well be the place that the notice is for.
+                return is_aside and (not self.is_notice or is_in_outlet_name(span))
         is_spelt = passage.text[max(0, start - 4) : end + 4].isascii()
         reach = _SMALL_PRINT_REACH if is_spelt else _SMALL_PRINT_REACH // 3
         low, high = max(0, start - reach), end + reach
@@ -217,12 +222,27 @@ class Classifier:
             low = edge.end()
         for found in packaged_pattern(__file__, "small-print.txt").finditer(passage.text, low, high):
             if found["counter"]:
-                return not (in_headline and own.start <= span.start < own.end)
+                is_told = self.is_notice and _follows_prose(passage, found.start())
+                return not (is_told or (in_headline and own.start <= span.start < own.end))
             # Chinese may run on from a credit into the story with no mark between them.
             if is_spelt or max(found.start() - end, start - found.end()) <= _CREDIT_REACH:
                 # In a short notice every line is story, and so is an amount anywhere.
-                return not (self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end))))
+                is_story = self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end)))
+                # So is a reporter who is arrested: 记者 opens a sentence just as it opens a credit.
+                return not (
+                    is_story or (not is_spelt and names(span) and any(claims(passage.text[end:high])))
+                )
         return False
+
+
+def _follows_prose(passage: Passage, place: int) -> bool:
+    """Return whether a word of its clause, and no name or figure, leads up to a character."""
+    batch, word = passage.batch, passage.span(0, place).end - 1
+    last = Span(passage, word, word + 1)
+    if word < passage.first or batch.breaks[word + 1] or batch.is_capital(word):
+        return False
+    is_joined = last.text.isascii() or passage.written[last.written()[1] :][:1].isalpha()
+    return is_joined and bool(last.content_words()) and not may_hold_figure(last.text)
 
 
 def _is_credit(span: Span) -> bool:

@@ -30,18 +30,39 @@ _DENIED = re.compile(r" ?([a-z]{4,} [a-z]+|[^\W\da-z]{2})")
 
 def own_part(headline: Passage) -> Span:
     """Return a headline without the name of its site or section, which is shorter than the rest."""
+    return headline.span(*max(_parts(headline), key=lambda part: part[1] - part[0]))
+
+
+def is_in_outlet_name(span: Span) -> bool:
+    """Return whether the part of a headline that holds some words reads like a site's name."""
+    outlet, headline = packaged_pattern(__file__, "outlets.txt"), span.passage
+    return any(
+        outlet.search(headline.text, low, high) for low, high in _parts(headline) if low <= span.low < high
+    )
+
+
+def _parts(headline: Passage) -> Iterator[tuple[int, int]]:
+    """Return the bounds of a headline's parts between its dividers, in characters."""
     edges = [found.end() for found in _DIVIDER.finditer(headline.text, 0, _LONGEST_HEADLINE)]
-    return headline.span(*max(pairwise([0, *edges, len(headline.text)]), key=lambda part: part[1] - part[0]))
+    return pairwise([0, *edges, len(headline.text)])
+
+
+def claims(text: str) -> Iterator[re.Match[str]]:
+    """Return the first mention of each turn that a folded text tells of, such as a denial or an arrest."""
+    return filter(None, (re.search(claim, text) for claim in _CLAIMS))
 
 
 def headline_news(new: Parts, old: Parts) -> str | None:
     """Return what a headline says that neither the old article nor the copied body below it does."""
-    own = own_part(new.headline)
-    if (text := own.text) in old.headline.text or text in old.body.text:
+    if new.headline.text in old.headline.text:
         return None
-    for claim in _CLAIMS:
-        if (made := re.search(claim, text)) and not any(re.search(claim, side.text) for side in old):
+    # A claim counts beside a divider too, as in "[Retracted] …".
+    for made in claims(new.headline.text):
+        if not any(made.re.search(side.text) for side in old):
             return f"its headline makes a new claim: {made[0]}"
+    own = own_part(new.headline)
+    if own.text in old.headline.text or own.text in old.body.text:
+        return None
     name = _other_subject(own, new, old)
     return name and f"its headline has a new name: {name}"
 

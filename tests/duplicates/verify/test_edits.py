@@ -110,6 +110,10 @@ def test_an_added_sentence_does_not_hide_the_change_beside_it():
         (DAM_EN, "Fenwick Courier {7|41} mins ago"),
         (DAM_EN, "Photo: {Lena Marsh|Tom Askew}"),
         (DAM_EN, "Photograph: {Tom Wu/PA|Jo Ray/Getty}"),
+        (DAM_EN, "(AP Photo/{Lena Marsh|Tom Askew})"),
+        (DAM_EN, "Photo courtesy of {Lena Marsh|Tom Askew}"),
+        (NOTICE_EN, "Fenwick Courier {7|41} mins ago"),
+        (NOTICE_ZH, "海风网 阅读量：{58|671}"),
         (DAM_EN, "Posted {an hour|2 days} ago by Jo Ray"),
         (DAM_EN, "Published {3|4} May 2024"),
         (BRIDGE_ZH, "{2024-05-03 09:15|2024-05-04 17:40}"),
@@ -126,6 +130,8 @@ def test_a_change_in_furniture_is_no_fact(story, line):
     [
         "A help line for tenants of the flooded flats is open all week.\nPhone: 0161 496 {0123|0456}",
         "南岸片区将因线路检修暂停供电，请各单位提前做好安排。\n{2025-01-06 08:00|2025-03-11 13:30}",
+        "Coastguards are searching for a yacht off Selby Island.\nLast contact {2|9} hours ago",
+        "澄川文旅发布的宣传片在网上走红，引来不少游客。\n该视频播放量：{120|980}万",
     ],
 )
 def test_in_a_short_notice_every_line_is_story(template):
@@ -137,6 +143,7 @@ def test_in_a_short_notice_every_line_is_story(template):
     [
         "体育馆屋顶坍塌致{10|23}人被困编辑张明",
         "大桥将于8月{3|9}日起封闭检修请提前绕行编辑张明",
+        "记者{李明|张华}被警方带走。",
         "记者王芳报道获奖的是{上海|杭州}的一家小厂",
         "The memo reads: the wall is {|not }safe. © Fenwick Courier",
     ],
@@ -153,8 +160,49 @@ def test_a_credit_excuses_no_fact_of_the_story_beside_it(sentence):
         "Reservoir drained for dam repairs - {Fenwick Courier|Dunmore Gazette}",
     ],
 )
-def test_a_site_name_beside_the_headline_is_no_fact(titles):
-    assert differences(DAM_EN, DAM_EN, *both(titles)).objection is None
+@pytest.mark.parametrize("body", [DAM_EN, DAM_EN.partition("\n")[0]], ids=["long", "short"])
+def test_a_site_name_beside_the_headline_is_no_fact(titles, body):
+    assert differences(body, body, *both(titles)).objection is None
+
+
+@pytest.mark.parametrize(
+    ("notice", "titles"),
+    [
+        ("A flood warning has been issued. Move valuables upstairs.", "Flood warning issued - {York|Leeds}"),
+        ("气象台发布暴雨黄色预警，请市民注意防范。", "【{朝阳区|海淀区}】气象台发布暴雨黄色预警"),
+        ("气象台发布暴雨黄色预警，请市民注意防范。", "气象台发布暴雨黄色预警_{北京|上海}_海风网"),
+    ],
+)
+def test_a_place_beside_the_headline_of_a_notice_is_a_fact(notice, titles):
+    assert differences(notice, notice, *both(titles)).objection.startswith("its headline changed")
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        "Reservoir drained for dam repairs{| - company denies report}",
+        "{|[Retracted] }Reservoir drained for dam repairs",
+        "{|辟谣｜}云渡大桥今天正式通车",
+        "{|【更正】}云渡大桥今天正式通车",
+    ],
+)
+def test_a_claim_beside_the_headline_is_a_fact(titles):
+    story = DAM_EN if titles.isascii() else BRIDGE_ZH
+    assert "new claim" in differences(story, story, *both(titles)).objection
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "市交通局{副|}局长在通车仪式上接受了采访。",
+        "专家认为，大桥{|难以}承受重型货车的长期通行。",
+        "The town's {deputy |}mayor will chair the review of the repairs.",
+        "Engineers said that the wall could {|hardly }survive another winter.",
+    ],
+)
+def test_a_rank_or_a_near_negation_is_a_fact(sentence):
+    story = DAM_EN if sentence.isascii() else BRIDGE_ZH
+    assert differences(*(inside(story, text) for text in both(sentence))).objection
 
 
 @pytest.mark.parametrize(

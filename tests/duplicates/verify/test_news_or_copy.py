@@ -116,6 +116,14 @@ def test_a_follow_up_shows_its_own_sentences(name):
     assert (verdict.reason, verdict.follows, verdict.added) == ("new", FIRST_URL, (first, second))
 
 
+@pytest.mark.parametrize(
+    "short", ["No reason was given.", "Calls went unanswered.", "More details are expected."]
+)
+def test_a_follow_up_shows_a_short_sentence_between_two_of_its_own(short):
+    added = (TURNS[DAM_EN][1], short, TURNS[DAM_EN][4])
+    assert outcome_of(Pair(DAM_EN, inside(DAM_EN, " ".join(added)))).verdict.added == added
+
+
 def test_a_follow_up_shows_the_sentence_whose_figure_changed():
     verdict = outcome_of(Pair(DAM_EN, edited(DAM_EN, "14 months", "20 months"))).verdict
     assert verdict.added == ("The work is expected to take 20 months and cost 38 million pounds.",)
