@@ -145,15 +145,12 @@ class Sieve:
         dropped = [number for number, screening in enumerate(screenings) if screening.reason]
         if not dropped:
             return {}
+        topics = self._duplicates.topics
         restores = self._session.revise_or_none(
-            lambda history: [latest_restore(history, articles[n]) for n in dropped]
+            lambda history: [latest_restore(history, articles[n], topics) for n in dropped]
         )
         return {
-            n: Outcome(
-                Decision(
-                    True, Reason.RESTORED, topics=self._duplicates.topics.of_restored(screenings[n], found[1])
-                )
-            )
+            n: Outcome(Decision(True, Reason.RESTORED, topics=topics.of_restored(screenings[n], found[1])))
             for n, found in zip(dropped, restores or (), strict=False)
             if found
         }

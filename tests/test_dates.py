@@ -7,7 +7,7 @@ from datetime import date, datetime
 import pytest
 
 from scrapy_sieve import Article, Config, SettingError, Sieve
-from scrapy_sieve._dates import is_earlier, least_hours_between, parse_time, published_time, sort_seconds
+from scrapy_sieve._dates import hours_between, is_earlier, parse_time, published_time, sort_seconds
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,10 @@ CRAWLED = 1715718600.5  # 2024-05-14 20:30 UTC, which is 04:30 on the 15th in Ch
         ("一个半小时前", None, "2024-05-14T19:00:00+00:00"),
         ("a second ago", None, "2024-05-14T20:29:59+00:00"),
         ("1 week, 2 days ago", None, None),
+        ("half an hour ago", None, "2024-05-14T20:00:00+00:00"),
+        ("twenty-five minutes ago", None, None),
+        ("昨晚9:15", "+08:00", "2024-05-14T21:15:00+08:00"),
+        ("May 14, 2024 — 4:05 pm, ET", None, "2024-05-14T16:05:00-04:00"),
         ("3h ago", None, "2024-05-14T17:30:00+00:00"),
         ("昨天 14:23", None, "2024-05-14T14:23:00"),
         ("今日凌晨12:30", "+08:00", "2024-05-15T00:30:00+08:00"),
@@ -179,12 +183,13 @@ def test_a_bare_day_is_in_the_zone_that_is_given():
         ("2024-05-14T07:00:00", "2024-05-15T06:30:00", 23.5),
         ("2024-05-14", "2024-05-15T06:00:00", 24),
         ("2024-05-14", "2024-05-14T23:00:00", 0),
-        ("2024-05-14T07:00:00+00:00", "2024-05-15T07:00:00", 10),
+        ("2024-05-14T07:00:00+00:00", "2024-05-15T07:00:00", 24),
+        ("2024-05-14T07:00:00+00:00", "2024-05-15T07:00:00+08:00", 16),
         ("2024-05-15", "2024-05-14", -24),
     ],
 )
-def test_hours_between_two_times_are_the_fewest_possible(earlier, later, hours):
-    assert least_hours_between(earlier, later) == pytest.approx(hours)
+def test_a_sites_times_are_from_one_clock_unless_both_have_a_zone(earlier, later, hours):
+    assert hours_between(earlier, later) == pytest.approx(hours)
 
 
 def test_sorting_never_contradicts_a_certain_order():

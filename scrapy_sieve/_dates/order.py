@@ -30,14 +30,19 @@ def is_earlier(a: str | None, b: str | None, zone: str | None = None) -> bool:
     return _least_seconds(_interval(a, zone), _interval(b, zone)) > 0
 
 
-def least_hours_between(earlier: str, later: str) -> float:
-    """Return the hours by which `later` certainly follows `earlier`: 0 or less if it may not follow at all.
+def hours_between(earlier: str, later: str) -> float:
+    """Return the hours by which one of a site's times follows another.
 
-    If either is a bare day, the two are whole days apart, as written.
+    If either is a bare day, the two are whole days apart, as written. If only one has a zone, they
+    are taken to be from one clock.
     """
     if _DAY_LENGTH in (len(earlier), len(later)):
         return (sort_seconds(later[:_DAY_LENGTH]) - sort_seconds(earlier[:_DAY_LENGTH])) / _HOUR
-    return _least_seconds(_interval(earlier), _interval(later)) / _HOUR
+    times = [datetime.fromisoformat(each) for each in (earlier, later)]
+    first, last = (
+        times if all(each.tzinfo for each in times) else (each.replace(tzinfo=None) for each in times)
+    )
+    return (last - first).total_seconds() / _HOUR
 
 
 def sort_seconds(published: str) -> float:

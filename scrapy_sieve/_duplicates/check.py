@@ -182,7 +182,7 @@ class _Judge:
         article, history = self._batch.articles[number], self._history
         history.start_change(history.next_id + number)
         earlier = self._pages.with_same_text(number) if article.page or self._once else {}
-        restore = latest_restore(history, article)
+        restore = latest_restore(history, article, self._check.topics)
         return ArticleCase(
             number, article, self._screenings[number], earlier, restore, self._siblings_of(article.response)
         )

@@ -9,22 +9,24 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from .._addresses import name_two_articles
-from .._dates import least_hours_between
+from .._addresses import host_of, name_two_articles
+from .._dates import hours_between
 from .._stores.history import RESTORED, History
 from .._stores.migration import HAS_FORMAT_1, format_1_keys
 from .._stores.records import RESTORE_KEY, Entry, family_key, text_keys
 from .._text.analysis import Analyser
-from .._text.bylines import without_further_reading
+from .._text.bylines import pattern, without_further_reading
 from .._text.wordlists import packaged_pattern
 from .batch import PreparedArticle, document
 from .index.stages import Candidate
 from .matcher import Matcher
+from .topics import Topics
 from .verify import Document
 
 _FIGURE = re.compile(r"[0-9０-９][0-9０-９.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
 _OTHER_DIGITS = str.maketrans("0123456789０１２３４５６７８９", "5678912345" * 2)
 _CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
+_LINK = re.compile(r"[^。]{4,160}(?<![.\"”])")
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _DAY = len("2024-05-04")
 _MOST_COMPARED = 3  # earlier versions per article
@@ -137,7 +139,7 @@ class Pages:
     def _is_unchanged(self, number: int, id_: int, old: Entry) -> bool:
         """Tell whether the text differs only as a page does by itself, and the verifier finds no news."""
         new = self._articles[number]
-        text, old_text = without_further_reading(new.text), without_further_reading(self._history.text(id_))
+        text, old_text = _own_text(new.text), _own_text(self._history.text(id_))
         if text == old_text:
             return self.is_same_article(number, old)
         if _FIGURE.sub("0", text) == _FIGURE.sub("0", old_text):
@@ -161,28 +163,31 @@ class Pages:
         return bool(self._matcher.comparisons.of_documents(new, old).repost >= self._strictness)
 
 
-def latest_restore(history: History, article: PreparedArticle) -> tuple[int, Entry] | None:
-    """Return the id and entry of the page's latest restore, if it was ever restored."""
+def latest_restore(history: History, article: PreparedArticle, topics: Topics) -> tuple[int, Entry] | None:
+    """Return the id and entry of the page's latest restore for these topics, if there is one."""
     if not (keys := _restore_keys(history, article)):
         return None
     restores = [
         (id_, restore)
         for id_, restore in history.find(keys).items()
-        if _is_same_page(article, restore) or _details_agree(article, restore)
+        if (_is_same_page(article, restore) or _details_agree(article, restore))
+        and topics.is_meant_by(restore)
     ]
     return restores[-1] if restores else None
 
 
 def is_repeated_notice(new: PreparedArticle, old: Entry) -> bool:
     """Tell whether a site has issued a short text twice, so far apart that each is about its own day."""
-    if not (new.published and old.published and new.is_dated_notice and new.site == old.site != ""):
+    if not (new.published and old.published and new.is_dated_notice and has_same_publisher(new, old)):
         return False
     # A list of notices is often crawled newest first.
-    later, earlier = (
-        least_hours_between(old.published, new.published),
-        least_hours_between(new.published, old.published),
-    )
-    return max(later, earlier) >= _HOURS_BETWEEN_NOTICES
+    return abs(hours_between(old.published, new.published)) >= _HOURS_BETWEEN_NOTICES
+
+
+def has_same_publisher(new: PreparedArticle, old: Entry) -> bool:
+    """Tell whether both are from one site, or from one author on a platform whose URLs name no publisher."""
+    is_same_author = bool(new.author) and new.author == old.author and host_of(new.url) == host_of(old.url)
+    return new.site != "" and (new.site == old.site or is_same_author)
 
 
 def _address_keys(article: PreparedArticle) -> list[str]:
@@ -224,6 +229,13 @@ def _headlines_agree(new: PreparedArticle, old: Entry) -> bool:
 def without_counters(title: str | None) -> str:
     """Return a headline without the count of comments or views that its page adds."""
     return " ".join(packaged_pattern(__file__, "counters.txt").sub("", title).split()) if title else ""
+
+
+def _own_text(text: str) -> str:
+    """Return a page's text without its further reading, at its end or in a line such as "Read more: …"."""
+    lines, heading = without_further_reading(text).split("\n"), pattern("further-reading").match
+    links = {line for line in lines[1:] if (found := heading(line)) and _LINK.fullmatch(line, found.end())}
+    return "\n".join(line for line in lines if line not in links)
 
 
 def _is_other_edition(new: PreparedArticle, text: str, old: Entry, old_text: str) -> bool:

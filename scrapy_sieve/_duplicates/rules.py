@@ -22,7 +22,7 @@ from .decision import Decision, new_story
 from .index.stages import LEAST_KNOWN_SHARE
 from .match import SCORE_NAMES, Match
 from .matcher import Matcher
-from .pages import Pages, Versions, is_repeated_notice, without_counters
+from .pages import Pages, Versions, has_same_publisher, is_repeated_notice, without_counters
 from .topics import Topics
 
 _MOST_MEMBERS_READ = 100  # of a notice's story, which a site's placeholder text can make very long
@@ -311,7 +311,7 @@ class Rules:
             return False
         earliest = self._history.peek(f"{STORY_KEY}{self._entry(id_).story}")[:_MOST_MEMBERS_READ]
         members = self._history.entries([id_, *earliest]).values()
-        first = next((each for each in members if each.published and each.site == article.site), None)
+        first = next((each for each in members if each.published and has_same_publisher(article, each)), None)
         return first is not None and is_repeated_notice(article, first)
 
     def _kept_copies(self, id_: int) -> dict[int, Entry]:

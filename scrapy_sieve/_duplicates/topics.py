@@ -34,6 +34,12 @@ class Topics:
         """Return those of the topics for which an entry was not delivered."""
         return [name for name in names if not self._has_had(name, entry.delivered_for)]
 
+    def is_meant_by(self, restore: Entry) -> bool:
+        """Tell whether a restore applies here, and is not left for the spider whose topic it names."""
+        return not (
+            self._ids and restore.delivered_for and self._ids.keys().isdisjoint(restore.delivered_for)
+        )
+
     def of_restored(self, screening: Screening, restore: Entry) -> Mapping[str, float]:
         """Return the topics of a restored page: those that take it and the one named, or else the nearest."""
         named = [name for name in restore.delivered_for if name in self._ids]

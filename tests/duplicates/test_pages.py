@@ -249,6 +249,27 @@ def test_each_days_notice_is_delivered_once_whichever_site_gives_it_first():
     assert [verdict.keep for verdict in run(notices)] == [True, False] * 6
 
 
+def test_an_account_on_a_platform_may_issue_its_notice_again():
+    address = "https://baijiahao.baidu.com/s?id={}"
+    notices = [
+        Article(NOTICE, address.format(day), date=f"2025-01-0{day} 07:00", author=author)
+        for day, author in enumerate(["Alder Ferries", "Alder Ferries", "Orwick Herald"], 1)
+    ]
+    assert [verdict.keep for verdict in run(notices)] == [True, True, False]
+
+
+def test_a_changed_link_between_paragraphs_makes_no_version():
+    texts = [
+        FIRE_EN.replace("\n", f"\nRead more: {link}\n", 1) for link in ("Fares rise", "Choir wins prize")
+    ]
+    assert reasons((text, PAGE) for text in texts) == ["new", "seen"]
+
+
+def test_like_headlines_over_one_placeholder_are_two_articles():
+    titles = ["青岚港码头开工", "青岚港码头开工仪式现场发生踩踏"]
+    assert reasons((PLACEHOLDER, f"{PAGE}/{n}", title) for n, title in enumerate(titles)) == ["new", "new"]
+
+
 def test_a_long_article_under_a_new_date_is_no_notice():
     text = f"{FIRE_EN}\n{FERRY_EN}"
     visits = [Article(text, url, date=f"2025-01-0{n}") for n, url in enumerate((PAGE, PAGE, f"{PAGE}2"), 1)]
@@ -269,7 +290,16 @@ def test_a_wholly_different_headline_at_a_known_url_is_a_version(text, titles):
 
 @pytest.mark.parametrize(
     "count",
-    [" ({} comments)", " | {} Replies", " [Comments: {}]", "（{}条评论）", " - {} views", "_評論({})"],
+    [
+        " ({} comments)",
+        " | {} Replies",
+        " [Comments: {}]",
+        "（{}条评论）",
+        " - {} views",
+        "_評論({})",
+        " • {} comments",
+        "（已有{}条评论）",
+    ],
 )
 def test_a_count_of_comments_in_the_title_makes_no_version(count):
     visits = [(FIRE_EN, PAGE, "Fire destroys warehouse" + count.format(n)) for n in (3, 12)]

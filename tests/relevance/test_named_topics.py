@@ -88,6 +88,8 @@ def test_name_in_small_letters_is_kept_with_a_low_score():
         ("WHO", "Who was it who rang the bell on Monday?", False),
         ("WHO", "The W.H.O. warned of measles on Monday.", True),
         ("BEST BUY", "It was the best buy of the summer sales.", False),
+        ("EBAY", "Shares of eBay rose on Monday.", True),
+        ("AIDS", "The shop sells hearing aids by post.", False),
         ("APPLE", "Apple showed a new phone on Monday.", True),
         ("NASA", "A probe that nasa built has landed on Mars.", True),
         ("NBA", "昨晚的nba比赛吸引了大批观众。", True),
@@ -108,6 +110,24 @@ def test_name_in_the_headline_outweighs_one_use_of_one_unrelated_word():
     assert check(text, "苹果捐赠平板电脑").keep
     assert not check(text, "企业捐赠平板电脑").keep
     assert not check(f"{text}果农很高兴。", "苹果捐赠平板电脑").keep
+
+
+def test_unrelated_word_inside_another_is_one_use():
+    topics = {"apple": {"names": ["Apple"], "unrelated_words": ["orchard", "cherry orchard"]}}
+    assert check("Apple will build offices beside a cherry orchard.", "Apple expands", topics=topics).keep
+
+
+def test_restore_for_a_named_topic_waits_for_that_topics_spider(tmp_path):
+    def opened(name):
+        return Sieve(Config(store=tmp_path / "store", namespace="shared", topics={name: CLIENTS[name]}))
+
+    url = "https://example.org/a"
+    with opened("byd") as sieve:
+        assert not sieve.check(FILLER, url).keep
+        sieve.restore(url, topic="byd")
+    for name, reason in (("apple", Reason.OFF_TOPIC), ("byd", Reason.RESTORED)):
+        with opened(name) as sieve:
+            assert sieve.check(FILLER, url).reason is reason
 
 
 def test_unrelated_phrase_hides_only_its_own_use_of_the_name():
