@@ -36,9 +36,8 @@ class Topics:
 
     def is_meant_by(self, restore: Entry) -> bool:
         """Tell whether a restore applies here, and is not left for the spider whose topic it names."""
-        return not (
-            self._ids and restore.delivered_for and self._ids.keys().isdisjoint(restore.delivered_for)
-        )
+        named = set(restore.delivered_for) - {UNNAMED_TOPIC}
+        return not (self._ids and named and named.isdisjoint(self._ids))
 
     def of_restored(self, screening: Screening, restore: Entry) -> Mapping[str, float]:
         """Return the topics of a restored page: those that take it and the one named, or else the nearest."""
