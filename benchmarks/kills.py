@@ -16,7 +16,7 @@ from typing import NamedTuple
 from .common import print_table, rows, run
 from .loopback import delivered, numbered, page, serve, start_crawl
 
-KILLS = 50
+KILLS = 20
 STORIES = 1000
 COMMAND = [sys.executable, "-c", "import sys, scrapy_sieve._cli as cli; sys.exit(cli.main())"]
 
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
 
 def main(data: Path) -> None:
-    """Kill a crawl and `filter` 50 times each, and count the stories lost."""
+    """Kill a crawl and `filter` 20 times each, and count the stories lost."""
     texts = [row["text"] for row in rows(data, "zh-crawl") if row["kind"] == "original"][:STORIES]
     with TemporaryDirectory() as folder:
         print_table(
