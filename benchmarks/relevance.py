@@ -55,7 +55,7 @@ def main(data: Path) -> None:
 
 
 def _corpora(data: Path) -> None:
-    aside, other, tuned = SEEDS["set aside"], SEEDS["other topics"], seed_files(data)
+    aside, other, tuned = SEEDS["set aside"], SEEDS["other topics"], _seed_files(data)
     cases: list[tuple[str, dict[str, Seeds], Picker]] = [
         ("set-aside seeds", aside, shuffled()),
         ("set-aside seeds, 5% on topic", aside, with_share(0.05)),
@@ -115,7 +115,9 @@ def subjects(data: Path, set_aside: bool) -> Iterator[Subject]:
     ).items():
         for name, own in listed.items():
             entry = {"part": 0, **given[stream]["subjects"].get(name, {}), **own}
-            for seeds in [",".join(entry["seeds"]), *entry["more_seeds"]] * (entry["set_aside"] == set_aside):
+            if entry["set_aside"] != set_aside:
+                continue
+            for seeds in [",".join(entry["seeds"]), *entry["more_seeds"]]:
                 yield Subject(
                     stream,
                     entry["part"],
@@ -226,7 +228,7 @@ def _mentions(data: Path) -> None:
 
 
 def _ablation(data: Path) -> None:
-    seeds = seed_files(data)
+    seeds = _seed_files(data)
 
     def line(label: str, edit: TableEdit | None = None, **settings: Any) -> list[str]:
         return [
@@ -250,7 +252,7 @@ def _ablation(data: Path) -> None:
     )
 
 
-def seed_files(data: Path) -> dict[str, Seeds]:
+def _seed_files(data: Path) -> dict[str, Seeds]:
     listed = {name: json.loads((data / f"{name}-seeds.json").read_bytes()) for name in SETS}
     return {name: {topic: [",".join(words)] for topic, words in listed[name].items()} for name in SETS}
 
@@ -316,17 +318,18 @@ def analyser() -> Analyser:
     return Analyser(Config())
 
 
+def analysed_batches(listed: Sequence[dict[str, Any]]) -> Iterator[tuple[Words, Words, list[str]]]:
+    """Yield for each batch of rows the words of its bodies and of its titles, and the cleaned bodies."""
+    cleaner, words = Cleaner(Config()), analyser().words
+    for batch in (listed[start : start + 200] for start in range(0, len(listed), 200)):
+        texts = [cleaner.clean(row["text"]).plain for row in batch]
+        yield words(texts), words([row.get("title") or "" for row in batch]), texts
+
+
 @cache
 def _analysed(data: Path, name: str) -> tuple[list[str], list[tuple[Words, Words]]]:
-    texts, cleaner, words = rows(data, name)[:CRAWL_SIZE], Cleaner(Config()), analyser().words
-    batches = [
-        (
-            words([cleaner.clean(row["text"]).plain for row in batch]),
-            words([row.get("title", "") for row in batch]),
-        )
-        for batch in (texts[start : start + 200] for start in range(0, len(texts), 200))
-    ]
-    return [row.get("topic", "") for row in texts], batches
+    texts = rows(data, name)[:CRAWL_SIZE]
+    return [row.get("topic", "") for row in texts], [batch[:2] for batch in analysed_batches(texts)]
 
 
 @cache

@@ -19,10 +19,20 @@ from scrapy_sieve._relevance.sample import SAMPLE_SIZE, Sample
 from scrapy_sieve._relevance.tables import LEAST_WEIGHTS, NETWORK, TableMaker, chances
 from scrapy_sieve._relevance.terms import TERM
 from scrapy_sieve._relevance.vectors import WordRows, meaning
-from scrapy_sieve.cleaning import Cleaner
 
 from .common import rows, run
-from .relevance import SEEDS, SETS, Text, analyser, by_section, part_of, shuffled, subjects, with_share
+from .relevance import (
+    SEEDS,
+    SETS,
+    Text,
+    analysed_batches,
+    analyser,
+    by_section,
+    part_of,
+    shuffled,
+    subjects,
+    with_share,
+)
 
 # For each kind of crawl: its weight, and how many times more recall counts than precision.
 KINDS = {
@@ -162,11 +172,7 @@ def _rows(data: Path, name: str, part: int) -> list[dict[str, Any]]:
 
 @cache
 def _batches(data: Path, name: str, part: int) -> list[Any]:
-    listed, cleaner, words, batches = _rows(data, name, part), Cleaner(Config()), analyser().words, []
-    for batch in (listed[start : start + 100] for start in range(0, len(listed), 100)):
-        texts = [cleaner.clean(row["text"]).plain for row in batch]
-        batches.append((words(texts), words([row.get("title") or "" for row in batch]), texts))
-    return batches
+    return list(analysed_batches(_rows(data, name, part)))
 
 
 def _profiles(data: Path, name: str, part: int, titled: bool, seeds: tuple[str, ...]) -> list[Profile]:

@@ -69,7 +69,7 @@ class PageSkipper:
             self._batcher.always_fetch(article.url)
 
     def note_link(self, origin: Origin, request: Request) -> None:
-        """Mark a response as an index page if this link is new to the crawl, or is one that a section has."""
+        """Mark a response as an index page if this link is new to the crawl, or suggests a section page."""
         assert self._crawler.spider
         page = origin.addresses[-1]
         _add(self._followed, _key(page))
@@ -88,8 +88,14 @@ class PageSkipper:
 
 def _may_be_section_of(page: str, link: str) -> bool:
     """Tell whether a link lies under a page's address, or has a number or a slug while the page has none."""
-    own, other = (_NUMBER_OR_SLUG.search(unquote("".join(url.split("/", 3)[3:]))) for url in (page, link))
-    return link.startswith(page.rstrip("/") + "/") or bool(other and not own)
+    return link.startswith(page.rstrip("/") + "/") or (
+        not _has_number_or_slug(page) and _has_number_or_slug(link)
+    )
+
+
+def _has_number_or_slug(url: str) -> bool:
+    after_host = "".join(url.split("/", 3)[3:])
+    return bool(_NUMBER_OR_SLUG.search(unquote(after_host)))
 
 
 def _is_followed(request: Request, spider: Spider) -> bool:

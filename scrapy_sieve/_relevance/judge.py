@@ -84,6 +84,9 @@ class _Lookup(NamedTuple):
     odds: Floats
     """By topic, from all but the user's own words."""
 
+    def odds_with_seeds(self, topic: int, cues: Cues) -> float:
+        return float(self.odds.item(topic) + self.panel.tables[topic].seed_weight * cues.seed_score)
+
 
 class Judge:
     """Uses a topic file's tables for the languages that it has, and learns tables for the others."""
@@ -97,6 +100,7 @@ class Judge:
         learnt = sorted((_stated(topic), name) for name, topic in self._topics.items() if is_learnt(topic))
         self._names = [name for _, name in learnt]
         self._numbers = {name: number for number, name in enumerate(self._names)}
+        self._one_word_topics = {name for stated, name in learnt if sum(map(len, stated)) == 1}
         self._floors = np.array([min(_FAINT, _odds(self._topics[name].limit) - 0.1) for name in self._names])
         settings = [getattr(config, name) for name in _SAMPLE_SETTINGS]
         self.key = digest(VERSION, analyser.signature, [stated for stated, _ in learnt], settings)
@@ -230,11 +234,11 @@ class Judge:
 
     def _by_subject(self, name: str, cues: Cues, lookup: _Lookup, language: str) -> _Score:
         number, topic = self._numbers[name], self._topics[name]
-        odds = lookup.odds.item(number) + lookup.panel.tables[number].seed_weight * cues.seed_score
+        odds = lookup.odds_with_seeds(number, cues)
         odds = max(-_MOST_ODDS, min(_MOST_ODDS, odds)) + sum(cues.hints.values())
         if cues.is_other_meaning:
             return _Score(name, _score(odds), topic.limit)
-        if cues.seeds and sum(map(len, _stated(topic))) == 1:  # nothing else could bear a lone seed out
+        if cues.seeds and name in self._one_word_topics:  # no other word could confirm a lone seed
             odds = max(odds, 0)
         score = _Score(name, 1.0 if cues.is_headline_subject else _score(odds), topic.limit)
         doubt = lookup.panel.doubts[number]
@@ -251,7 +255,7 @@ class Judge:
             return round(MENTION * _score(hints), 4)
         context = hints + sum(cues.seeds.values())
         if lookup and (number := self._numbers.get(name)) is not None and not lookup.panel.doubts[number]:
-            context += lookup.odds.item(number) + lookup.panel.tables[number].seed_weight * cues.seed_score
+            context += lookup.odds_with_seeds(number, cues)
         context = max(-_MOST_FROM_CONTEXT, min(_MOST_FROM_CONTEXT, context))
         # A mention scores from MENTION to 1, and BORDER stands for even odds that it is about the name.
         chance = _score(cues.prominence.odds() + cues.doubt + context)

@@ -60,7 +60,9 @@ def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[i
     later, earlier, similarity = _cosines(_vectors(reports, sites, analyser), len(reports))
     alike = (similarity >= _SAME_WORDING).nonzero()[0]
     pairs = zip(later[alike].tolist(), earlier[alike].tolist(), strict=True)
-    similarity[alike[np.array(are_two_issues([report.text for report in reports], pairs), bool)]] = 0
+    similarity[
+        alike[np.array(are_other_template_reports([report.text for report in reports], pairs), bool)]
+    ] = 0
     is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
     gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
     similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
@@ -106,8 +108,8 @@ def _counts(
     return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
 
 
-def are_two_issues(texts: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[bool]:
-    """Tell for each pair of like texts whether they are two issues of a form, such as a price report.
+def are_other_template_reports(texts: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[bool]:
+    """Tell for each pair of like texts whether they are different reports from one template, as of prices.
 
     They are if they have about the same length and many figures, few of which agree.
     """

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .._dates import is_earlier, sort_seconds
@@ -14,8 +13,8 @@ from .._stores.records import Entry
 from .._text.analysis import Analyser
 from ..config import Config
 from ..verdict import Reason
-from .events import Report, are_two_issues, group_reports
-from .pages import Page, ReadTexts, threads
+from .events import Report, are_other_template_reports, group_reports
+from .pages import Page, ReadTexts, threads, unlinked
 from .timeline import DatedPage, timelines
 
 _HEADLINE_LENGTH = 100  # characters of the text that stand in for a missing headline
@@ -96,19 +95,18 @@ def first_page(entries: Sequence[Entry], zone: str | None) -> Entry | None:
 
 
 def _without_false_follow_ups(pages: Sequence[Page], read_texts: ReadTexts) -> list[Page]:
-    """Make an article of each follow-up that adds no sentence, or is another issue of a form.
+    """Make an article of each follow-up that adds no sentence, or fills the same template with other figures.
 
     It would otherwise be hidden under the headline of another event.
     """
     articles = {page.entry.story: page for page in reversed(pages) if page.entry.keep}
     numbers = [n for n, (_, _, e) in enumerate(pages) if e.followed_story and e.followed_story in articles]
     sides = [side for n in numbers for side in (pages[n], articles[pages[n].entry.followed_story])]
-    issues = are_two_issues(read_texts(sides), ((n, n + 1) for n in range(0, len(sides), 2)))
+    are_other = are_other_template_reports(read_texts(sides), ((n, n + 1) for n in range(0, len(sides), 2)))
     checked = list(pages)
-    for number, is_issue in zip(numbers, issues, strict=True):
-        if is_issue or not pages[number].entry.added:
-            entry = replace(pages[number].entry, follows=None, followed_story=None, added=())
-            checked[number] = pages[number]._replace(entry=entry)
+    for number, is_other in zip(numbers, are_other, strict=True):
+        if is_other or not pages[number].entry.added:
+            checked[number] = pages[number]._replace(entry=unlinked(pages[number].entry))
     return checked
 
 

@@ -21,6 +21,11 @@ ReadTexts = Callable[[Sequence[Page]], list[str]]
 """Gives the text of each kept page, or an empty one where it is gone."""
 
 
+def unlinked(entry: Entry) -> Entry:
+    """Return an entry as one that follows no other article."""
+    return replace(entry, follows=None, followed_story=None, added=())
+
+
 def distinct(pages: Iterable[Page]) -> list[Page]:
     """Return each page once, in crawl order: its kept versions or, if it has none, its latest drop."""
     ordered = sorted(pages, key=lambda page: (page.entry.time, page.namespace, page.id))

@@ -16,7 +16,7 @@ from .._duplicates.batch import document
 from .._duplicates.verify import Pair, Verifier
 from .._text.analysis import Analyser
 from ..config import Config
-from .pages import Page, ReadTexts
+from .pages import Page, ReadTexts, unlinked
 
 _NEAREST_PAGES = 2  # that a page is compared with, beside those that the store links it to
 _BATCH = 200  # pages compared at a time
@@ -124,7 +124,7 @@ def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, ana
     comparisons = iter(Verifier(config, analyser).compare([*map(Pair, documents[::2], documents[1::2])]))
     for timeline, place, sources in doubts:
         seconds, page = timeline[place]
-        entry = replace_fields(page.entry, follows=None, followed_story=None, added=())
+        entry = unlinked(page.entry)
         compared = sorted(zip(sources, comparisons, strict=False), key=lambda each: -each[1].overlap)
         copied = [s.entry for s, each in compared if 0 < each.repost >= config.repost_strictness]
         if copied:
