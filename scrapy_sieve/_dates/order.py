@@ -38,10 +38,9 @@ def hours_between(earlier: str, later: str) -> float:
     """
     if _DAY_LENGTH in (len(earlier), len(later)):
         return (sort_seconds(later[:_DAY_LENGTH]) - sort_seconds(earlier[:_DAY_LENGTH])) / _HOUR
-    times = [datetime.fromisoformat(each) for each in (earlier, later)]
-    first, last = (
-        times if all(each.tzinfo for each in times) else (each.replace(tzinfo=None) for each in times)
-    )
+    first, last = datetime.fromisoformat(earlier), datetime.fromisoformat(later)
+    if not (first.tzinfo and last.tzinfo):
+        first, last = first.replace(tzinfo=None), last.replace(tzinfo=None)
     return (last - first).total_seconds() / _HOUR
 
 

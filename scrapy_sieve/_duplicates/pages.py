@@ -26,7 +26,7 @@ from .verify import Document
 _FIGURE = re.compile(r"[0-9０-９][0-9０-９.,]*(?: ?[万萬亿億千kKmMwW](?![a-zA-Z]))?\+?")
 _OTHER_DIGITS = str.maketrans("0123456789０１２３４５６７８９", "5678912345" * 2)
 _CLAUSE_END = re.compile(r"[\n。！？；，]|[.!?;,](?:\s|$)")
-_LINK = re.compile(r"[^。]{4,160}(?<![.\"”])")
+_LINKED_HEADLINE = re.compile(r"[^。]{4,160}(?<![.\"”])")  # unlike a sentence, it has no full stop
 _QUERY = re.compile(r"[?#].*", re.DOTALL)
 _DAY = len("2024-05-04")
 _MOST_COMPARED = 3  # earlier versions per article
@@ -171,7 +171,7 @@ def latest_restore(history: History, article: PreparedArticle, topics: Topics) -
         (id_, restore)
         for id_, restore in history.find(keys).items()
         if (_is_same_page(article, restore) or _details_agree(article, restore))
-        and topics.is_meant_by(restore)
+        and topics.is_for_this_spider(restore)
     ]
     return restores[-1] if restores else None
 
@@ -234,7 +234,11 @@ def without_counters(title: str | None) -> str:
 def _own_text(text: str) -> str:
     """Return a page's text without its further reading, at its end or in a line such as "Read more: …"."""
     lines, heading = without_further_reading(text).split("\n"), pattern("further-reading").match
-    links = {line for line in lines[1:] if (found := heading(line)) and _LINK.fullmatch(line, found.end())}
+    links = {
+        line
+        for line in lines[1:]
+        if (found := heading(line)) and _LINKED_HEADLINE.fullmatch(line, found.end())
+    }
     return "\n".join(line for line in lines if line not in links)
 
 

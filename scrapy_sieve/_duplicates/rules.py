@@ -207,9 +207,9 @@ class Rules:
 
     def _standing_drop(self, case: ArticleCase) -> Decision | None:
         """Repeat an earlier finding that the article is a copy, if the rules and the original stand."""
-        today = self._rules_hash, without_counters(case.article.title), case.article.published
+        current = self._rules_hash, without_counters(case.article.title), case.article.published
         for id_, old in case.earlier.items():
-            is_same = (old.rules, without_counters(old.title), old.published) == today
+            is_same = (old.rules, without_counters(old.title), old.published) == current
             # Inspecting needs the matches, which are not stored.
             if is_same and old.story and not (self._options.inspect and id_ < self._history.next_id):
                 original = None if old.matched_id is None else self._history.require_entry(old.matched_id)

@@ -9,22 +9,20 @@ from collections.abc import Iterable, Mapping
 from .._screening import Screening
 from .._stores.records import UNNAMED_TOPIC, Entry, key_of
 from ..config import Config
+from ..config._topics import Topic
 
 _NO_TOPIC = ""
 
 
 class Topics:
-    """The topics of one sieve. They are given as screening names them."""
+    """The topics of one sieve. The methods take a topic by the name that it has in a `Screening`."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._ids = {
-            name: f"{name}#{key_of(''.join((topic.names + topic.seed_words + topic.related_words)[:1]))[:8]}"
-            for name, topic in config.all_topics.items()
-            if name in config.topics
-        }
+        self._ids = {name: _stored_id(name, config.all_topics[name]) for name in config.topics}
 
     def takers(self, screening: Screening) -> tuple[str, ...]:
+        """Return the topics that take an article."""
         return screening.taken_by if self._config.relevance_enabled else (_NO_TOPIC,)
 
     def stored_ids(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -34,8 +32,8 @@ class Topics:
         """Return those of the topics for which an entry was not delivered."""
         return [name for name in names if not self._has_had(name, entry.delivered_for)]
 
-    def is_meant_by(self, restore: Entry) -> bool:
-        """Tell whether a restore applies here, and is not left for the spider whose topic it names."""
+    def is_for_this_spider(self, restore: Entry) -> bool:
+        """Return False if a restore names a topic, and this spider has only other named topics."""
         named = set(restore.delivered_for) - {UNNAMED_TOPIC}
         return not (self._ids and named and named.isdisjoint(self._ids))
 
@@ -53,3 +51,8 @@ class Topics:
         if name in self._ids:
             return self._ids[name] in had or name in had
         return name in had or UNNAMED_TOPIC in had or (name == _NO_TOPIC and not had)
+
+
+def _stored_id(name: str, topic: Topic) -> str:
+    first_word = next(iter(topic.names + topic.seed_words + topic.related_words), "")
+    return f"{name}#{key_of(first_word)[:8]}"

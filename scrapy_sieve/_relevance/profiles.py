@@ -142,13 +142,8 @@ class Profiler:
             by_kind[self._cues[use.cue][1]].append(use)
         names, seeds, related, unrelated = by_kind.values()
         related, unrelated = _outermost(related), _outermost(unrelated)
-        # 苹果日报 hides that use of 苹果 and says nothing of the others. 中国银行 is no use of 银行.
         if names and unrelated:
-            in_names = {place for use in names for place in range(use.start, use.end)}
-            phrases = [u for u in unrelated if not in_names.issuperset(range(u.start, u.end))]
-            hidden = {place for use in phrases for place in range(use.start, use.end)}
-            names = [use for use in names if not hidden.issuperset(range(use.start, use.end))]
-            unrelated = [use for use in phrases if in_names.isdisjoint(range(use.start, use.end))]
+            names, unrelated = _without_overlaps(names, unrelated)
         cues, bounds = Cues(), batch.words.bounds
         counts: Counter[int] = Counter()
         for use in seeds:
@@ -234,6 +229,20 @@ class Profiler:
 
     def _terms_of(self, texts: tuple[str, ...]) -> TermBatch:
         return self._term_finder.find(self._term_finder.clauses(self._analyser.words(texts)))
+
+
+def _without_overlaps(names: list[Use], unrelated: list[Use]) -> tuple[list[Use], list[Use]]:
+    """Leave out each name inside an unrelated phrase, and each unrelated word that overlaps a name.
+
+    So 苹果日报 hides that use of 苹果 and says nothing of the others, and 中国银行 is no use of 银行.
+    """
+    in_names = {place for use in names for place in range(use.start, use.end)}
+    phrases = [use for use in unrelated if not in_names.issuperset(range(use.start, use.end))]
+    hidden = {place for use in phrases for place in range(use.start, use.end)}
+    return (
+        [use for use in names if not hidden.issuperset(range(use.start, use.end))],
+        [use for use in phrases if in_names.isdisjoint(range(use.start, use.end))],
+    )
 
 
 def _outermost(uses: list[Use]) -> list[Use]:

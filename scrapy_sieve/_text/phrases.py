@@ -138,7 +138,7 @@ class SpellingFinder:
         self._by_key: dict[int, list[tuple[int, str]]] = {}
         self._initials = np.zeros(_INITIALS, bool)
         for (number, _), (start, end) in zip(spellings, pairwise(folded.bounds.tolist()), strict=True):
-            # A ™ may follow the first word, so only a very short one is read past. A Chinese one has no end.
+            # A ™ may follow a word, so the key is only the first word, or two Chinese characters.
             is_spelt = folded.kinds[start] != GLYPH
             length = max(3, len(re.split("[ -]", text[start : end - 1])[0])) if is_spelt else 2
             if opening := [ord(letter) for letter in text[start : end - 1] if letter not in _GAPS][:length]:

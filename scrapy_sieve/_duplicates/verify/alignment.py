@@ -120,10 +120,8 @@ class Passage:
         """
         codes = code_points(self.written)
         entries = character_table().take(codes)
-        flags, ends = (
-            entries >> 24,
-            np.arange(1, len(codes) + 2),
-        )  # flags hold the kind, and 0x80 if irregular
+        flags = entries >> 24  # the kind, and 0x80 if irregular
+        ends = np.arange(1, len(codes) + 2)
         sizes = _is_solid(flags & 0x0F, entries & 0xFFFFFF).astype(np.intp)
         # A character that is invisible, combines or expands must be folded to be counted.
         if irregular := "".join(map(chr, set(codes[flags >= 0x80].tolist()))):

@@ -9,7 +9,7 @@ from ..._text.analysis import Analyser
 from ..._text.phrases import MustKeepWords
 from ..._text.wordlists import packaged_pattern
 from ..index.fingerprints import LONGEST_SUMMARY
-from .alignment import Passages, Span
+from .alignment import Passage, Passages, Span
 from .edits import Differences, Edit
 from .measures import Measures, measure
 from .model import Logits, Model, is_hopeless, stacked
@@ -54,11 +54,28 @@ class AddedSentence(NamedTuple):
     figures: int
     """How many of its figures the old article lacks."""
 
+    def span(self, body: Passage) -> Span:
+        return Span(body, self.start, self.start + self.length)
 
-def _is_amid_news(before: AddedSentence, sentence: AddedSentence, after: AddedSentence) -> bool:
-    """Return whether a new, whole sentence stands directly between two of the article's own."""
-    is_between = before.start + before.length + sentence.length == after.start
-    return is_between and before.is_own and after.is_own and sentence.has_full_stop and not sentence.is_edited
+
+def _news_sentences(sentences: Sequence[AddedSentence]) -> list[AddedSentence]:
+    """Return those that are new, or that gain a figure or a rare word."""
+    # A short sentence may read like furniture, but not directly between two new ones.
+    between = {
+        each
+        for before, each, after in zip(sentences, sentences[1:], sentences[2:], strict=False)
+        if before.is_own and after.is_own and before.start + before.length + each.length == after.start
+    }
+    return [
+        each
+        for each in sentences
+        if each.is_own
+        or (
+            (each.figures or each.novelty >= 1)
+            if each.is_edited
+            else (each in between and each.has_full_stop)
+        )
+    ]
 
 
 class PairBatch:
@@ -181,24 +198,12 @@ class Comparison:
     def added(self) -> list[str]:
         """The sentences that the new body adds or changes, as it writes them."""
         sentences, body = self._sentences, self.differences.new.body
-        # A short sentence may read like furniture, but not between two that are news.
-        amid = {
-            b
-            for a, b, c in zip(sentences, sentences[1:], sentences[2:], strict=False)
-            if _is_amid_news(a, b, c)
-        }
-        chosen = [
-            s for s in sentences if s.is_own or s in amid or (s.is_edited and (s.figures or s.novelty >= 1))
-        ]
-        spans = [Span(body, each.start, each.start + each.length) for each in chosen]
-        # With no such sentence, the article was kept for a word or two. Only then is it aligned.
-        if not spans:
-            spans = [
-                edit.new.sentence(body.length) for edit in self.differences.facts if not edit.in_headline
-            ]
-        spans = spans or [
-            Span(body, each.start, each.start + each.length) for each in sentences if each.novelty
-        ]
+        spans = (
+            [each.span(body) for each in _news_sentences(sentences)]
+            # With no such sentence, the article was kept for a word or two. Only then is it aligned.
+            or [edit.new.sentence(body.length) for edit in self.differences.facts if not edit.in_headline]
+            or [each.span(body) for each in sentences if each.novelty]
+        )
         return list(dict.fromkeys(span.quote(whole=True) for span in spans if span.length))
 
     @property
@@ -215,7 +220,7 @@ class Comparison:
 
     @cached_property
     def _sentences(self) -> list[AddedSentence]:
-        """Those of the body."""
+        """The new body's sentences that are not wholly copied."""
         measures, number = self._batch.measures, self._number
         first = measures.words.bounds[2 * (len(self._batch.pairs) + number) + 1]
         own = self._batch.sentences[slice(*measures.bounds[number : number + 2])]

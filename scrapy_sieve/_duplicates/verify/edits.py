@@ -25,7 +25,7 @@ __all__ = ["Differences", "Edit"]
 
 _IF_MEANT = {OTHER_NAME: NAME, OTHER_WORD: WORD}
 _FEW_REWORDINGS, _FEW_LOOSE_EDITS = 6, 2
-_FOREIGN_HEADLINE = 0.7  # the share of its words that its body lacks
+_MOST_MISSING = 0.7  # the share of a headline's words that its own story may lack
 _LONGEST_QUOTE = 80  # characters
 
 
@@ -80,7 +80,7 @@ class Differences:
     def _has_other_story_in_headline(self) -> bool:
         """Return whether two headlines differ at all, over one body that tells neither's story."""
         ours, theirs = (own_part(each.headline).words() for each in (self.new, self.old))
-        return ours != theirs and self.bodies.is_near and all(map(_is_foreign_headline, (self.new, self.old)))
+        return ours != theirs and self.bodies.is_near and all(map(_body_lacks_headline, (self.new, self.old)))
 
     def _read(self, alignment: Alignment) -> Iterator[Edit]:
         """Return an alignment's edits from the first on. Each is classified once, when it is reached."""
@@ -102,7 +102,7 @@ class Differences:
         came = lacking(new.words(), self.old)
         if in_headline:
             # Editors reword headlines freely, but above a paywall or a form the headline is the whole story.
-            is_story = is_notice or _is_foreign_headline(self.new)
+            is_story = is_notice or _body_lacks_headline(self.new)
             # Without capitals, a first word may well be a name.
             is_subject = kind == OTHER_NAME or (new.start == new.passage.first and not new.text.isascii())
             went = lacking(old.words(), (*self.new, self.old.body))
@@ -134,10 +134,10 @@ class Differences:
         )
 
 
-def _is_foreign_headline(article: Parts) -> bool:
+def _body_lacks_headline(article: Parts) -> bool:
     """Return whether the body lacks most of its headline's words."""
     terms = [word for word in own_part(article.headline).words() if len(word.encode()) > 3]
-    return len(lacking(terms, [article.body])) > _FOREIGN_HEADLINE * len(terms)
+    return len(lacking(terms, [article.body])) > _MOST_MISSING * len(terms)
 
 
 def _quoted(edit: Edit) -> str:

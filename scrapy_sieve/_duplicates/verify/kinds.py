@@ -17,7 +17,7 @@ from .figures import (
     figures,
     may_hold_figure,
 )
-from .leads import claims, is_in_outlet_name, own_part
+from .leads import is_in_outlet_name, own_part, reported_turns
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
@@ -153,9 +153,8 @@ class Classifier:
         if "".join(differing(new.text, old.text)) in _RANKS:
             return OTHER_NAME
         if not is_swap:
-            if not self.is_notice and _is_credit(new if new.length else old):
-                return FURNITURE
-            return _of_insertion(new if new.length else old)
+            inserted = new if new.length else old
+            return FURNITURE if not self.is_notice and _is_credit(inserted) else _of_insertion(inserted)
         if vocabulary.are_opposites(new, old):
             return OUTCOME
         if vocabulary.is_label(new) and vocabulary.is_label(old):
@@ -205,38 +204,45 @@ class Classifier:
 
     def _is_furniture(self, span: Span) -> bool:
         """Return whether it is in a credit, a time stamp, a counter, or a site's name beside a headline."""
-        passage, start, end = span.passage, span.low, span.high
-        if in_headline := passage in (self._new.headline, self._old.headline):
-            own = own_part(passage)
-            if not figures(span.text):
-                is_aside = bool(span.length) and (span.end <= own.start or span.start >= own.end)
-                # Above a short notice it may as well be the place that the notice is for.
-                return is_aside and (not self.is_notice or is_in_outlet_name(span))
-        is_spelt = passage.text[max(0, start - 4) : end + 4].isascii()
-        reach = _SMALL_PRINT_REACH if is_spelt else _SMALL_PRINT_REACH // 3
-        low, high = max(0, start - reach), end + reach
-        for edge in _CLAUSE_EDGE.finditer(passage.text, low, high):
-            if edge.start() >= start + (not span.length):
-                high = edge.end()
-                break
-            low = edge.end()
-        for found in packaged_pattern(__file__, "small-print.txt").finditer(passage.text, low, high):
+        if span.passage not in (self._new.headline, self._old.headline):
+            return self._is_small_print(span, may_be_counter=True)
+        own = own_part(span.passage)
+        if figures(span.text):
+            return self._is_small_print(span, may_be_counter=not own.start <= span.start < own.end)
+        is_aside = bool(span.length) and (span.end <= own.start or span.start >= own.end)
+        # Above a short notice it may as well be the place that the notice is for.
+        return is_aside and (not self.is_notice or is_in_outlet_name(span))
+
+    def _is_small_print(self, span: Span, *, may_be_counter: bool) -> bool:
+        """Return whether its clause is a credit, a time stamp or a counter, and no part of the story."""
+        text, start, end = span.passage.text, span.low, span.high
+        is_latin = text[max(0, start - 4) : end + 4].isascii()
+        low, high = _clause_around(span, _SMALL_PRINT_REACH if is_latin else _SMALL_PRINT_REACH // 3)
+        for found in packaged_pattern(__file__, "small-print.txt").finditer(text, low, high):
             if found["counter"]:
-                is_told = self.is_notice and _follows_prose(passage, found.start())
-                return not (is_told or (in_headline and own.start <= span.start < own.end))
+                return may_be_counter and not (self.is_notice and _follows_prose(span.passage, found.start()))
             # Chinese may run on from a credit into the story with no mark between them.
-            if is_spelt or max(found.start() - end, start - found.end()) <= _CREDIT_REACH:
+            if is_latin or max(found.start() - end, start - found.end()) <= _CREDIT_REACH:
                 # In a short notice every line is story, and so is an amount anywhere.
-                is_story = self.is_notice or any(map(Figure.is_amount, figures(passage.text, start, end)))
+                if self.is_notice or any(map(Figure.is_amount, figures(text, start, end))):
+                    return False
                 # So is a reporter who is arrested: 记者 opens a sentence just as it opens a credit.
-                return not (
-                    is_story or (not is_spelt and names(span) and any(claims(passage.text[end:high])))
-                )
+                return is_latin or not (names(span) and any(reported_turns(text[end:high])))
         return False
 
 
+def _clause_around(span: Span, reach: int) -> tuple[int, int]:
+    """Return the bounds of a span's clause in characters, at most `reach` beyond the span."""
+    low, high = max(0, span.low - reach), span.high + reach
+    for edge in _CLAUSE_EDGE.finditer(span.passage.text, low, high):
+        if edge.start() >= span.low + (not span.length):
+            return low, edge.end()
+        low = edge.end()
+    return low, high
+
+
 def _follows_prose(passage: Passage, place: int) -> bool:
-    """Return whether a word of its clause, and no name or figure, leads up to a character."""
+    """Return whether an ordinary word stands just before a place in its clause: "contact 2 hours ago"."""
     batch, word = passage.batch, passage.span(0, place).end - 1
     last = Span(passage, word, word + 1)
     if word < passage.first or batch.breaks[word + 1] or batch.is_capital(word):

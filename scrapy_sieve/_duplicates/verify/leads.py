@@ -47,7 +47,7 @@ def _parts(headline: Passage) -> Iterator[tuple[int, int]]:
     return pairwise([0, *edges, len(headline.text)])
 
 
-def claims(text: str) -> Iterator[re.Match[str]]:
+def reported_turns(text: str) -> Iterator[re.Match[str]]:
     """Return the first mention of each turn that a folded text tells of, such as a denial or an arrest."""
     return filter(None, (re.search(claim, text) for claim in _CLAIMS))
 
@@ -57,7 +57,7 @@ def headline_news(new: Parts, old: Parts) -> str | None:
     if new.headline.text in old.headline.text:
         return None
     # A claim counts beside a divider too, as in "[Retracted] …".
-    for made in claims(new.headline.text):
+    for made in reported_turns(new.headline.text):
         if not any(made.re.search(side.text) for side in old):
             return f"its headline makes a new claim: {made[0]}"
     own = own_part(new.headline)
@@ -68,7 +68,7 @@ def headline_news(new: Parts, old: Parts) -> str | None:
 
 
 def _other_subject(own: Span, new: Parts, old: Parts) -> str | None:
-    """Return a name in the headline's own part which shows that the body is a form, filled in anew."""
+    """Return a name that shows the headline to be about someone other than the old article's subject."""
     if not (own_names := names(own)[:_LEAD]):
         return None
     old_own, known = own_part(old.headline), "".join(side.text for side in (*old, new.body))
