@@ -1,5 +1,6 @@
 import asyncio
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from scrapy import Item
 from scrapy.exceptions import DropItem
 from scrapy.extensions.feedexport import FileFeedStorage, ItemFilter
 from scrapy.extensions.postprocessing import GzipPlugin
+from scrapy.signals import spider_opened
 from scrapy.utils.defer import deferred_f_from_coro_f as in_reactor
 
 from benchmarks.loopback import delivered
@@ -29,16 +31,31 @@ def later(process):
     return {Later: 300}
 
 
+async def until(condition):
+    """Let the crawl run until the condition holds."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        await asyncio.sleep(0.005)
+
+
 @pytest.mark.parametrize("error", [DropItem, RuntimeError])
 @in_reactor
 async def test_copy_is_delivered_when_the_first_article_fails_later(crawl, story, error):
+    spiders = []
+
+    def opened(spider):
+        spiders.append(spider)
+
     async def fail_first(item):
-        await asyncio.sleep(0.1)
+        await until(lambda: spiders[0].crawler.stats.get_value("sieve/waited") == 3)
         if "//a." in item["url"]:
             raise error("no")
         return item
 
-    run = await crawl(start=copies(story(1), "abcd"), ITEM_PIPELINES=later(fail_first))
+    run = await crawl(
+        start=copies(story(1), "abcd"), connect=[(opened, spider_opened)], ITEM_PIPELINES=later(fail_first)
+    )
     assert len(run.items) == 1 and run.items[0]["url"] != "http://a.example/"
     assert (run.stats["sieve/released"], run.stats["sieve/waited"]) == (1, 3)
 
@@ -146,16 +163,18 @@ async def test_nothing_is_durable_before_it_is_in_the_feed(
     crawl, site, story, monkeypatch, format, safe_early
 ):
     monkeypatch.setattr(batcher, "FLUSH_SECONDS", 0.02)
-    settle, confirmations, sightings = Sieve.settle, [], []
+    settle, confirmations, sightings, calls = Sieve.settle, [], [], []
 
     def watched(self, confirmed=(), released=(), durable=False, *more):
         confirmations.extend(confirmed)
         if durable and confirmations:
             sightings.append((len(confirmations), Path("out").read_text().count("http://")))
         settle(self, confirmed, released, durable, *more)
+        calls.append(len(confirmations))
 
     async def spread(item):
-        await asyncio.sleep(0.1 * item["turn"])
+        # A call without news comes only when a flush is due.
+        await until(lambda: calls.count(item["turn"]) >= 3)
         return item
 
     monkeypatch.setattr(Sieve, "settle", watched)
