@@ -1,4 +1,5 @@
 import os
+import select
 import shutil
 import subprocess
 import sys
@@ -29,6 +30,7 @@ def running(code, *arguments, prefix=()):
     command = [*prefix, sys.executable, "-c", code, *map(str, arguments)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
+            assert select.select([process.stdout], [], [], 120)[0], "the process printed nothing"
             process.first_line = process.stdout.readline()
             assert process.first_line
             yield process

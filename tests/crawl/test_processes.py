@@ -156,11 +156,17 @@ def test_read_only_store_serves_a_dry_run_and_stops_any_other_start(script, stor
 def test_containers_whose_workers_get_one_process_id_share_a_store(script, story):
     container = isolated("--pid", "--fork", "--kill-child", "--mount-proc")
     # Among them, these processes have every id that the crawl's first worker could get.
-    crowd = (
-        "import os, sys; from scrapy_sieve._stores import open_store\n"
-        "while os.getpid() < 6 and not os.fork(): pass\n"
-        "store = open_store('store'); os.getpid() == 6 and print(flush=True); os.read(0, 1)"
-    )
+    # Threads take ids too, so none may start before the last fork.
+    crowd = """
+import os
+opened, report = os.pipe()
+is_first = all(os.fork() for _ in range(5))
+from scrapy_sieve._stores import open_store
+store = open_store("store")
+os.write(report, b"1")
+if is_first:
+    print([os.read(opened, 1) for _ in range(6)], flush=True)
+os.read(0, 1)"""
     with running(crowd, prefix=container):
         assert_checks_quietly([*container, *script(SIEVE_STORE="store")], story)
 
