@@ -18,7 +18,8 @@ from .kinds import (
     Classifier,
     Edit,
 )
-from .leads import dropped_hedge, headline_news, lead_news, own_part
+from .leads import dropped_hedge, headline_figure, headline_news, lead_news, own_part
+from .lists import added_row
 from .vocabulary import is_plain_swap, lacking
 
 __all__ = ["Differences", "Edit"]
@@ -56,9 +57,13 @@ class Differences:
         """What makes the new article news, whatever its score."""
         for edit in self.changed_facts(self.bodies):
             return f"{edit.kind} changed: {_quoted(edit)}"
+        if row := added_row(self.new.body.written, self.old.body.written):
+            return f"a list has a new row: {row}"
         if self.new.headline.length and self.old.headline.text not in ("\n", self.new.headline.text):
             for edit in self.changed_facts(self.headlines):
                 return f"its headline changed {edit.kind}: {_quoted(edit)}"
+        if figure := headline_figure(self.new, self.old):
+            return f"its headline has a new figure: {figure}"
         if self._classifier.is_notice and self._has_other_story_in_headline():
             return "its text is a placeholder under another headline"
         # A preview has all the words of the flash that follows it.

@@ -83,8 +83,10 @@ _LOSS = r"\((?=[$€£]?[0-9,]{1,20}\.[0-9]{1,3}\))"  # as accounts write it: (0
 _IS_LOSS = re.compile(f"(?<={_LOSS})|(?<={_LOSS}[$€£])").match
 _WEEKDAY = re.compile("(?:(?<=周)|(?<=星期))[一二三四五六]").match
 _DATE_PART = re.compile("[年月号]|日(?![元圆])| ?[ap]\\.?m|st|[nr]d|th")
+_YEAR_OR_TIME = re.compile("[0-2][0-9]{3}")
 _PART_OF_FIGURE = re.compile(
-    r"\b(?:minus|about|some|an?|[acs]|us|hk|nz)\b|百分之|零下|大?约|[多余年时点分负]|\W"
+    r"\b(?:minus|about|around|roughly|nearly|almost|more than|some|an?|[acs]|us|hk|nz)\b"
+    r"|百分之|零下|大?约|将?近|[多余逾年时点分负]|\W"
 )
 _AFTERNOON = re.compile(
     r"(?:(?<=[晚夜])|(?<=下午|晚上|晚间|夜间|夜里))[^点时:]{1,2}[点时:]|\w+(?::\d\d)? ?p\.?m"
@@ -114,6 +116,12 @@ class Figure(NamedTuple):
     def is_amount(self) -> bool:
         """Return whether it has a unit, and is no part of a date."""
         return bool(self.units()) and not _DATE_PART.match(self.text, self.end)
+
+    def is_quantity(self) -> bool:
+        """Return whether it is in digits, and is no date, time of day or small count."""
+        if not self.spelling[0].isdigit() or _DATE_PART.match(self.text, self.end):
+            return False
+        return bool(self.units()) or (self.value > 10 and not _YEAR_OR_TIME.fullmatch(self.spelling))
 
     def units(self) -> set[int]:
         """Return what its currency or unit may be; nothing if it has none that is listed."""

@@ -21,8 +21,8 @@ from .leads import is_in_outlet_name, own_part, reported_turns
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
-NAME, ROLE, WORD = "a name", "a role", "a word"
-FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, WORD)
+NAME, ROLE, QUALIFIER, WORD = "a name", "a role", "a qualifier", "a word"
+FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, QUALIFIER, WORD)
 OTHER_NAME, OTHER_WORD = "another name", "another word"  # facts only where little else is changed
 WORDING, SAME, FURNITURE = "wording", "same", "furniture"
 
@@ -32,6 +32,8 @@ _LONGEST_SWAP, _LONGEST_FIGURE, _LONGEST_NOTICE = 4, 7, 50  # words
 _SMALL_PRINT_REACH, _CREDIT_REACH = 48, 4  # characters
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
 _JOINER = re.compile(r"\W*(?:[和与及或跟同暨]|以及|and|or|vs?|with)?\W*")
+_CONJUNCTION = re.compile(r"^(?:以?及|[和与或]|and |or )|(?:以?及|[和与或]| and| or)$")
+_REST_OF_LIST = re.compile(r"(?:, [a-z]+(?: [a-z]+)?){0,6},? (?:and|or) ")
 _IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
 # Words that a reposter spells out: 北京市 for 本市, and a date for "yesterday".
 _POINTER = re.compile(r"(?:[我本全][们国省市县区局校院行报馆司台网]|[他她其此这]们?|上述|记者)(?!\w\w)|该")
@@ -100,6 +102,9 @@ class Classifier:
         if fit >= _LOOSE_FIT and (kind := self._of_figures(new, old, lead, trail, is_close)):
             return kind
         if is_close and is_short:
+            # A text in its own words drops hedges freely.
+            if (alignment.is_near or self.is_notice) and vocabulary.is_qualified(new, old):
+                return QUALIFIER
             return self._of_words(new, old)
         # Capitals mark a name well enough to tell it in less context.
         if not (is_short and lead and trail and new.length and old.length and new.text.isascii()):
@@ -153,8 +158,10 @@ class Classifier:
         if "".join(differing(new.text, old.text)) in _RANKS:
             return OTHER_NAME
         if not is_swap:
-            inserted = new if new.length else old
-            return FURNITURE if not self.is_notice and _is_credit(inserted) else _of_insertion(inserted)
+            inserted, place = (new, old) if new.length else (old, new)
+            if not self.is_notice and _is_credit(inserted):
+                return FURNITURE
+            return _of_insertion(inserted, place)
         if vocabulary.are_opposites(new, old):
             return OUTCOME
         if vocabulary.is_label(new) and vocabulary.is_label(old):
@@ -258,15 +265,26 @@ def _is_credit(span: Span) -> bool:
     )
 
 
-def _of_insertion(span: Span) -> str:
-    """Return the kind of an edit whose words only one text has."""
+def _of_insertion(span: Span, place: Span) -> str:
+    """Return the kind of an edit whose words only one text has. `place` is where the other lacks them."""
     passage, start, end = span.passage, span.start, span.end
     batch = passage.batch
     if span.text in _QUALIFIERS and end < passage.last and batch.is_capital(start) and batch.is_capital(end):
         return OTHER_NAME
-    lengthens_list = passage.text.endswith("、", 0, span.low) and names(span)
+    # An item that has only moved within its list is no change.
+    if (item := _list_item(span)) and item not in place.widened(_CONTEXT).text:
+        return OTHER_NAME if names(span) else OTHER_WORD
     # In a language whose negations are not listed, any word may be one.
-    return OTHER_WORD if lengthens_list or (passage.is_foreign and not batch.breaks[start]) else WORDING
+    return OTHER_WORD if passage.is_foreign and not batch.breaks[start] else WORDING
+
+
+def _list_item(span: Span) -> str | None:
+    """Return its text without a conjunction, if that or the commas of a list join it to its neighbours."""
+    text, item = span.passage.text, _CONJUNCTION.sub("", span.text)
+    is_listed = "、" in (text[span.low - 1], text[span.high]) or (
+        text.endswith(", ", 0, span.low) and _REST_OF_LIST.match(text, span.high)
+    )
+    return item if (is_listed or item != span.text) and span.content_words() else None
 
 
 def _fit(span: Span, alignment: Alignment) -> float:

@@ -10,7 +10,7 @@ from .figures import FigureIndex, figures
 from .vocabulary import lacking, names, opposed_outcomes
 
 _LEAD, _LONGEST_SUMMARY = 30, 150  # words
-_LONGEST_HEADLINE, _NEGATION_REACH = 300, 24  # characters
+_LONGEST_HEADLINE, _NEGATION_REACH, _COUNTER_REACH = 300, 24, 12  # characters
 _RECURS_BY_CHANCE = 10
 _DIVIDER = re.compile(r"[_|\[\]【】]| [-–—]|[-–—] |(?<=[^ -~])[-–](?![0-9])")
 _CLAIMS = packaged_lines(__file__, "claims.txt")
@@ -65,6 +65,22 @@ def headline_news(new: Parts, old: Parts) -> str | None:
         return None
     name = _other_subject(own, new, old)
     return name and f"its headline has a new name: {name}"
+
+
+def headline_figure(new: Parts, old: Parts) -> str | None:
+    """Return a figure of the new headline that the old article has nowhere, however the rest is worded."""
+    own = own_part(new.headline)
+    if own.text in old.headline.text:
+        return None
+    text, counter = new.headline.text, packaged_pattern(__file__, "small-print.txt").search
+    told = [
+        each
+        for each in figures(text, own.low, own.high)
+        if each.is_quantity()
+        and not counter(text, max(0, each.start - _COUNTER_REACH), each.end + _COUNTER_REACH)
+    ]
+    known = FigureIndex(old.headline.text + old.body.text if told else "")
+    return next((each.spelling for each in told if not known.agreeing(each)), None)
 
 
 def _other_subject(own: Span, new: Parts, old: Parts) -> str | None:

@@ -70,6 +70,12 @@ def is_negated(new: Span, old: Span) -> bool:
     return len(rest - other) <= 1 and len(other - rest) <= 2
 
 
+def is_qualified(new: Span, old: Span) -> bool:
+    """Return whether just a limit or a hedge, such as "up to" or "alleged", comes, goes or turns around."""
+    ours = _qualifier(new)
+    return ours is not None and _qualifier(old) not in (None, ours)
+
+
 def are_opposites(new: Span, old: Span) -> bool:
     """Return whether they hold words that are listed as opposites, or a pair like "safe" and "unsafe"."""
     terms, old_terms = _terms(new), _terms(old)
@@ -175,6 +181,19 @@ def _negations(span: Span) -> list[str]:
     pattern, low, high = packaged_pattern(__file__, "negations.txt"), span.low, span.high
     around = pattern.finditer(span.passage.text, low - 12, high + 12)
     return [found[0] for found in around if found.end() > low and found.start() < high]
+
+
+def _qualifier(span: Span) -> int | None:
+    """Return the line of the list that a whole span matches, from 1 on. An empty span gives 0."""
+    if not span.length:
+        return 0
+    found = _qualifier_pattern().match(span.passage.text, span.low)
+    return found.lastindex if found and found.end() >= span.high else None
+
+
+@cache
+def _qualifier_pattern() -> re.Pattern[str]:
+    return re.compile("|".join(f"({line})" for line in packaged_lines(__file__, "qualifiers.txt")))
 
 
 def _terms(span: Span) -> set[str]:

@@ -283,6 +283,27 @@ CHANGED = {
         "Tessler will cut prices {by|to} 20 cents a packet from next month, it told retailers.",
         "澄川银行宣布，将首套房贷款利率下调{了|至}3.1%，新的标准从下月起执行。",
     ],
+    "limit": [
+        "Customers who lost their supply will get refunds of {|up to }300 pounds each.",
+        "The repairs will close the valley road for {at least |}six weeks, the council said.",
+        "The free bus pass will be open to all residents aged {|under }65 from next month.",
+        "Fines for fishing from the dam will be {up to|at least} 500 pounds, the company warned.",
+        "The discount applies to trade orders of 200 packets{| or more} until the end of the year.",
+        "交警部门规定，载重30吨{|以下}的货车可以在夜间通行大桥。",
+        "按照补偿方案，沿线受影响的居民每户可获得{|最高}5000元补贴。",
+        "施工期间，滨江路的部分路段将封闭{至少|}六周，请市民提前绕行。",
+    ],
+    "hedge": [
+        "A contractor {allegedly |}falsified the inspection records of the wall last year.",
+        "Police charged the site manager with {attempted |}murder after the incident on Friday.",
+        "The company has {|temporarily }closed its visitor centre at the head of the valley.",
+        "The firm {plans to |}cut 200 jobs at its Fenwick depot this year, a union official said.",
+        "The ban applies to all boats{| except canoes} on the river below the weir.",
+        "据警方通报，施工方负责人{涉嫌|}挪用工程款，案件已移交检察机关。",
+        "消防部门表示，这起事故{疑似|}由电路老化引起，现场没有人员伤亡。",
+        "恒岳建材公告称，公司{拟|}关闭南岸的两家工厂，并妥善安置员工。",
+        "生态环境局表示，该项目{|有条件}通过了环保审查，下月可以开工。",
+    ],
     "figure in brackets": [
         "这笔贷款的总额为{40|60}亿美元（{约31亿英镑|81亿新元}），将分三年发放给港务集团。",
         "The firm employs 400 people ({120|180} of them in Fenwick) and has no plans to move, it said.",
@@ -343,6 +364,7 @@ RESPELT = {
         "The spill has spread {12 km|twelve kilometres} down the River Lenn, the environment agency said.",
         "The new timetable comes into force at {6 p.m.|18:00} on Friday, the railway told its passengers.",
         "The inquiry into the dam will open on {14 March|March 14} in the town hall, its chairman told reporters.",
+        "The petition against the closure drew {27,480|nearly 27,500} signatures in a week, organisers said.",
         "The charity served {2,500|two thousand five hundred} meals over the holiday, its organisers said.",
     ],
     "same actors": [
@@ -594,6 +616,8 @@ TITLE_COPIES = [
     (MERGER_EN, "{Tessler to buy Aldous Mills|UPDATE 1-Tessler to acquire Aldous Mills}"),
     (MERGER_EN, "{Tessler to buy Aldous Mills|Aldous Mills sold to Tessler}"),
     (NOTICE_EN, "{Tessler declares dividend|Tessler sets quarterly payout}"),
+    (DAM_EN, "{Reservoir drained for dam repairs|Reservoir drained for dam repairs (128 comments)}"),
+    (BRIDGE_ZH, "{云渡大桥今日通车|全长近3900米！云渡大桥2025年通车}"),
 ]  # fmt: skip
 MUST_KEEP_TITLES = [
     (BRIDGE_ZH, "云渡大桥今日通车{|，收费标准}"),
@@ -831,6 +855,36 @@ LABELLED = [
     Pair(GERMAN, GERMAN + "\nQuelle: Lindenauer Bote"),
     Pair(HINDI, "ताज़ा खबर: " + HINDI),
 ]
+ADDED_ITEMS = [
+    "Schools in Fenwick, Dunmore{|, Oakham} and Thornby will be closed on Friday.",
+    "The recall covers ginger snaps, oat crunch{|, lemon thins} and shortbread.",
+    "Flights to Leeds{| and Bristol} have been cancelled until further notice.",
+    "召回产品包括饼干、蛋糕{|、面包}等品种。",
+    "飞往北京{|和上海}的航班已全部取消。",
+]
+ADDED_ROWS = [
+    (DAM_EN, "Roads closed:\nMill Lane\nThornby Road\nQuarry Hill{|\nStation Approach}"),
+    (MERGER_EN, "The following are recalled.\nGinger snaps\n{|Chocolate fingers\n}Oat crunch\nLemon thins"),
+    (DAM_EN, "School ¦ Status\nFenwick Primary ¦ closed\nDunmore High ¦ open{|\nHarrow Academy ¦ closed}"),
+    (BRIDGE_ZH, "封闭路段：\n滨江路\n栖霞大道\n{|云渡南街\n}大学城东路"),
+    (DRUG_ZH, "姓名 职务\n邵景行 董事长\n李文博 总经理{|\n孙立群 独立董事}"),
+    (BRIDGE_ZH, "各区上月成交套数如下：\n城东 | 312 | 455\n城西 | 208 | 371{|\n南岸 ¦ 96 ¦ 140}"),
+    (DRUG_ZH, "各条线路的情况如下：\n渡轮：停航\n公交：正常{|\n索道：检修}"),
+    (DAM_EN, "Closing prices:\nWheat 188 194\nBarley 161 166{|\nOats 143 149}"),
+]
+HARMLESS_ROWS = [
+    (DAM_EN, "Roads closed:\nMill Lane\nThornby Road{|\nPhoto: Jo Ray}"),
+    (DAM_EN, "Roads closed:\nMill Lane\nThornby Road{\nQuarry Hill|}"),
+    (DAM_EN, "Share\nTweet\nEmail{|\nPrint}"),
+    (BRIDGE_ZH, "封闭路段：\n滨江路\n栖霞大道{|\n责任编辑：张明}"),
+    (BRIDGE_ZH, "相关阅读：\n老城区三条背街小巷完成改造\n市图书馆延长夜间开放时间{|\n南岸菜市场换了新模样}"),
+]
+HEADLINE_FIGURES = [
+    ("dam", "{Dam repairs to cost 38 million pounds|Bill for cracked dam hits 52 million pounds}"),
+    ("dam", "{Reservoir drained for dam repairs|Reservoir drained as 900 homes lose supply}"),
+    ("merger", "{Tessler to buy Aldous Mills for $640 million|Aldous Mills goes to Tessler in $710m deal}"),
+    ("bridge", "{全长3860米的云渡大桥今日通车|云渡大桥通车：全长4200米}"),
+]
 ADDED_CLAUSES = [
     (DRUG_ZH, "反垄断审查。", "反垄断审查，但大股东已表示反对。"),
     (MERGER_EN, "in favour.", "in favour, a claim that the family denies."),
@@ -853,13 +907,12 @@ NEWS = {
     "flash after a preview": [Pair(*texts) for texts in FLASHES],
     "added turn": added(TURNS.get),
     "added clause": replaced(ADDED_CLAUSES),
-    "added row": [
-        Pair(*(inside(article, text) for text in both(table)))
-        for article, table in (
-            (BRIDGE_ZH, "各区上月成交套数如下：\n城东 | 312 | 455\n城西 | 208 | 371{|\n南岸 ¦ 96 ¦ 140}"),
-            (DRUG_ZH, "各条线路的情况如下：\n渡轮：停航\n公交：正常{|\n索道：检修}"),
-            (DAM_EN, "Closing prices:\nWheat 188 194\nBarley 161 166{|\nOats 143 149}"),
-        )
+    "added item": in_articles(ADDED_ITEMS),
+    "added row": [Pair(*(inside(article, text) for text in both(rows))) for article, rows in ADDED_ROWS],
+    "figure in a reworded headline": [
+        Pair(STORIES[name], text, *both(titles))
+        for name, titles in HEADLINE_FIGURES
+        for text in (STORIES[name], SUMMARIES[name])
     ],
     "correction": [
         Pair(BRIDGE_ZH, f"{BRIDGE_ZH}\n（更正：本文有一处表述有误。）"),
@@ -877,6 +930,7 @@ COPIES = {
     "respelt flash": in_flashes(template for templates in RESPELT.values() for template in templates),
     "other wording": replaced(OTHER_WORDINGS),
     "added prompt": added(lambda story: PROMPTS_ZH if is_chinese(story) else PROMPTS_EN),
+    "harmless row": [Pair(*both(f"{article}\n{rows}")) for article, rows in HARMLESS_ROWS],
     "reworded headline": titled(TITLE_COPIES),
     "edited, under another headline": [
         Pair(BRIDGE_ZH, edited(BRIDGE_ZH, "的", "之"), "云渡大桥今日通车", title)

@@ -39,11 +39,13 @@ EXACT = [
     "must-keep word in the title",
     "late summary",
     "correction",
+    "added item",
+    "added row",
+    "figure in a reworded headline",
 ]
 # Where the model decides, it may miss this share of a kind, or else a tenth.
 MOST_MISSED = {
     "added turn": 0.05,
-    "added row": 0.34,
     "flash after a preview": 0.2,
     "same name in an article": 0.15,
     "respelt flash": 0.4,
