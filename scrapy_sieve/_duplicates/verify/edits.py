@@ -12,6 +12,7 @@ from .kinds import (
     NAME,
     OTHER_NAME,
     OTHER_WORD,
+    PHRASE,
     SAME,
     WORD,
     WORDING,
@@ -20,6 +21,7 @@ from .kinds import (
 )
 from .leads import dropped_hedge, headline_figure, headline_news, lead_news, own_part
 from .lists import added_row
+from .phrases import lone_phrase
 from .vocabulary import is_plain_swap, lacking
 
 __all__ = ["Differences", "Edit"]
@@ -49,7 +51,7 @@ class Differences:
     def changed_facts(self, alignment: Alignment) -> Iterator[Edit]:
         """Yield the changed facts of the headlines or the bodies: the sure ones first, then the inferred."""
         yield from (edit for edit in self._read(alignment) if edit.kind in FACTS)
-        doubtful = (self._settled(edit) for edit in self._read(alignment) if edit.kind in _IF_MEANT)
+        doubtful = (self._settled(edit) for edit in self._read(alignment) if edit.kind not in FACTS)
         yield from (edit for edit in doubtful if edit.kind in FACTS)
 
     @cached_property
@@ -95,8 +97,9 @@ class Differences:
 
     def _settled(self, edit: Edit) -> Edit:
         """Return the edit, with a doubtful kind raised to a fact if the other edits suggest so."""
-        is_meant = edit.kind in _IF_MEANT and self._is_meant(edit)
-        return edit._replace(kind=_IF_MEANT[edit.kind]) if is_meant else edit
+        if edit.kind in _IF_MEANT and self._is_meant(edit):
+            return edit._replace(kind=_IF_MEANT[edit.kind])
+        return edit._replace(kind=PHRASE) if edit is self._lone_phrase else edit
 
     def _is_meant(self, edit: Edit) -> bool:
         """Return whether a swap of unlisted words is a changed fact: it is if little else is reworded."""
@@ -124,6 +127,10 @@ class Differences:
     @cached_property
     def bodies(self) -> Alignment:
         return Alignment(self.new.body, self.old.body)
+
+    @cached_property
+    def _lone_phrase(self) -> Edit | None:
+        return lone_phrase(self._read(self.bodies), self.new, self.old) if self.bodies.is_near else None
 
     @cached_property
     def _loose_edits(self) -> int:

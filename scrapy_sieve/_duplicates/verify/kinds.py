@@ -21,8 +21,8 @@ from .leads import is_in_outlet_name, own_part, reported_turns
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
-NAME, ROLE, QUALIFIER, WORD = "a name", "a role", "a qualifier", "a word"
-FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, QUALIFIER, WORD)
+NAME, ROLE, QUALIFIER, WORD, PHRASE = "a name", "a role", "a qualifier", "a word", "a phrase"
+FACTS = (FIGURE, NEGATION, OUTCOME, NAME, ROLE, QUALIFIER, WORD, PHRASE)
 OTHER_NAME, OTHER_WORD = "another name", "another word"  # facts only where little else is changed
 WORDING, SAME, FURNITURE = "wording", "same", "furniture"
 
@@ -271,9 +271,9 @@ def _of_insertion(span: Span, place: Span) -> str:
     batch = passage.batch
     if span.text in _QUALIFIERS and end < passage.last and batch.is_capital(start) and batch.is_capital(end):
         return OTHER_NAME
-    # An item that has only moved within its list is no change.
-    if (item := _list_item(span)) and item not in place.widened(_CONTEXT).text:
-        return OTHER_NAME if names(span) else OTHER_WORD
+    if item := _list_item(span):
+        has_moved = item in place.widened(_CONTEXT).text
+        return SAME if has_moved else OTHER_NAME if names(span) else OTHER_WORD
     # In a language whose negations are not listed, any word may be one.
     return OTHER_WORD if passage.is_foreign and not batch.breaks[start] else WORDING
 

@@ -15,10 +15,10 @@ _CELL_BORDER = re.compile(r"\S(?: ?[|｜\t：]|  )\s*\S|[^\0-\x7f] [^\0-\x7f]")
 
 
 def added_row(new: str, old: str) -> str | None:
-    """Return a row of the new text that lengthens one of the old text's lists."""
+    """Return a row that one of the old text's lists has gained, or has in another's place."""
     old_lists = dict(_lists(old))
     for heading, rows in _lists(new) if old_lists else ():
-        if len(rows) > len(known := old_lists.get(heading, rows)):
+        if len(rows) >= len(known := old_lists.get(heading, rows)):
             is_small_print = packaged_pattern(__file__, "small-print.txt").search
             for row in sorted(set(rows).difference(known)):
                 if not is_small_print(row.lower().replace("：", ":") + "\n"):

@@ -16,6 +16,7 @@ Sense = tuple[int, int]
 """A line of a word list, and a place between its bars."""
 
 _NEGATED = re.compile(r"\b(?:un|i[nmlr]|dis|non)([a-z]{4,})")
+_JOINED = re.compile("^\n.*[和与及或、]|[和与及或、].*\n$")
 _SYNONYMS, _OUTCOMES, _CONTRASTS = "synonyms.txt", "outcomes.txt", "contrasts.txt outcomes.txt"
 _NAME_TAGS = tag_mask(("nr", "ns", "nt", "nz")).tolist()
 _LONGEST_TERM = 20  # glyphs
@@ -137,6 +138,8 @@ def abbreviates(short: str, long: str) -> bool:
         )
         if not (is_clipped and short[0] == long[0] and len(words) == len(long_words)):
             return bool(words) and "".join(words) == initials
+    if _JOINED.search(long.replace(short, "\n")):  # 现金 is no short form of 股份及现金
+        return False
     rest = iter(long)
     return all(character in rest for character in short if character.isalnum())
 

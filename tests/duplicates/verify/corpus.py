@@ -862,7 +862,14 @@ ADDED_ITEMS = [
     "召回产品包括饼干、蛋糕{|、面包}等品种。",
     "飞往北京{|和上海}的航班已全部取消。",
 ]
+CHANGED_PHRASES = [
+    "The leak was blamed on {a worn seal in one of the older valves|sabotage}, according to a report.",
+    "The company will pay compensation to householders{| whose cellars flooded}, its chairman said.",
+    "调查组发现，这次故障系{设备长期缺乏保养|外包人员违规操作}所致，相关设备已经更换。",
+    "该批次产品主要销往本市的{商场|商场及学校食堂}，目前已经全部封存。",
+]
 ADDED_ROWS = [
+    (BRIDGE_ZH, "各站情况如下：\n云渡站 正常运营\n栖霞站 {首班六点发车|暂缓开通}\n南岸站 正常运营"),
     (DAM_EN, "Roads closed:\nMill Lane\nThornby Road\nQuarry Hill{|\nStation Approach}"),
     (MERGER_EN, "The following are recalled.\nGinger snaps\n{|Chocolate fingers\n}Oat crunch\nLemon thins"),
     (DAM_EN, "School ¦ Status\nFenwick Primary ¦ closed\nDunmore High ¦ open{|\nHarrow Academy ¦ closed}"),
@@ -908,6 +915,11 @@ NEWS = {
     "added turn": added(TURNS.get),
     "added clause": replaced(ADDED_CLAUSES),
     "added item": in_articles(ADDED_ITEMS),
+    "changed phrase": [
+        pair._replace(new=pair.new + furniture)
+        for pair in in_articles(CHANGED_PHRASES)
+        for furniture in ("", "\n欢迎关注我们。" if is_chinese(pair.new) else "\nFollow us for more.")
+    ],
     "added row": [Pair(*(inside(article, text) for text in both(rows))) for article, rows in ADDED_ROWS],
     "figure in a reworded headline": [
         Pair(STORIES[name], text, *both(titles))

@@ -40,6 +40,7 @@ EXACT = [
     "late summary",
     "correction",
     "added item",
+    "changed phrase",
     "added row",
     "figure in a reworded headline",
 ]
