@@ -159,15 +159,19 @@ def changed_facts() -> None:
     """Made-up articles again, with one fact changed or added, or with harmless changes alone."""
     dropped: dict[tuple[str, str], dict[str, list[bool]]] = {}
     for article in map(json.loads, CHANGED_FACTS.read_text("utf-8").splitlines()):
-        for kind, changes in article["pairs"]:
+        for kind, changes, *headline in article["pairs"]:
             text = reduce(lambda text, change: text.replace(*change, 1), changes, article["text"])
             stream = [
-                {"text": each, "title": article["title"], "url": f"https://site{number}.example/"}
-                for number, each in enumerate((article["text"], text))
+                {"text": article["text"], "title": article["title"], "url": "https://site0.example/"},
+                {
+                    "text": text,
+                    "title": "".join(headline) or article["title"],
+                    "url": "https://site1.example/",
+                },
             ]
             for tool, kept in ("scrapy-sieve", sieved(stream)), ("datasketch", by_peer(stream, "datasketch")):
                 dropped.setdefault((article["language"], tool), {}).setdefault(kind, []).append(not kept[1])
-    kinds = ("one fact", "one fact, dressed up", "copy")
+    kinds = ("one fact", "one fact, dressed up", "update", "copy", "edited repost")
     print_table(
         ["Dropped", *kinds],
         (
