@@ -60,13 +60,18 @@ class Sieve:
     ) -> Iterator[Verdict]:
         """Yield the verdicts that `check` would give, in order and faster.
 
-        With `provisional`, the articles are forgotten again unless `settle(durable=True)` follows. Call
-        that only after the last verdict, since it vouches for the articles that were read ahead too.
+        With `provisional`, the articles are forgotten again unless `settle(durable=True)` follows. In
+        mid-stream that covers only the batches whose verdicts have all been yielded.
         With `once`, a page is kept at most once in this run, and an article without a URL is a page too.
         """
         delivery = Delivery.WHEN_DURABLE if provisional else Delivery.AT_ONCE
         for batch, prepared in streaming.prepared(streaming.batches(articles), self._prepare, self.config):
-            yield from self._judge_and_wait(batch, prepared, delivery, once=once)
+            first_id, read_ahead = self._session.next_id, self._session.run.read_ahead if provisional else []
+            read_ahead.append(first_id)
+            *verdicts, last = self._judge_and_wait(batch, prepared, delivery, once=once)
+            yield from verdicts
+            read_ahead.remove(first_id)
+            yield last
 
     def claim(
         self,

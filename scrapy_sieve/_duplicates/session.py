@@ -41,7 +41,7 @@ class Session:
         self.run = OwnRun(run, pid)
         self._always_fetched: set[str] = set()
         self._retry_at = self._complain_at = 0.0
-        self._next_id = 0
+        self.next_id = 0
         self._progress = Progress()
         self.store = open_store(config.store, dry_run=config.dry_run)
         try:
@@ -179,16 +179,16 @@ class Session:
             self._always_fetched = set()
 
     def _notice_loss(self, history: History) -> None:
-        if history.next_id < self._next_id:
+        if history.next_id < self.next_id:
             logger.error(
                 "The store at %s has lost its latest articles or all of them, so their copies will pass",
                 self.store.name,
             )
-        self._next_id = history.next_id
+        self.next_id = history.next_id
 
     def _note_success(self, history: History) -> None:
         self.run.mark_reported(is_stored=RUN + self.run.name in history.header)
-        self._next_id = history.unused_id()
+        self.next_id = history.unused_id()
         if self._complain_at:
             logger.warning("The store works again; checking has resumed")
             self._complain_at = 0

@@ -120,6 +120,8 @@ class OwnRun:
         self._confirmed: set[int] = set()
         self._released: set[int] = set()
         self._pending: set[int] | None = None
+        self.read_ahead: list[int] = []
+        """The least id that each batch may have, for as long as the caller lacks some of its verdicts."""
         self._heartbeat_at = 0.0
         self._first_heartbeats: dict[str, float] = {}
 
@@ -155,8 +157,10 @@ class OwnRun:
         still_open = sorted(claims - released - self._confirmed)
         history.set(CLAIMS + self.name, id_list(still_open))
         if durable:
-            run = replace(run, since=history.next_id, earlier=tuple(still_open))
-        put_run(history, self.name, None if durable and not still_open else replace(run, renewed=time.time()))
+            since = max(run.since, min(self.read_ahead, default=history.next_id))
+            run = replace(run, since=since, earlier=tuple(id_ for id_ in still_open if id_ < since))
+        is_over = durable and not (still_open or self.read_ahead)
+        put_run(history, self.name, None if is_over else replace(run, renewed=time.time()))
 
     def mark_reported(self, *, is_stored: bool) -> None:
         """Forget the outcomes, once the commit that carried them has been accepted."""

@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
 import lmdb
 import pytest
 
 from scrapy_sieve import Article, Config, Sieve
+from scrapy_sieve import _streaming as streaming
 from scrapy_sieve._duplicates import session
 from scrapy_sieve._stores import claims, history
 from scrapy_sieve._stores.environment import Environment
@@ -52,6 +54,23 @@ def test_a_copy_that_has_waited_long_enough_passes_with_the_same_story(sieves):
     (first,) = one.claim([FIRST])
     late = other.check(FIRE_EN, url="copy")
     assert (late.keep, late.story) == (True, first.story)
+
+
+@pytest.mark.parametrize(("taken", "remembered"), [(3, 0), (5, 5), (7, 5), (12, 12)])
+def test_settling_in_mid_stream_vouches_for_no_article_that_was_read_ahead(
+    store, monkeypatch, taken, remembered
+):
+    monkeypatch.setattr(streaming, "BATCH_ARTICLES", 5)
+    texts = list(unrelated(12))
+    with Sieve(Config(store=store)) as sieve:
+        verdicts = sieve.check_many(
+            (Article(text, f"a{n}") for n, text in enumerate(texts)), provisional=True
+        )
+        list(islice(verdicts, taken))
+        sieve.settle(durable=True)
+    with Sieve(Config(store=store)) as sieve:
+        kept = [sieve.check(text, f"b{n}").keep for n, text in enumerate(texts)]
+    assert kept == [False] * remembered + [True] * (12 - remembered)
 
 
 def test_closing_forgets_all_that_was_not_durable(store):
