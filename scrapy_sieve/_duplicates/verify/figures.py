@@ -193,10 +193,7 @@ class Figure(NamedTuple):
         return self.value + 12 if self.value < 12 and _AFTERNOON(self.text, self.start) else None
 
     def _is_hedged(self) -> bool:
-        is_inside = "多" in self.spelling or "余" in self.spelling
-        return bool(
-            is_inside or _HEDGE_BEFORE.search(self.before(16)) or _HEDGE_AFTER.match(self.text, self.end)
-        )
+        return "多" in self.spelling or "余" in self.spelling or is_hedged(self.text, self.start, self.end)
 
     def _rounds(self, exact: float, *, hedged: bool) -> bool:
         """Return whether it is `exact`, rounded. With no word such as "about", it must be plainly so."""
@@ -236,6 +233,11 @@ def figures(text: str, start: int = 0, end: int | None = None) -> list[Figure]:
 def may_hold_figure(text: str) -> bool:
     """Return False if some folded words are surely no part of a figure. It is much faster than `figures`."""
     return bool(_NUMERAL.search(text)) or not _WORDS.keys().isdisjoint(_LETTERS.findall(text))
+
+
+def is_hedged(text: str, start: int, end: int) -> bool:
+    """Return whether a word such as "about" or 左右 marks a figure of a folded text as rough."""
+    return bool(_HEDGE_BEFORE.search(text, max(0, start - 16), start) or _HEDGE_AFTER.match(text, end))
 
 
 def arrow_after(text: str, end: int) -> str:

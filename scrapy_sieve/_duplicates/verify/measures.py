@@ -27,6 +27,7 @@ from ..._text.bylines import without_further_reading
 from ..._text.folding import DIGIT, GLYPH, LETTER
 from ..._text.lexicon import RARE_WEIGHT, TAG_NUMBER
 from ..index.fingerprints import Clauses
+from .figures import is_hedged
 from .pairs import Pair
 from .sentences import sentence_bounds
 
@@ -121,6 +122,7 @@ class _Texts:
         self.is_name = capitals | _NAME_TAGS[words.tags]
 
         self._match_words()
+        self._match_figures()
         self.in_phrase = self._in_shared_run(self.found, 2)
         self.copied = self._in_shared_run(self.in_phrase, 4)
 
@@ -172,22 +174,23 @@ class _Texts:
         head, tail = groups.shared(known, len(pairs))[known:].reshape(2, -1)
         missing: NDArray[np.int32] = 4 * (~self.found).astype(np.int32)
         missing[asked] -= 2 * (head | tail) + (head & tail)
-        missing[self._rounded_figures()] = 1
+        missing[self._rounded] = 1
         return missing[self.new]
 
-    def _rounded_figures(self) -> list[int]:
-        """The new figures whose digits are those of one that only the old article has, rounded or not."""
+    def _match_figures(self) -> None:
+        """Find the new figures that have an old one's leading digits. With "about", the two count as one."""
         places, text = (self.is_figure & ~self.found).nonzero()[0], self.words.folded.text
         columns = places, self.pair[places], self.words.starts[places], self.words.ends[places]
-        known: list[set[str]] = [set() for _ in range(self.count)]
-        rounded = []
+        known: list[dict[str, int]] = [{} for _ in range(self.count)]
+        self._rounded = []
         for place, pair, start, end in zip(*(column.tolist() for column in columns), strict=True):
             forms = _significant_digits(text[start:end])
             if place < self.first_new:
-                known[pair].update(forms)
+                known[pair].update(dict.fromkeys(forms, place))
+            elif forms[0] in known[pair] and is_hedged(text, start, end):
+                self.found[[place, known[pair][forms[0]]]] = True
             elif forms[0] in known[pair]:
-                rounded.append(place)
-        return rounded
+                self._rounded.append(place)
 
     def counterparts(self, sentences: Positions) -> tuple[Positions, Positions]:
         """For some new sentences: the old one that has most of its weight, or else -1, and that weight."""

@@ -104,6 +104,12 @@ def test_a_copy_is_dropped_for_its_original(kind):
     assert len(passed) <= MOST_MISSED.get(kind, 0.1) * len(verdicts), passed
 
 
+def test_a_figure_that_says_it_is_rounded_costs_a_summary_nothing():
+    summary = edited(SUMMARIES["dam"], "38 million", "roughly 38 million")
+    exact, rounded = (outcome_of(Pair(edited(DAM_EN, "38", cost), summary)) for cost in ("38", "38.4"))
+    assert exact.comparison.coverage == rounded.comparison.coverage
+
+
 @pytest.mark.parametrize("name", ["dam", "merger"])
 def test_a_summary_published_weeks_later_is_kept_for_its_date(name):
     assert outcome_of(Pair(STORIES[name], SUMMARIES[name], days=13)).comparison.objection is None
