@@ -1,7 +1,7 @@
 """Shows how a text differs from an earlier one, from the verifier's own alignment and edits."""
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from .._duplicates.verify import Comparison
@@ -15,6 +15,7 @@ Mark = tuple[int, int, str]
 
 _COPIED, _NEW, _REWORDED, _LEFT_OUT, _TAKEN = range(5)
 _ELEMENTS = {_NEW: "ins", _REWORDED: "i", _LEFT_OUT: "del", _TAKEN: "u"}
+_RUN = re.compile(rb"([^\0])\1*")  # of one kind, other than _COPIED
 _NEW_SHARE = 0.3  # of its words, by weight, make a sentence an added one
 _SHORTENED = 0.6  # of the earlier text's length
 _LONGEST_SENTENCE = 400  # words
@@ -40,14 +41,14 @@ def shown_differences(comparison: Comparison) -> ShownDifferences:
     edits = [edit for edit in found.edits if edit.changes_a_fact or not comparison.is_reworded]
     is_shortened = comparison.is_reworded or comparison.length_ratio < _SHORTENED
     ours, theirs = _kinds(found.bodies, edits, is_reworded=comparison.is_reworded, is_shortened=is_shortened)
-    titles = _kinds(found.headlines, edits, is_reworded=False, is_shortened=False)
+    titles = bytearray(), bytearray()
+    if found.new.headline.length and found.old.headline.length:
+        titles = _kinds(found.headlines, edits, is_reworded=False, is_shortened=False)
     sides = found.new.body, found.old.body, found.new.headline, found.old.headline
     marks = [
-        [(*span.written(), _ELEMENTS[kind]) for kind, span in _runs(side.whole(), kinds) if kind]
+        [(*span.written(), _ELEMENTS[kind]) for kind, span in _runs(side, kinds)]
         for side, kinds in zip(sides, (ours, theirs, *titles), strict=True)
     ]
-    if not (found.new.headline.length and found.old.headline.length):
-        marks[2:] = [], []
 
     body, listed = found.new.body, bytearray(len(ours))
     sentences = list(_new_sentences(body, ours))
@@ -61,8 +62,9 @@ def shown_differences(comparison: Comparison) -> ShownDifferences:
             changes.append((edit.old.quote(), edit.new.quote()))
             if not edit.in_headline:
                 _paint(listed, edit.new, True)
-    rest = bytearray(kind == _NEW and not is_listed for kind, is_listed in zip(ours, listed, strict=True))
-    words = [word for kind, span in _runs(body.whole(), rest) if kind and len(word := span.quote()) > 1]
+    for _, span in _runs(body, listed):
+        _paint(ours, span, _COPIED)
+    words = [word for kind, span in _runs(body, ours) if kind == _NEW and len(word := span.quote()) > 1]
     return ShownDifferences(
         [each.quote(whole=True) for each in sentences],
         list(dict.fromkeys(changes)),
@@ -76,10 +78,10 @@ def _kinds(
 ) -> tuple[bytearray, bytearray]:
     """Return the kind of each word of the new passage, and of the old."""
     new, old = alignment.new, alignment.old
-    ours = bytearray(_COPIED if flag else _NEW for flag in alignment.copied[new])
+    ours = alignment.copied[new].translate(bytes.maketrans(b"\1\0", bytes([_COPIED, _NEW])))
     # A short text leaves out most of its source, so there the colour goes to what it took.
     shared, lacking = (_TAKEN, _COPIED) if is_shortened else (_COPIED, _LEFT_OUT)
-    theirs = bytearray(shared if flag else lacking for flag in alignment.copied[old])
+    theirs = alignment.copied[old].translate(bytes.maketrans(b"\1\0", bytes([shared, lacking])))
 
     uncopied = alignment.uncopied(new)
     own_figures = [figure for span in uncopied for figure in figures(new.text, *span.characters())]
@@ -112,9 +114,7 @@ def _paint(kinds: bytearray, span: Span, kind: int) -> None:
     kinds[span.start - span.passage.first : span.end - span.passage.first] = bytes([kind]) * span.length
 
 
-def _runs(whole: Span, kinds: bytearray) -> Iterator[tuple[int, Span]]:
-    start = whole.start
-    for kind, words in groupby(kinds):
-        end = start + len(list(words))
-        yield kind, Span(whole.passage, start, end)
-        start = end
+def _runs(passage: Passage, kinds: bytearray) -> Iterator[tuple[int, Span]]:
+    """Yield each stretch of words of one kind, but for the copied ones."""
+    for run in _RUN.finditer(kinds):
+        yield kinds[run.start()], Span(passage, passage.first + run.start(), passage.first + run.end())
