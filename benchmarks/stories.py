@@ -3,17 +3,23 @@
 import time
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta, timezone
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from scrapy_sieve import Article, Config, Sieve
 
 from .common import print_table, rows, run
+from .million import filler
 
 STREAMS = ("zh-outlets", "zh-months", "zh-crawl", "en-web", "en-wire")
 SAME_EVENT = ("summary", "added-fact")
 DAY_ARTICLES = 10_000
+STORED_DAYS = (2, 30)
+SITES, NOTICES_A_SITE, OLD_PAGES = 100, 5, 500
 
 
 def stream_rows(data: Path, name: str) -> list[dict[str, Any]]:
@@ -61,6 +67,44 @@ def in_one_day(stream: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [row | {"date": start + n * step} for n, row in enumerate(stream[:DAY_ARTICLES])]
 
 
+def daily_crawls(stream: list[dict[str, Any]], days: int) -> Iterator[list[tuple[str, str]]]:
+    """Yield each day's texts and URLs. The last two days have real articles, and the others filler.
+
+    Every day, each site also shows one paywall text at new URLs and changes one standing page. Some pages
+    of the first day are met again, and some are reposted.
+    """
+    texts = filler(stream)
+    notices, standing, old = (list(islice(texts, count)) for count in (SITES, SITES, OLD_PAGES))
+    real = ((row["text"], row["url"]) for row in stream)
+    for day in range(days):
+        pages = [(text, f"https://old.example/{n}") for n, text in enumerate(old)]
+        for n in range(SITES):
+            site = f"https://site{n}.example"
+            pages += [(notices[n], f"{site}/{day}/{each}") for each in range(NOTICES_A_SITE)]
+            pages += [(f"{next(texts)[:60]}。{standing[n]}", f"{site}/live")]
+            pages += [(old[(day * SITES + n) % OLD_PAGES], f"{site}/{day}/repost")]
+        made = ((text, f"https://site{n % SITES}.example/{day}/news/{n}") for n, text in enumerate(texts))
+        yield pages + list(islice(real if day >= days - 2 else made, DAY_ARTICLES + OLD_PAGES - len(pages)))
+
+
+def crawl_daily(sieve: Sieve, stream: list[dict[str, Any]], days: int) -> None:
+    """Fill a store with a crawl for each day, of which the last is an hour old."""
+    last = time.time() - 3600
+    for day, pages in enumerate(daily_crawls(stream, days), 1):
+        then = last - (days - day) * 86_400
+        with patch("time.time", lambda then=then: then):
+            dated = (Article(*page, date=int(then) - 8 * (len(pages) - n)) for n, page in enumerate(pages))
+            for _ in sieve.check_many(dated):
+                pass
+
+
+def timed_list(sieve: Sieve) -> list[str]:
+    start = time.process_time()
+    stories = sieve.stories("24h")
+    seconds = time.process_time() - start
+    return [f"{len(stories):,}", f"{sum(len(story.pages) for story in stories):,}", f"{seconds:.1f}"]
+
+
 def main(data: Path) -> None:
     """Feed each stream to an empty store, list its stories, and look for the labelled short reports."""
     lines = []
@@ -76,10 +120,15 @@ def main(data: Path) -> None:
     lines = []
     for name in ("zh-crawl", "en-web"):
         with filled(in_one_day(rows(data, name))) as sieve:
-            start = time.process_time()
-            count = len(sieve.stories("24h"))
-            lines.append([name, f"{count:,}", f"{time.process_time() - start:.1f}"])
-    print_table([f"A day of {DAY_ARTICLES:,} articles from", "Stories", "CPU seconds to list"], lines)
+            lines.append([name, 1, *timed_list(sieve)])
+    for days in STORED_DAYS:
+        with Sieve(Config(workers=0)) as sieve:
+            crawl_daily(sieve, rows(data, "zh-crawl"), days)
+            lines.append(["zh-crawl", days, *timed_list(sieve)])
+    print_table(
+        [f"{DAY_ARTICLES:,} articles a day from", "Days stored", "Stories", "Pages", "CPU seconds to list"],
+        lines,
+    )
 
 
 if __name__ == "__main__":

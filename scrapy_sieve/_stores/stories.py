@@ -10,9 +10,10 @@ from ..verdict import Reason
 from .base import Store
 from .history import CHUNK, RESTORED, History, open_history, revise
 from .migration import migrate
-from .records import COPIES, RESTORE_KEY, STORY_KEY, Entry, page_keys, storable, text_keys
+from .records import COPIES, RESTORE_KEY, STORY_KEY, Entry, key_of, page_keys, storable, text_keys
 
 _MOST_FOLLOW_UPS = 500  # each daily report may follow the one before it, for years
+_MOST_OLD_PAGES = 100  # of a story; a paywall's text or a standing page gains more every day
 _CLOCK_SKEW_SECONDS = 300
 
 
@@ -39,6 +40,7 @@ def story_members(store: Store, namespace: str, url_or_id: str) -> dict[int, Ent
     """Return, by id, the entries of an article, its copies, its follow-ups and what it follows."""
     with _open(store, namespace) as history:
         page = _page(history, url_or_id)
+        page |= _awaiting_check(history, page.values())
         # A page that was taken for another address of a known one has that one's story.
         page |= history.entries(
             [e.matched_id for e in page.values() if _is_guess(e) and e.matched_id is not None]
@@ -57,21 +59,24 @@ def story_members(store: Store, namespace: str, url_or_id: str) -> dict[int, Ent
 
 
 def judged_since(store: Store, namespace: str, seconds: float | None) -> dict[int, Entry]:
-    """Return, by id, the entries judged at or after a Unix time, and the other members of their stories."""
+    """Return, by id, the entries judged since a Unix time, their originals, and how their stories began."""
     since, recent = seconds or 0, dict[int, Entry]()
     with _open(store, namespace) as history:
         for stop in range(history.next_id, history.first_id, -CHUNK):
             entries = history.entries(range(max(stop - CHUNK, history.first_id), stop))
-            recent |= {id_: entry for id_, entry in entries.items() if entry.story and entry.time >= since}
+            recent |= {id_: entry for id_, entry in entries.items() if entry.time >= since}
             if (
                 entries
                 and max(max(e.time, e.latest_time) for e in entries.values()) < since - _CLOCK_SKEW_SECONDS
             ):
                 break
+        recent |= _awaiting_check(history, recent.values())
         names = {name for entry in recent.values() for name in (entry.story, entry.followed_story) if name}
         keys = [STORY_KEY + name for name in names]
         history.read_keys(keys)
-        members = recent | history.entries([id_ for key in keys for id_ in history.peek(key)])
+        old = [id_ for key in keys for id_ in history.peek(key)[:_MOST_OLD_PAGES]]
+        old += [entry.matched_id for entry in recent.values() if entry.matched_id is not None]
+        members = history.entries(old) | recent
     return {id_: entry for id_, entry in sorted(members.items()) if entry.story in names}
 
 
@@ -103,6 +108,30 @@ def _restore(history: History, url: str, topic: str | None) -> None:
     aliases = tuple(RESTORE_KEY + key for key in keys)
     history.put(id_, replace(restored, aliases=aliases, delivered_for=(topic,) if topic else ()))
     history.set(RESTORED, id_ + 1)
+
+
+def _awaiting_check(history: History, entries: Iterable[Entry]) -> dict[int, Entry]:
+    """Return, for each restore among the entries whose page has not been kept since, its drop as an article.
+
+    The article has the story id that the next check of the same text will give it.
+    """
+    articles = {}
+    for restored in (each for each in entries if each.reason is Reason.RESTORED and not each.story):
+        judged = [(id_, each) for id_, each in _page(history, restored.url or "").items() if each.digest]
+        for id_, drop in judged[-1:]:
+            if not (drop.keep or _is_guess(drop)) and drop.time <= restored.time:
+                articles[id_] = replace(
+                    drop,
+                    time=restored.time,
+                    reason=Reason.RESTORED,
+                    keep=True,
+                    stage=None,
+                    story=key_of(f"{drop.page}{drop.digest}{drop.title or ''}"),
+                    matched_url=None,
+                    matched_id=None,
+                    topics=dict.fromkeys(restored.delivered_for, 0.0) | drop.topics,
+                )
+    return articles
 
 
 def _open(store: Store, namespace: str) -> AbstractContextManager[History]:

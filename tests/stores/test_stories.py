@@ -150,3 +150,40 @@ def test_recent_entries_are_found_without_reading_old_ones_even_behind_an_import
         recent = stories.judged_since(opened, "default", now - 3600)
     assert [entry.site for entry in recent.values()] == ["c.example"] * 20
     assert min(read) == 16
+
+
+def test_listing_reads_no_more_as_old_stories_gain_pages_every_day(store, monkeypatch):
+    now, read = time.time(), []
+    monkeypatch.setattr(stories, "CHUNK", 4)
+    monkeypatch.setattr(stories, "_MOST_OLD_PAGES", 5)
+    values = History.values
+    monkeypatch.setattr(History, "values", lambda *args: read.extend(args[2]) or values(*args))
+
+    def reads_after(days):
+        for day in days:
+            monkeypatch.setattr(time, "time", lambda day=day: now + day * 86_400)
+            news = [Article(text, f"{WIRE}/{day}/{n}") for n, text in enumerate(unrelated(4, day))]
+            paywalls = [Article(FERRY_EN, f"{POST}/{day}/{n}") for n in range(4)]
+            run(store, [STORY[0], *news, *paywalls, Article(f"{PLANT_ZH}已有{day + 2}家企业报名。", BLOG)])
+        read.clear()
+        with Sieve(Config(store=store)) as sieve:
+            listed = {page.url for story in sieve.stories("1h") for page in story.pages}
+        assert listed >= {BLOG, f"{POST}/0/0", *(article.url for article in news + paywalls)}
+        assert HERALD not in listed
+        return len(read)
+
+    assert reads_after(range(10)) >= reads_after(range(10, 30))
+
+
+@pytest.mark.parametrize("text", [FIRE_EN, "Soon."], ids=["repost", "too short"])
+def test_a_restored_page_is_a_story_of_its_own_at_once_and_keeps_that_id(text, store, monkeypatch):
+    run(store, [STORY[0], Article(text, WIRE, "Blaze")])
+    later = time.time() + 3 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    with Sieve(Config(store=store, topics={"okafor": {"names": ["Okafor"]}})) as sieve:
+        sieve.restore([WIRE, HERALD, "https://never.example/met"], topic="okafor")
+        (page,) = sieve.story(WIRE)
+        assert (page.url, page.role, page.reason, page.keep) == (WIRE, "article", "restored", True)
+        assert [(each.headline, each.pages) for each in sieve.stories("1h", "okafor")] == [("Blaze", [page])]
+        assert sieve.check(text, WIRE, "Blaze").story == page.story
+        assert sorted([entry.url for entry in each.pages] for each in sieve.stories()) == [[HERALD], [WIRE]]
