@@ -10,7 +10,7 @@ from .._dates import published_time, sort_seconds
 from .._stores.records import COPIES, Entry
 from .._stories import Page, Story, StoryReader, list_stories
 from .._stories.pages import distinct
-from .._stories.wording import coverage, shown_roles, shown_time
+from .._stories.wording import coverage, remark, shown_roles, shown_time
 from .._text.analysis import Analyser
 from ..config import Config
 from ..verdict import Reason
@@ -45,7 +45,7 @@ def _from_drops(rejections: Sequence[Rejection], config: Config) -> list[Story]:
     pages, texts = [], {}
     for number, drop in enumerate(rejections):
         if drop.story and not drop.keep and drop.reason in COPIES:
-            texts[number] = drop.matched_text or ""
+            texts[number, True], texts[number, False] = drop.matched_text or "", drop.text
             for reason, digest, url, title, date, source in (
                 (
                     "new",
@@ -71,7 +71,9 @@ def _from_drops(rejections: Sequence[Rejection], config: Config) -> list[Story]:
                     topics=dict.fromkeys(drop.topics, 1),
                 )
                 pages.append(Page("", number, entry))
-    return list_stories(distinct(pages), lambda kept: [texts[p.id] for p in kept], config, Analyser(config))
+    return list_stories(
+        distinct(pages), lambda some: [texts[p.id, p.entry.keep] for p in some], config, Analyser(config)
+    )
 
 
 def _shown(story: Story, zone: str | None) -> dict[str, Any]:
@@ -86,6 +88,7 @@ def _shown(story: Story, zone: str | None) -> dict[str, Any]:
             "published": shown_time(entry.published),
             "credit": entry.source,
             "added": entry.added,
+            "remark": remark(entry),
         }
         for entry, role in zip(story.pages, shown_roles(story.pages, zone), strict=True)
     ]

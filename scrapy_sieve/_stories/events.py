@@ -5,8 +5,9 @@ of their articles, discounted for the time between them, reaches a threshold (av
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from .._text.arrays import Positions, Shares, mix, owners, ranges, run_bounds
 from .._text.lexicon import WEIGHT_PER_IDF
 
 _THRESHOLD = 0.17
+_LEAST_FOR_FOLLOW_UP = 0.1  # with less, two articles share a site's furniture or a paragraph of background
 _HALVING_HOURS = 48  # between two articles, at which their similarity counts half
 # An outlet seldom reports one event twice, but often reports the next day's in the same words.
 _SAME_SITE, _SAME_SITE_HOURS = 0.7, 16
@@ -38,8 +40,8 @@ class Report(NamedTuple):
     text: str
     site: str
     seconds: float
-    thread: int
-    """Reports with the same number stay together. It is under the count of reports."""
+    stands_alone: bool = False
+    """Whether it is grouped with no other report, however like one it reads."""
 
 
 class _Vectors(NamedTuple):
@@ -50,33 +52,67 @@ class _Vectors(NamedTuple):
     weights: Shares
 
 
-def group_reports(reports: Sequence[Report], analyser: Analyser) -> tuple[list[int], list[float]]:
-    """Return the number of each report's event, and how similar the report is to the rest of that event."""
-    order = np.argsort([report.seconds for report in reports], kind="stable")
-    reports = [reports[number] for number in order]
-    names, sites = np.unique([report.site for report in reports], return_inverse=True)
-    hours = np.array([report.seconds for report in reports]) / 3600
+class Reports:
+    """Tells which reports are about one event. A report is given by its place in the sequence."""
 
-    later, earlier, similarity = _cosines(_vectors(reports, sites, analyser), len(reports))
-    alike = (similarity >= _SAME_WORDING).nonzero()[0]
-    pairs = zip(later[alike].tolist(), earlier[alike].tolist(), strict=True)
-    similarity[
-        alike[np.array(are_other_template_reports([report.text for report in reports], pairs), bool)]
-    ] = 0
-    is_same_site = (sites[later] == sites[earlier]) & (names != "")[sites[later]]
-    gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
-    similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
-    groups = _clusters(np.array([report.thread for report in reports]), later, earlier, similarity)
+    def __init__(self, reports: Sequence[Report], analyser: Analyser) -> None:
+        self._order = np.argsort([report.seconds for report in reports], kind="stable")
+        self._places = self._order.argsort()
+        self._reports = [reports[number] for number in self._order]
+        self._names, self._sites = np.unique([each.site for each in self._reports], return_inverse=True)
+        self._vectors = _vectors(self._reports, self._sites, analyser)
+        self._bounds = self._vectors.articles.searchsorted(np.arange(len(reports) + 1))
+        self._figures = cache(lambda place: set(_FIGURE.findall(_opening(self._reports[place].text))))
 
-    within = similarity * (groups[later] == groups[earlier])
-    centrality = np.bincount(later, within, len(reports)) + np.bincount(earlier, within, len(reports))
-    places = order.argsort()
-    return groups[places].tolist(), centrality[places].tolist()
+    def may_follow(self, one: int, other: int) -> bool:
+        """Tell whether two reports are alike enough for one to be a follow-up of the other."""
+        places, (_, terms, weights) = self._places[[one, other]].tolist(), self._vectors
+        ours, theirs = (slice(*self._bounds[place : place + 2]) for place in places)
+        cosine = weights[ours] @ (terms[ours, None] == terms[theirs]) @ weights[theirs]
+        return bool(cosine >= _LEAST_FOR_FOLLOW_UP) and not self._fill_one_template(*places)
+
+    def events(self, threads: Sequence[int]) -> list[list[int]]:
+        """Return the reports of each event, the most typical first.
+
+        Reports that have the same number in `threads` stay together.
+        """
+        count, sites = len(self._reports), self._sites
+        hours = np.array([report.seconds for report in self._reports]) / 3600
+        is_alone = np.array([report.stands_alone for report in self._reports], bool)
+        later, earlier, similarity = _cosines(self._vectors, count)
+        alike = (similarity >= _SAME_WORDING).nonzero()[0]
+        are_other = map(self._fill_one_template, later[alike].tolist(), earlier[alike].tolist())
+        similarity[alike[np.fromiter(are_other, bool)]] = 0
+        similarity[is_alone[later] | is_alone[earlier]] = 0
+        is_same_site = (sites[later] == sites[earlier]) & (self._names != "")[sites[later]]
+        gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
+        similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
+        groups = _clusters(
+            np.unique(threads, return_inverse=True)[1][self._order], later, earlier, similarity
+        )
+
+        within = similarity * (groups[later] == groups[earlier])
+        centrality = np.bincount(later, within, count) + np.bincount(earlier, within, count)
+        order = np.lexsort((-centrality, groups))
+        numbers = self._order[order].tolist()
+        return [numbers[start:end] for start, end in pairwise(run_bounds(groups[order]).tolist())]
+
+    def _fill_one_template(self, place: int, other: int) -> bool:
+        """Tell whether two like texts are different reports from one template, as of prices.
+
+        They are if they have about the same length and many figures, few of which agree.
+        """
+        length, other_length = len(self._reports[place].text), len(self._reports[other].text)
+        if not length / 2 < other_length < length * 2:
+            return False
+        ours, theirs = self._figures(place), self._figures(other)
+        count = min(len(ours), len(theirs))
+        return count >= _MANY_FIGURES and len(ours & theirs) < _FEW_SHARED * count
 
 
 def _vectors(reports: Sequence[Report], sites: Positions, analyser: Analyser) -> _Vectors:
     """Weigh the words of each report, keep the heaviest, and scale them to unit length."""
-    blocks = [_counts(reports[n : n + _BLOCK], n, analyser) for n in range(0, len(reports), _BLOCK)]
+    blocks = [_counts(reports[n : n + _BLOCK], n, analyser) for n in range(0, len(reports) or 1, _BLOCK)]
     articles, stems, counts, known_idf = map(np.concatenate, zip(*blocks, strict=True))
     _, terms, holders = np.unique(stems, return_inverse=True, return_counts=True)
     shares = (holders[terms] + _PRIOR_ARTICLES * np.exp(-known_idf)) / (len(reports) + _PRIOR_ARTICLES)
@@ -106,22 +142,6 @@ def _counts(
     counts = np.add.reduceat(np.where(parts & 1, 1.0, _HEADLINE_WEIGHT)[order], starts)
     keys, idf = keys[order[starts]], np.minimum.reduceat(words.weights[useful][order], starts)
     return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
-
-
-def are_other_template_reports(texts: Sequence[str], pairs: Iterable[tuple[int, int]]) -> list[bool]:
-    """Tell for each pair of like texts whether they are different reports from one template, as of prices.
-
-    They are if they have about the same length and many figures, few of which agree.
-    """
-    figures = cache(lambda number: set(_FIGURE.findall(_opening(texts[number]))))
-
-    def differ(one: int, other: int) -> bool:
-        if not len(texts[one]) / 2 < len(texts[other]) < len(texts[one]) * 2:
-            return False
-        count = min(len(figures(one)), len(figures(other)))
-        return count >= _MANY_FIGURES and len(figures(one) & figures(other)) < _FEW_SHARED * count
-
-    return [differ(*pair) for pair in pairs]
 
 
 def _opening(text: str) -> str:

@@ -1,21 +1,20 @@
 """Turns pages into a list of stories, the most carried first."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .._dates import is_earlier, sort_seconds
+from .._dates import sort_seconds
 from .._stores.records import Entry
 from .._text.analysis import Analyser
 from ..config import Config
 from ..verdict import Reason
-from .events import Report, are_other_template_reports, group_reports
+from .events import Report, Reports
 from .pages import Page, ReadTexts, threads, unlinked
-from .timeline import DatedPage, timelines
+from .timeline import DatedPage, precedes, timelines
 
 _HEADLINE_LENGTH = 100  # characters of the text that stand in for a missing headline
 _LONGEST_THREAD = 7 * 86_400  # seconds; each daily report may follow the one before it, for years
@@ -68,16 +67,26 @@ def list_stories(
     pages: Sequence[Page], read_texts: ReadTexts, config: Config, analyser: Analyser
 ) -> list[Story]:
     """Group distinct pages, which are in crawl order, into stories. The most carried come first."""
-    pages = _without_false_follow_ups(pages, read_texts)
+    first_kept = {page.entry.story: page for page in reversed(pages) if page.entry.keep}
+    articles = [page for page in pages if first_kept.get(page.entry.story) is page]
+    numbers = {page.entry.story: number for number, page in enumerate(articles)}
+    reports = [
+        # Whoever restored a page said that it is news of its own.
+        Report(entry.title or "", text, entry.site, seconds, stands_alone=entry.reason is Reason.RESTORED)
+        for (_, _, entry), text, seconds in zip(articles, read_texts(articles), _times(articles), strict=True)
+    ]
+    compared = Reports(reports, analyser)
+    pages = [_unless_false_follow_up(page, numbers, compared) for page in pages]
     every = [
         part for each in timelines(threads(pages), read_texts, config, analyser) for part in _weeks(each)
     ]
     stories = []
-    for members, opening in _events(every, read_texts, analyser):
+    for members, typical in _events(every, numbers, compared):
         merged = sorted((each for number in members for each in every[number]), key=lambda each: each.seconds)
         entries = [each.page.entry for each in merged]
-        typical = sorted((each.page.entry for each in every[members[0]]), key=lambda entry: not entry.keep)
-        headline = next((entry.title for entry in typical if entry.title), opening)
+        titles = [entry.title for entry in entries if entry.title]
+        report = Report("", "", "", 0) if typical is None else reports[typical]
+        headline = report.title or next(iter(titles), None) or _opening(report.text)
         stories.append((merged[-1].seconds, Story(headline, entries, first_page(entries, config.timezone))))
     stories.sort(key=lambda each: (each[1].outlets, len(each[1].pages), each[0]), reverse=True)
     return [story for _, story in stories]
@@ -89,25 +98,21 @@ def first_page(entries: Sequence[Entry], zone: str | None) -> Entry | None:
     earliest = dict(zip(reversed(sites), reversed(entries), strict=True))
     for site, entry in earliest.items():
         others = (other for other, its in zip(entries, sites, strict=True) if its != site)
-        if site and all(is_earlier(entry.published, other.published, zone) for other in others):
+        if site and all(precedes(entry, other, zone) for other in others):
             return entry
     return None
 
 
-def _without_false_follow_ups(pages: Sequence[Page], read_texts: ReadTexts) -> list[Page]:
-    """Make an article of each follow-up that adds no sentence, or fills the same template with other figures.
+def _unless_false_follow_up(page: Page, numbers: Mapping[str | None, int], reports: Reports) -> Page:
+    """Make an article of a follow-up that adds no sentence, or that is about something else.
 
-    It would otherwise be hidden under the headline of another event.
+    It would otherwise be hidden under the headline of another event, and draw its own event in after it.
     """
-    articles = {page.entry.story: page for page in reversed(pages) if page.entry.keep}
-    numbers = [n for n, (_, _, e) in enumerate(pages) if e.followed_story and e.followed_story in articles]
-    sides = [side for n in numbers for side in (pages[n], articles[pages[n].entry.followed_story])]
-    are_other = are_other_template_reports(read_texts(sides), ((n, n + 1) for n in range(0, len(sides), 2)))
-    checked = list(pages)
-    for number, is_other in zip(numbers, are_other, strict=True):
-        if is_other or not pages[number].entry.added:
-            checked[number] = pages[number]._replace(entry=unlinked(pages[number].entry))
-    return checked
+    entry = page.entry
+    if entry.followed_story not in numbers:
+        return page
+    holds = entry.added and reports.may_follow(numbers[entry.story], numbers[entry.followed_story])
+    return page if holds else page._replace(entry=unlinked(entry))
 
 
 def _weeks(timeline: Sequence[DatedPage]) -> list[list[DatedPage]]:
@@ -127,31 +132,15 @@ def _weeks(timeline: Sequence[DatedPage]) -> list[list[DatedPage]]:
 
 
 def _events(
-    every: Sequence[Sequence[DatedPage]], read_texts: ReadTexts, analyser: Analyser
-) -> list[tuple[list[int], str]]:
-    """Return the threads of each event, the most typical first, and how that one's text opens."""
-    articles: dict[str | None, tuple[int, Page]] = {}
-    for number, thread in enumerate(every):
-        for _, page in thread:
-            if page.entry.keep:
-                articles.setdefault(page.entry.story, (number, page))
-    numbers, pages = [number for number, _ in articles.values()], [page for _, page in articles.values()]
-    texts = read_texts(pages)
-    openings = {n: _opening(text) for n, text in zip(reversed(numbers), reversed(texts), strict=True)}
-    places = {number: place for place, number in enumerate(numbers)}
-    reports = [
-        # Whoever restored a page said that it is news of its own, however like another it reads.
-        Report("", "", entry.site, seconds, places[number])
-        if entry.reason is Reason.RESTORED
-        else Report(entry.title or "", text, entry.site, seconds, places[number])
-        for number, (_, _, entry), text, seconds in zip(numbers, pages, texts, _times(pages), strict=True)
-    ]
-    groups, centrality = group_reports(reports, analyser) if reports else ([], [])
-    events: dict[int, dict[int, None]] = defaultdict(dict)
-    for place in sorted(range(len(reports)), key=lambda place: (-centrality[place], reports[place].seconds)):
-        events[groups[place]][numbers[place]] = None
-    found = [*map(list, events.values()), *([n] for n in range(len(every)) if n not in places)]
-    return [(members, openings.get(members[0], "")) for members in found]
+    every: Sequence[Sequence[DatedPage]], numbers: Mapping[str | None, int], reports: Reports
+) -> list[tuple[list[int], int | None]]:
+    """Return the threads of each event, and its most typical report. `numbers` has each story id's report."""
+    thread_of = {page.entry.story: number for number, thread in enumerate(every) for _, page in thread}
+    own = [thread_of[story] for story in numbers]
+    # The article that some copies were dropped for may have been forgotten since.
+    without_report = sorted(set(range(len(every))).difference(own))
+    found = [([*dict.fromkeys(own[number] for number in each)], each[0]) for each in reports.events(own)]
+    return [*found, *(([number], None) for number in without_report)]
 
 
 def _times(pages: Sequence[Page]) -> list[float]:

@@ -18,7 +18,7 @@ class Page(NamedTuple):
 
 
 ReadTexts = Callable[[Sequence[Page]], list[str]]
-"""Gives the text of each kept page, or an empty one where it is gone."""
+"""Gives the text of each page, or an empty one where it is not stored."""
 
 
 def unlinked(entry: Entry) -> Entry:

@@ -1,11 +1,12 @@
 """Tells a thread in order of publication.
 
 The store links a follow-up to an article that was crawled before it, which may have been published after it.
-Such pages are compared again, the later one with the earlier.
+Such pages are compared again, the later one with the earlier. A copy too may have come first.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,12 +15,15 @@ from msgspec.structs import replace as replace_fields
 from .._dates import is_earlier, sort_seconds
 from .._duplicates.batch import document
 from .._duplicates.verify import Pair, Verifier
+from .._stores.records import COPIES, Entry
 from .._text.analysis import Analyser
 from ..config import Config
 from .pages import Page, ReadTexts, unlinked
 
 _NEAREST_PAGES = 2  # that a page is compared with, beside those that the store links it to
 _BATCH = 200  # pages compared at a time
+_DAY = 86_400
+_PARTS = ("excerpt", "summary")  # the roles of pages that lack much of their article
 
 
 class DatedPage(NamedTuple):
@@ -48,7 +52,63 @@ def timelines(
         doubts += [_Doubt(timeline, place, pages) for place, pages in sources.items()]
     for first in range(0, len(doubts), _BATCH):
         _relink(doubts[first : first + _BATCH], read_texts, config, analyser)
+    for timeline in found:
+        _follow_early_excerpts(timeline, read_texts, config, analyser)
     return found
+
+
+def precedes(entry: Entry, other: Entry, zone: str | None) -> bool:
+    """Tell whether one page was certainly published before another.
+
+    Sites and feeds give midnight, their own or UTC's, for an unknown time, so that stands for its whole day.
+    """
+    latest = entry.published
+    if latest and "T" in latest:
+        moment = datetime.fromisoformat(latest)
+        if "T00:00:00" in latest or (moment.tzinfo and not moment.timestamp() % _DAY):
+            latest = (moment + timedelta(seconds=_DAY - 1)).isoformat()
+    return is_earlier(latest, other.published, zone)
+
+
+def originals(entries: Sequence[Entry], zone: str | None) -> dict[str | None, int]:
+    """Return, by story id, the place of a copy that was certainly published before what it copies."""
+    whole = defaultdict(list)
+    for entry in entries:
+        if entry.role not in _PARTS:
+            whole[entry.story].append(entry)
+    copied = {entry.story for entry in entries if entry.reason not in COPIES}
+    found: dict[str | None, int] = {}
+    for place, entry in enumerate(entries):
+        if entry.reason in COPIES and entry.story in copied and entry.story not in found:
+            rivals = (
+                each for each in whole[entry.story] if each.reason not in COPIES or each.site != entry.site
+            )
+            if all(precedes(entry, each, zone) for each in rivals):
+                found[entry.story] = place
+    return found
+
+
+def _follow_early_excerpts(
+    timeline: list[DatedPage], read_texts: ReadTexts, config: Config, analyser: Analyser
+) -> None:
+    """Make each article a follow-up of an excerpt that was published before it.
+
+    What it adds can be told only if the excerpt's text was stored.
+    """
+    first = originals([each.page.entry for each in timeline], config.timezone)
+    for place, (seconds, page) in enumerate(timeline):
+        if page.entry.role == "article" and page.entry.story in first:
+            source = timeline[first[page.entry.story]].page
+            if source.entry.role == "excerpt":
+                new, old = map(document, read_texts([page, source]), (page.entry, source.entry))
+                added = Verifier(config, analyser).compare([Pair(new, old)])[0].added if old.text else []
+                timeline[place] = DatedPage(
+                    seconds, page._replace(entry=_following(page.entry, source.entry, added))
+                )
+
+
+def _following(entry: Entry, source: Entry, added: Sequence[str]) -> Entry:
+    return replace_fields(entry, follows=source.url, followed_story=source.story, added=tuple(added))
 
 
 def _sorted(thread: Sequence[Page], zone: str | None) -> tuple[list[DatedPage], dict[int, list[Page]]]:
@@ -83,7 +143,7 @@ def _followed(pages: Sequence[Page], zone: str | None) -> Iterator[tuple[int, in
     """
     whole: dict[str | None, list[int]] = defaultdict(list)
     for number, (_, _, entry) in enumerate(pages):
-        if entry.role not in ("excerpt", "summary"):
+        if entry.role not in _PARTS:
             whole[entry.story].append(number)
     for number, (_, _, entry) in enumerate(pages):
         if not entry.followed_story:
@@ -131,7 +191,5 @@ def _relink(doubts: Sequence[_Doubt], read_texts: ReadTexts, config: Config, ana
             entry = replace_fields(entry, matched_url=copied[0].url)
         elif followed := next(((s.entry, each) for s, each in compared if each.is_follow_up), None):
             source, comparison = followed
-            entry = replace_fields(
-                entry, follows=source.url, followed_story=source.story, added=tuple(comparison.added)
-            )
+            entry = _following(entry, source, comparison.added)
         timeline[place] = DatedPage(seconds, page._replace(entry=entry))

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from .._dates import parse_time
 from .._escaping import inert
 from .._stores.records import Entry
-from .listing import Story, first_page
+from .listing import Story
+from .timeline import originals
 
 _WHOLE = sys.maxsize
 
@@ -39,24 +40,29 @@ def timeline_lines(entries: Sequence[Entry], zone: str | None) -> Iterator[str]:
         credit = f"  credits {inert(entry.source, 60)}" if entry.source else ""
         yield f"    {inert(entry.url, _WHOLE) or 'no URL'}{credit}"
         yield from (f"    + {inert(sentence, _WHOLE)}" for sentence in entry.added)
+        if said := remark(entry):
+            yield f"    {said}"
+
+
+def remark(entry: Entry) -> str | None:
+    """Say why a follow-up lists no sentence, if it follows an excerpt that was dropped for it."""
+    is_unknown = entry.followed_story == entry.story and not entry.added
+    return "What it adds is unknown: the original's text was not kept." if is_unknown else None
 
 
 def shown_roles(entries: Sequence[Entry], zone: str | None) -> list[str]:
-    """Return each page's role in words. A repost that was certainly published first is the original.
+    """Return each page's role in words. A copy that was certainly published first is the original.
 
-    The article that it was dropped for is then the repost.
+    If it is a whole one, the article that it was taken to copy is the repost.
     """
-    roles = [entry.role.replace("_", "-") for entry in entries]
-    copies: dict[str | None, list[int]] = {}
-    for number, entry in enumerate(entries):
-        if entry.role in ("article", "follow_up", "repost"):
-            copies.setdefault(entry.story, []).append(number)
-    for numbers in copies.values():
-        same = [entries[number] for number in numbers]
-        if len(same) > 1 and not same[0].keep and first_page(same, zone) is same[0]:
-            for number in numbers:
-                roles[number] = "repost" if roles[number] == "article" else roles[number]
-            roles[numbers[0]] = "original"
+    first = originals(entries, zone)
+    reposted = {story for story, place in first.items() if entries[place].role == "repost"}
+    roles = [
+        "repost" if entry.role == "article" and entry.story in reposted else entry.role.replace("_", "-")
+        for entry in entries
+    ]
+    for place in first.values():
+        roles[place] = "original"
     return roles
 
 

@@ -11,9 +11,9 @@ import pytest
 from scrapy_sieve import Article, Config, Sieve
 from scrapy_sieve._cli import main
 from scrapy_sieve._dates import is_earlier
-from scrapy_sieve._stories.events import Report, group_reports
+from scrapy_sieve._stories.events import Report, Reports
 from scrapy_sieve._text.analysis import Analyser
-from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH, stream
+from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH, stream, unrelated
 
 ARREST = "On Monday detectives arrested a former employee, who is accused of starting the blaze."
 CHARGE = "A court charged the suspect with arson on Tuesday and refused him bail until the trial in July."
@@ -72,7 +72,7 @@ def told(pages):
 
 def reports(texts, day="2024-05-05"):
     return [
-        Article(text, url, title, date=f"{day}T0{hour}:00:00Z")
+        Article(text, url, title, date=f"{day}T0{hour}:30:00Z")
         for hour, (url, (title, text)) in enumerate(zip((HERALD, WIRE, POST), texts, strict=False))
     ]
 
@@ -126,6 +126,60 @@ def test_originator_is_no_follow_up_of_its_own_cut_copy(folder, listed):
     assert listed(folder, BLOG, command="story") == story["pages"]
 
 
+@pytest.mark.parametrize("keep_earlier", [False, True])
+def test_article_follows_an_excerpt_that_was_published_first(keep_earlier, folder, listed, capsys):
+    lead, *rest = FIRE_EN.split("\n")
+    articles = [Article(FIRE_EN, HERALD, date="2024-05-06"), Article(lead, WIRE, date="2024-05-05")]
+    assert crawl(folder, articles, keep_earlier=keep_earlier)[1].reason == "excerpt"
+    (story,) = listed(folder)
+    assert [page[:3] for page in told(story["pages"])] == [
+        (WIRE, "excerpt", None),
+        (HERALD, "follow_up", WIRE),
+    ]
+    assert " ".join(story["added"]) == (" ".join(rest) if keep_earlier else "")
+    assert listed(folder, WIRE, command="story") == story["pages"]
+    main(["stories", "--store", folder])
+    shown = capsys.readouterr().out
+    assert "original   wire.example" in shown
+    assert ("What it adds is unknown" in shown) != keep_earlier
+
+
+@pytest.mark.parametrize("day", ["2024-05-06", "2024-05-07", None])
+def test_excerpt_that_was_not_certainly_first_is_no_original(day, folder, listed, capsys):
+    crawl(
+        folder, [Article(FIRE_EN, HERALD, date="2024-05-06"), Article(FIRE_EN.split("\n")[0], WIRE, date=day)]
+    )
+    assert [page["role"] for page in listed(folder)[0]["pages"]] == ["article", "excerpt"]
+    main(["stories", "--store", folder])
+    assert "original" not in capsys.readouterr().out
+
+
+def test_articles_that_share_only_a_long_footer_are_two_stories(folder, listed):
+    one, other, footer = (" ".join(unrelated(4, seed)) for seed in range(3))
+    verdicts = crawl(folder, [Article(f"{one}\n{footer}", WIRE), Article(f"{other}\n{footer}", POST)])
+    assert verdicts[1].follows == WIRE
+    assert sorted(told(story["pages"]) for story in listed(folder)) == [
+        [(url, "article", None, [])] for url in (POST, WIRE)
+    ]
+
+
+def test_headline_is_that_of_a_typical_report_and_not_of_what_it_follows(folder, listed):
+    title, news = OWN_REPORTS[1]
+    other = (
+        "Eastbrook residents spent Sunday in a school gym. Maria Lopez blames weak hydrants, as do the crews."
+    )
+    verdicts = crawl(
+        folder,
+        [
+            Article(FIRE_EN, WIRE, "Overnight briefing", date="2024-05-05 01:00"),
+            Article(f"{news}\n{FIRE_EN}", HERALD, title, date="2024-05-05 02:00"),
+            Article(f"{other} {CHARGE}", POST, "Families flee Eastbrook blaze", date="2024-05-05 03:00"),
+        ],
+    )
+    assert verdicts[1].follows == WIRE
+    assert [story["headline"] for story in listed(folder)] == [title]
+
+
 def test_page_crawled_first_and_published_last_becomes_the_follow_up(folder, listed):
     later = Article(f"{FIRE_EN}\n{CHARGE}", POST, date="2024-05-07T08:00:00Z")
     assert crawl(folder, [later, GROWING[1]])[1].follows == POST
@@ -171,6 +225,9 @@ def test_in_any_crawl_order_a_follow_up_stands_after_what_it_follows(seed, tmp_p
         ("2024-05-05", "2024-05-05 11:00", None),
         ("2024-05-05 10:00", "2024-05-05 10:00", None),
         ("2024-05-05 10:00", None, None),
+        ("2024-05-05T00:00:00+08:00", "2024-05-05T11:00:00+08:00", None),
+        ("2024-05-05T02:00:00+02:00", "2024-05-05T23:00:00Z", None),
+        ("2024-05-05T00:00:00Z", "2024-05-06T00:00:00Z", "herald.example"),
     ],
 )
 def test_first_outlet_is_named_only_when_it_is_certain(one, other, first, folder, listed, capsys):
@@ -277,7 +334,7 @@ def test_every_kept_article_is_listed_once(folder, listed):
 @pytest.mark.parametrize("text", ["", "the of and", "😀", "a\ud800b", FIRE_EN])
 def test_grouping_takes_any_text_any_number_of_times(text):
     for count in (1, 300):
-        same = [Report("", text, f"site{n}", 0, n) for n in range(count)]
-        groups, _ = group_reports(same, Analyser(Config()))
-        assert text != FIRE_EN or len(set(groups)) == 1
-        assert len(groups) == count
+        same = [Report("", text, f"site{n}", 0) for n in range(count)]
+        events = Reports(same, Analyser(Config())).events(range(count))
+        assert text != FIRE_EN or len(events) == 1
+        assert sum(map(len, events)) == count
