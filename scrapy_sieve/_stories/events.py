@@ -23,6 +23,9 @@ _HALVING_HOURS = 48  # between two articles, at which their similarity counts ha
 _SAME_SITE, _SAME_SITE_HOURS = 0.7, 16
 _SAME_WORDING, _MANY_FIGURES, _FEW_SHARED = 0.3, 5, 0.25
 _FIGURE = re.compile(r"\d[\d,.]*\d")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_DAY = re.compile(rf"(\d\d?) ?月 ?(\d\d?) ?[日号號]|\b({'|'.join(_MONTHS)})[a-z]*\.? (\d\d?)\b")
+_LEAD_BYTES, _MOST_DAYS = 600, 3  # in which an undated report names the days that it is about
 _OPENING_BYTES = 1800  # of UTF-8: about 300 words in Chinese or English
 _HEADLINE_WEIGHT = 3
 _TERMS = 40  # kept of each article
@@ -40,6 +43,8 @@ class Report(NamedTuple):
     text: str
     site: str
     seconds: float
+    is_dated: bool = True
+    """Whether `seconds` is its own publication time, and no estimate."""
     stands_alone: bool = False
     """Whether it is grouped with no other report, however like one it reads."""
 
@@ -86,6 +91,11 @@ class Reports:
         similarity[is_alone[later] | is_alone[earlier]] = 0
         is_same_site = (sites[later] == sites[earlier]) & (self._names != "")[sites[later]]
         gaps = (hours[later] - hours[earlier]) / np.where(is_same_site, _SAME_SITE_HOURS, _HALVING_HOURS)
+        days = np.array([_named_days(report) for report in self._reports]).reshape(count, _MOST_DAYS)
+        names_day = ~np.isnan(days[:, 0])
+        named = (names_day[later] & names_day[earlier]).nonzero()[0]
+        apart = abs((days[later[named], :, None] - days[earlier[named], None] + 183) % 366 - 183)
+        gaps[named] = np.maximum(gaps[named], np.nanmin(apart, (1, 2)) * 24 / _HALVING_HOURS)
         similarity *= np.where(is_same_site, _SAME_SITE, 1) / (1 + gaps**2)
         groups = _clusters(
             np.unique(threads, return_inverse=True)[1][self._order], later, earlier, similarity
@@ -144,8 +154,15 @@ def _counts(
     return first + (keys >> 48), keys & (1 << 48) - 1, counts, idf / WEIGHT_PER_IDF
 
 
-def _opening(text: str) -> str:
-    return text[:_OPENING_BYTES].encode(errors="ignore")[:_OPENING_BYTES].decode(errors="ignore")
+def _named_days(report: Report) -> list[float]:
+    """Return roughly which days of the year an undated report's lead names, padded with NaN."""
+    found = [] if report.is_dated else _DAY.findall(_opening(report.text, _LEAD_BYTES))
+    days = [30.5 * int(month or _MONTHS.index(name) + 1) + int(a or b) for month, a, name, b in found]
+    return (days + [np.nan] * _MOST_DAYS)[:_MOST_DAYS]
+
+
+def _opening(text: str, size: int = _OPENING_BYTES) -> str:
+    return text[:size].encode(errors="ignore")[:size].decode(errors="ignore")
 
 
 def _cosines(vectors: _Vectors, count: int) -> tuple[Positions, Positions, Shares]:

@@ -72,8 +72,8 @@ def list_stories(
     numbers = {page.entry.story: number for number, page in enumerate(articles)}
     reports = [
         # Whoever restored a page said that it is news of its own.
-        Report(entry.title or "", text, entry.site, seconds, stands_alone=entry.reason is Reason.RESTORED)
-        for (_, _, entry), text, seconds in zip(articles, read_texts(articles), _times(articles), strict=True)
+        Report(e.title or "", text, e.site, seconds, bool(e.published), e.reason is Reason.RESTORED)
+        for (_, _, e), text, seconds in zip(articles, read_texts(articles), _times(articles), strict=True)
     ]
     compared = Reports(reports, analyser)
     pages = [_unless_false_follow_up(page, numbers, compared) for page in pages]

@@ -97,6 +97,26 @@ def test_like_reports_weeks_apart_are_two_stories(folder, listed):
     assert urls(listed(folder)) == [[WIRE], [HERALD]]
 
 
+@pytest.mark.parametrize(
+    ("texts", "days", "count"),
+    [
+        (OWN_REPORTS, ("May 5: ", "May 5: "), 1),
+        (OWN_REPORTS, ("May 5: ", "May 25: "), 2),
+        (OWN_REPORTS_ZH, ("12月31日，", "1月1日，"), 1),
+        (OWN_REPORTS_ZH, ("5月5日，", "5月25日，"), 2),
+    ],
+)
+def test_undated_reports_are_as_far_apart_as_the_days_that_they_name(texts, days, count, folder, listed):
+    crawl(
+        folder,
+        [
+            each._replace(text=day + each.text, date=None)
+            for each, day in zip(reports(texts), days, strict=False)
+        ],
+    )
+    assert len(listed(folder)) == count
+
+
 def test_two_places_issues_of_a_form_report_are_two_stories(folder, listed):
     form = "据{}价格监测中心数据，本周蔬菜批发价每公斤{}元，黄瓜{}元，西红柿{}元，大白菜{}元，日均上市量{}吨，供应总体充足。"
     issues = {WIRE: ("北原市", 4.82, 3.6, 5.2, 1.9, 2150), POST: ("南浦市", 5.47, 4.1, 6.3, 2.2, 1380)}
