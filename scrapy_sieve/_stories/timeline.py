@@ -62,12 +62,12 @@ def precedes(entry: Entry, other: Entry, zone: str | None) -> bool:
 
     Sites and feeds give midnight, their own or UTC's, for an unknown time, so that stands for its whole day.
     """
-    latest = entry.published
-    if latest and "T" in latest:
-        moment = datetime.fromisoformat(latest)
-        if "T00:00:00" in latest or (moment.tzinfo and not moment.timestamp() % _DAY):
-            latest = (moment + timedelta(seconds=_DAY - 1)).isoformat()
-    return is_earlier(latest, other.published, zone)
+    if not (entry.published and is_earlier(entry.published, other.published, zone)):
+        return False
+    moment = datetime.fromisoformat(entry.published)
+    if "T00:00:00" in entry.published or (moment.tzinfo and not moment.timestamp() % _DAY):
+        return is_earlier((moment + timedelta(seconds=_DAY - 1)).isoformat(), other.published, zone)
+    return True
 
 
 def originals(entries: Sequence[Entry], zone: str | None) -> dict[str | None, int]:

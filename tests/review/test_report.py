@@ -225,6 +225,23 @@ def test_story_shows_times_the_first_outlet_and_follow_ups(show, command, store)
     assert [("follow-up" in line, FERRY_NEWS in line) for line in later] == [(True, True)] * bool(store)
 
 
+@pytest.mark.parametrize("store", [[], ["--store", "store"]], ids=["rejects alone", "with the store"])
+@in_browser
+def test_article_is_shown_as_the_follow_up_of_an_earlier_excerpt(show, command, store):
+    rows = [
+        {"url": "https://herald.example/fire", "date": "2024-06-02", "text": FIRE_EN},
+        {"url": "https://wire.example/fire", "date": "2024-06-01", "text": FIRE_EN.split("\n")[0]},
+    ]
+    command("filter", write_lines("in.jsonl", rows), "-o", "kept.jsonl", "--rejects", "r.jsonl", *store)
+    page = show("r.jsonl", *store)
+    page.click("#stories-tab")
+    settled(page).click("summary")
+    page.wait_for_selector(".timeline")
+    first, second = page.locator(".timeline li").all_inner_texts()
+    assert "original" in first and "follow-up" in second
+    assert ("What it adds is unknown" if store else FIRE_EN[-30:]) in second
+
+
 @in_browser
 def test_stories_tab_is_the_stores_list_and_the_controls_apply_to_it(show, command):
     rows = [
