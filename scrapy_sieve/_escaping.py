@@ -6,4 +6,4 @@ def inert(text: str | None, longest: int = 200) -> str:
     line = " ".join((text or "").split())
     if len(line) > longest:
         line = line[:longest] + "..."
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)

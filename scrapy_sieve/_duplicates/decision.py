@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from .._dates import is_earlier
 from .._screening import Screening
 from .._stores.claims import Claims
 from .._stores.history import RESTORED, History
-from .._stores.records import Entry, key_of
+from .._stores.records import Entry
 from ..verdict import Reason
 from .batch import Batch, PreparedArticle
 from .match import Match
@@ -55,11 +56,6 @@ class Decision(Struct, frozen=True):
 
     def all_topics(self, screening: Screening) -> dict[str, float]:
         return dict(screening.topics if self.topics is None else self.topics)
-
-
-def new_story(article: PreparedArticle) -> str:
-    """Return the id of the story that an article starts, which is the same in every run."""
-    return key_of(f"{article.page}{article.digest}{article.title or ''}")
 
 
 class Recorder:
@@ -126,6 +122,10 @@ class Recorder:
                 self._history.update(old_id, replace(entry, time=old.time, run=old.run))
                 return
         self._history.put(id_, entry)
+        # An excerpt that came first is the original, and its story must show what the longer article adds.
+        source_time = drop.original.published if drop.original else None
+        if drop.reason is Reason.EXCERPT and is_earlier(article.published, source_time, None):
+            self._history.put_text(id_, article.text, article.packed_text)
         if entry.story:
             self._retire_drops(article, earlier)
 

@@ -14,11 +14,11 @@ from .._dates import is_earlier
 from .._screening import Screening
 from .._stores.claims import Claims
 from .._stores.history import History
-from .._stores.records import COPIES, STORY_KEY, Entry, storable
+from .._stores.records import COPIES, STORY_KEY, Entry, storable, story_id
 from ..config import Config
 from ..verdict import Reason
 from .batch import Batch, PreparedArticle
-from .decision import Decision, new_story
+from .decision import Decision
 from .index.stages import LEAST_KNOWN_SHARE
 from .match import SCORE_NAMES, Match
 from .matcher import Matcher
@@ -107,7 +107,8 @@ class Rules:
     def new(self, case: ArticleCase, story: str | None = None, reason: Reason = Reason.NEW) -> Decision:
         """Keep and index an article, in the given story or in one of its own."""
         topics = self._topics.of_restored(case.screening, case.restore[1]) if case.restore else None
-        return Decision(True, reason, story=story or new_story(case.article), topics=topics, indexed=True)
+        story = story or story_id(case.article.page, case.article.digest, case.article.title)
+        return Decision(True, reason, story=story, topics=topics, indexed=True)
 
     # Screening and restores
 

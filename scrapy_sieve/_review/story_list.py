@@ -10,7 +10,7 @@ from .._dates import published_time, sort_seconds
 from .._stores.records import COPIES, Entry
 from .._stories import Page, Story, StoryReader, list_stories
 from .._stories.pages import distinct
-from .._stories.wording import coverage, remark, shown_roles, shown_time
+from .._stories.wording import coverage, shown_roles, shown_time
 from .._text.analysis import Analyser
 from ..config import Config
 from ..verdict import Reason
@@ -88,7 +88,6 @@ def _shown(story: Story, zone: str | None) -> dict[str, Any]:
             "published": shown_time(entry.published),
             "credit": entry.source,
             "added": entry.added,
-            "remark": remark(entry),
         }
         for entry, role in zip(story.pages, shown_roles(story.pages, zone), strict=True)
     ]

@@ -136,6 +136,11 @@ def key_of(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
+def story_id(page: str, digest: str, title: str | None) -> str:
+    """Return the id of the story that an article starts, which is the same in every run."""
+    return key_of(f"{page}{digest}{title or ''}")
+
+
 def page_keys(url: str | None) -> tuple[str, str]:
     """Return the keys of a URL's page and of its family of addresses. Both are empty without a URL."""
     if not url:

@@ -10,7 +10,7 @@ from ..verdict import Reason
 from .base import Store
 from .history import CHUNK, RESTORED, History, open_history, revise
 from .migration import migrate
-from .records import COPIES, RESTORE_KEY, STORY_KEY, Entry, key_of, page_keys, storable, text_keys
+from .records import COPIES, RESTORE_KEY, STORY_KEY, Entry, page_keys, storable, story_id, text_keys
 
 _MOST_FOLLOW_UPS = 500  # each daily report may follow the one before it, for years
 _MOST_OLD_PAGES = 100  # of a story; a paywall's text or a standing page gains more every day
@@ -31,7 +31,7 @@ def stored_text(store: Store, namespace: str, url: str) -> str | None:
 
 
 def stored_texts(store: Store, namespace: str, ids: Iterable[int]) -> dict[int, str]:
-    """Return the texts of those entries that were kept."""
+    """Return the texts of those entries that have one."""
     with _open(store, namespace) as history:
         return history.texts(list(ids))
 
@@ -126,7 +126,7 @@ def _awaiting_check(history: History, entries: Iterable[Entry]) -> dict[int, Ent
                     reason=Reason.RESTORED,
                     keep=True,
                     stage=None,
-                    story=key_of(f"{drop.page}{drop.digest}{drop.title or ''}"),
+                    story=story_id(drop.page, drop.digest, drop.title),
                     matched_url=None,
                     matched_id=None,
                     topics=dict.fromkeys(restored.delivered_for, 0.0) | drop.topics,

@@ -91,17 +91,16 @@ def originals(entries: Sequence[Entry], zone: str | None) -> dict[str | None, in
 def _follow_early_excerpts(
     timeline: list[DatedPage], read_texts: ReadTexts, config: Config, analyser: Analyser
 ) -> None:
-    """Make each article a follow-up of an excerpt that was published before it.
-
-    What it adds can be told only if the excerpt's text was stored.
-    """
+    """Make each article a follow-up of an excerpt that was published before it."""
     first = originals([each.page.entry for each in timeline], config.timezone)
     for place, (seconds, page) in enumerate(timeline):
         if page.entry.role == "article" and page.entry.story in first:
             source = timeline[first[page.entry.story]].page
             if source.entry.role == "excerpt":
                 new, old = map(document, read_texts([page, source]), (page.entry, source.entry))
-                added = Verifier(config, analyser).compare([Pair(new, old)])[0].added if old.text else []
+                if not old.text:  # earlier releases stored none
+                    continue
+                added = Verifier(config, analyser).compare([Pair(new, old)])[0].added
                 timeline[place] = DatedPage(
                     seconds, page._replace(entry=_following(page.entry, source.entry, added))
                 )

@@ -40,14 +40,6 @@ def timeline_lines(entries: Sequence[Entry], zone: str | None) -> Iterator[str]:
         credit = f"  credits {inert(entry.source, 60)}" if entry.source else ""
         yield f"    {inert(entry.url, _WHOLE) or 'no URL'}{credit}"
         yield from (f"    + {inert(sentence, _WHOLE)}" for sentence in entry.added)
-        if said := remark(entry):
-            yield f"    {said}"
-
-
-def remark(entry: Entry) -> str | None:
-    """Say why a follow-up lists no sentence, if it follows an excerpt that was dropped for it."""
-    is_unknown = entry.followed_story == entry.story and not entry.added
-    return "What it adds is unknown: the original's text was not kept." if is_unknown else None
 
 
 def shown_roles(entries: Sequence[Entry], zone: str | None) -> list[str]:

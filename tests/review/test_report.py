@@ -239,7 +239,7 @@ def test_article_is_shown_as_the_follow_up_of_an_earlier_excerpt(show, command, 
     page.wait_for_selector(".timeline")
     first, second = page.locator(".timeline li").all_inner_texts()
     assert "original" in first and "follow-up" in second
-    assert ("What it adds is unknown" if store else FIRE_EN[-30:]) in second
+    assert FIRE_EN[-30:] in second
 
 
 @in_browser

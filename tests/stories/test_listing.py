@@ -156,12 +156,12 @@ def test_article_follows_an_excerpt_that_was_published_first(keep_earlier, folde
         (WIRE, "excerpt", None),
         (HERALD, "follow_up", WIRE),
     ]
-    assert " ".join(story["added"]) == (" ".join(rest) if keep_earlier else "")
+    assert " ".join(story["added"]) == " ".join(rest)
     assert listed(folder, WIRE, command="story") == story["pages"]
     main(["stories", "--store", folder])
     shown = capsys.readouterr().out
     assert "original   wire.example" in shown
-    assert ("What it adds is unknown" in shown) != keep_earlier
+    assert not main(["store", "check", "--store", folder])
 
 
 @pytest.mark.parametrize("day", ["2024-05-06", "2024-05-07", None])

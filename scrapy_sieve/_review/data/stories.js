@@ -4,7 +4,7 @@ const PLURALS = { summary: "summaries" };
 const followUps = ({ pages }) => pages.filter(({ role }) => role === "follow-up").length;
 const wordsOfStory = ({ headline, pages }) => [headline, ...pages.flatMap(({ url, title, credit, added }) => [url, title, credit, ...added])];
 
-function pageLine({ published, site, role, keep, title, url, credit, added, remark }) {
+function pageLine({ published, site, role, keep, title, url, credit, added }) {
   return element(
     "li",
     {},
@@ -17,7 +17,6 @@ function pageLine({ published, site, role, keep, title, url, credit, added, rema
       " ",
       title && found(element("bdi", { lang: languageOf(title) }, title)),
       element("p", { className: "quiet" }, found(urlElement(url)), credit && found(element("bdi", {}, ` · credits ${credit}`))),
-      remark && element("p", { className: "quiet" }, remark),
       ...added.map((sentence) => found(element("p", { dir: "auto", lang: languageOf(sentence) }, element("ins", {}, sentence)))),
     ),
   );
