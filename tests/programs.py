@@ -1,5 +1,5 @@
 import os
-import select
+import selectors
 import shutil
 import subprocess
 import sys
@@ -30,7 +30,9 @@ def running(code, *arguments, prefix=()):
     command = [*prefix, sys.executable, "-c", code, *map(str, arguments)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
-            assert select.select([process.stdout], [], [], 120)[0], "the process printed nothing"
+            with selectors.DefaultSelector() as selector:
+                selector.register(process.stdout, selectors.EVENT_READ)
+                assert selector.select(120), "the process printed nothing"
             process.first_line = process.stdout.readline()
             assert process.first_line
             yield process

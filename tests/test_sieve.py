@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -346,3 +347,15 @@ def test_any_pair_can_be_compared():
         assert (excerpt.url, excerpt.reason(sieve.config), excerpt.for_stage1) == ("a", "excerpt", True)
         assert (unrelated_pair.reason(sieve.config), unrelated_pair.for_stage1) == (None, False)
         assert sieve.compare(Article("!!!"), Article(FIRE_EN)) is None
+
+
+def test_closed_sieves_hold_no_more_open_files_than_one():
+    def used():
+        with Sieve() as sieve:
+            sieve.check(FIRE_EN)
+        return sieve
+
+    sieves = [used(), used()]
+    before = len(os.listdir("/dev/fd"))
+    sieves += [used() for _ in range(10)]
+    assert len(os.listdir("/dev/fd")) <= before

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,7 +36,7 @@ def cached(kind: str, sources: object, build: Callable[[], NDArray[Any]]) -> NDA
         return build()
     path = folder / f"{kind}-{digest(sources)}.npy"
     with suppress(OSError, ValueError, EOFError):
-        return np.asarray(np.load(path, mmap_mode="r"))
+        return _mapped(path, path.stat().st_mtime_ns)
     table = build()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -47,6 +47,12 @@ def cached(kind: str, sources: object, build: Callable[[], NDArray[Any]]) -> NDA
         for old in sorted(folder.glob(f"{kind}-*.npy"), key=os.path.getmtime)[:-_MOST_OF_A_KIND]:
             old.unlink()
     return table
+
+
+@lru_cache(maxsize=8)
+def _mapped(path: Path, written: int) -> NDArray[Any]:
+    """Map one version of a file. Sieves share the map, since each map holds the file open."""
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def _folder() -> Path | None:
