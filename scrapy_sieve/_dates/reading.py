@@ -45,7 +45,8 @@ _ZONE = rf"{_OFFSET}|(?:Africa|America|Asia|Australia|Europe|Pacific)/\w+"
 _ZONE += rf"|(?!(?-i:(?<![m.] )[a-z]t\b))(?:{_ZONE_NAME})(?![a-z])"
 _CLOCK = (
     r"(?:[上下中]午|[凌清早]晨|早上|傍晚|晚[上间間]?|[深午半]夜|夜[间間里裡])? ?\d\d?"
-    r"(?:(?::\d\d){1,2}(?:\.\d+)?|[时時点點](?:半|\d\d?分?(?:\d\d?秒)?)?|(?:\.\d\d)?(?= ?[ap]\.?m\b))"
+    r"(?:(?::\d\d){1,2}(?:\.\d+)?|[时時点點](?:半|\d\d?分?(?:\d\d?秒)?)?|(?:\.\d\d)?(?= ?[ap]\.?m\b)"
+    r"|\.\d\d(?= (?-i:[A-Z]{1,3}T)\b))"
     rf"(?: ?[ap]\.?m\b\.?)?(?: ?\((?:{_ZONE})\)|,? ?(?:[/|] )?(?:{_ZONE}))?"
 )
 _FULL_DATE = (
@@ -59,6 +60,7 @@ _FULL_DATE = (
     rf"(?:(?: ?(?:{_WEEKDAY}))?(?:T|,? at |[ ,|/·•–—-]{{0,3}}(?:\w{{2,4}}(?:时间|時間) ?)?)"
     rf"(?P<late>{_CLOCK})|(?!\d))"
 )
+_PUBLISHED = r"(?i)\b(?:published|posted)\b|[发發][布佈表]"
 _HAS_YEAR = rf"{_YEAR}|年|/\d\d?/|\d\d \d\d?:|[ -]\d\d$"
 _CTIME = rf"(?i)({_MONTH} \d\d?) ({_CLOCK})(?: [A-Z]{{3}})? ({_YEAR})"
 _CHINESE_DATE = r"[〇零○一二三四五六七八九]{4}年[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}日"
@@ -169,7 +171,9 @@ def _from_text(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text.replace("Z", "+00:00"))
     except ValueError:
-        found = find_time(text)
+        # A byline may give the time of the last update first.
+        label = _compiled(_PUBLISHED).search(text)
+        found = (label and find_time(text[label.end() :])) or find_time(text)
         return found[0] if found else None
 
 

@@ -19,7 +19,8 @@ _URL_DAY = re.compile(
     r"|/((?:19|20)\d\d)/(?:[A-Za-z]+/){0,2}(\d\d?|[A-Za-z]{3,9})/(\d\d?)/"
 )
 _CAPTION_NAME = re.compile(
-    r"caption|\bfigure|\b(?:pic|photo|img)$|(?:img|image|pic|photo)-?(?:desc|text|info|credit|note)"
+    r"caption|\bfigure|\b(?:pic|photo|img)$|(?:img|image|pic|photo)[-_]?(?:desc|text|info|credit|note|wrap)"
+    r"|^blockquote|related|recommend"
 )
 _CAPTION_WORD = re.compile(
     r"[资資]料[图圖照]|[图圖][为為]|[摄攝](?![影像])|(?i:\b(?:photo(?:graph)?|pictured?|images?)\b)|\b(?:REUTERS|AFP|EPA)/"
@@ -138,7 +139,7 @@ def _is_relative(line: Line) -> bool:
 
 
 def _is_caption(line: Line) -> bool:
-    """Return whether a line describes a picture, whose date is not the article's."""
+    """Return whether a line belongs to a picture, a quotation or a link, whose date is not the article's."""
     if line.size > _LONGEST_STAMP:
         return False
     boxed = any(

@@ -68,6 +68,11 @@ def test_day_of_publication_is_found(html):
         zh_page(f"<div>发布时间：1970-01-01 08:00</div>{TEXT}"),
         zh_page(f"<figure><img src='1.jpg'><figcaption><h5>23-09-2022</h5></figcaption></figure>{TEXT}"),
         zh_page(f"<div class='wp-caption'><time datetime='2024-03-04'>4 March 2024</time></div>{TEXT}"),
+        zh_page(f"<div class='img_wrapper'><img src='1.jpg'><span>2022年9月23日 青岚港</span></div>{TEXT}"),
+        zh_page(
+            f"<blockquote><p>We open soon</p>Alder Port <a href='/1'>March 3, 2021</a></blockquote>{TEXT}"
+        ),
+        zh_page(f"<ul class='related'><li><a href='/1'>Old pier</a> <time>March 3, 2021</time></ul>{TEXT}"),
         zh_page(f"<p><img src='1.jpg'></p><p>资料图 2022年9月23日 张三 摄</p>{TEXT}"),
         zh_page(f"<p><img src='1.jpg'></p><p>The pier, September 23, 2022. REUTERS/Jo Ray</p>{TEXT}"),
         zh_page(TEXT, '<meta name="date" content="03/05/2024">'),
