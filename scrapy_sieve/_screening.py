@@ -9,6 +9,7 @@ from ._text.analysis import Analyser, Words
 from ._text.cache import digest
 from ._text.phrases import MustKeepWords
 from .cleaning import Cleaned
+from .cleaning._markup import View, may_hold_markup
 from .config import Config
 from .config._relevance import UNNAMED
 from .config._topics import BORDER
@@ -76,8 +77,7 @@ class Scanner:
         plain = [each.plain if isinstance(each, Cleaned) else "" for each in cleaned]
         if words is None:
             words = self._analyser.words(plain)
-        # Feeds escape titles, some of them twice.
-        title_words = self._analyser.words([unescape(unescape(t)) for t in titles]) if any(titles) else None
+        title_words = self._analyser.words(list(map(_plain_title, titles))) if any(titles) else None
         held: set[int] = set()
         if self._must_keep:
             held = held.union(*(self._must_keep.holders(part) for part in (words, title_words) if part))
@@ -103,6 +103,12 @@ class Scanner:
             lengths = {"length": cleaned.length, "length_limit": self._min_length}
             return Screening(Reason.TOO_SHORT, "cleaning", lengths)
         return _PASSED
+
+
+def _plain_title(title: str) -> str:
+    """Return a title without tags and entities. Feeds escape some titles twice."""
+    title = unescape(unescape(title))
+    return View([title]).text if may_hold_markup(title) else title
 
 
 class Screener:

@@ -48,7 +48,7 @@ class DuplicateCheck:
     def __init__(self, config: Config, analyser: Analyser, session: Session, topic_rules: str) -> None:
         self.config, self.analyser, self.topic_rules = config, analyser, topic_rules
         self._session, self.index = session, session.index
-        self.verifier, self.topics = Verifier(config, analyser), Topics(config)
+        self.verifier, self.topics = Verifier(config, analyser), Topics(config, topic_rules)
         settings = [getattr(config, declared.name) for declared in fields(DuplicateSettings)]
         words = config.must_keep_words, config.watched_names
         self._settings_hash = digest(settings, words, config.timezone, self.index, verify.VERSION)

@@ -21,6 +21,8 @@ _BEGINS_ONE, _IS_ONE = constant(1, np.uint8), constant(2, np.uint8)
 _GAPS = " -.,'"
 _SHIFTS = np.array([40, 30, 20, 10, 0])  # to hash up to five letters into one number
 _PLAIN = dict(zip("øłđıħ", "oldih", strict=True)) | dict.fromkeys("\u2010\u2012\u2013\u2014·•‧・", "-")
+_PLAIN |= {"\u02bc": "'"}
+_SUFFIX = re.compile(r"(?:inc|ltd|llc|corp|plc|jr)\b")  # which a comma may precede
 _MARK = "(?:tm|®)?"  # as ™ and ® are folded
 _SIGNS = dict.fromkeys("™®℠©", "")
 _RESPELLINGS = [
@@ -188,7 +190,8 @@ def _pattern_of(phrase: str, capitals: list[bool]) -> str:
         gap = phrase[last + 1 : place]
         opens_part = capitals[place] and phrase[place + 1 : place + 2].isalpha() and not capitals[place + 1]
         if gap or opens_part:  # as in "Marlow-Fenn" and "JPMorgan"
-            marks = re.escape(gap.strip(" -") + "." * capitals[last])
+            may_stop, may_pause = capitals[last] or phrase[last] >= "\u3400", _SUFFIX.match(phrase, place)
+            marks = re.escape(gap.strip(" -") + "." * may_stop + "," * bool(may_pause))
             source += _MARK + f"[{marks}]*" * bool(marks) + "[ -]{0,3}"
         elif phrase[last] >= "\u3400":
             source += f"{_MARK}-?"

@@ -50,6 +50,13 @@ def test_spiders_with_other_seed_words_are_other_topics(store):
     assert kept == [True, True, False]
 
 
+def test_a_spider_gets_a_story_with_its_must_keep_word_once_though_another_has_had_it(store):
+    run(store, pages(FERRY_EN), topics=FERRIES)
+    settings = {"topics": {"other": {"names": ["Orwick"]}}, "must_keep_words": ["Helen Prior"]}
+    runs = [run(store, pages(FERRY_EN, FERRY_EN, site=site), **settings) for site in "bc"]
+    assert [verdict.keep for verdicts in runs for verdict in verdicts] == [True, False, False, False]
+
+
 def test_a_copy_takes_the_place_of_one_that_its_topic_never_received(store):
     run(store, pages(FERRY_EN), topics=FERRIES)
     with Sieve(Config(store=store, topics=PRIOR)) as sieve:

@@ -99,9 +99,13 @@ def test_names_are_found_as_people_write_them(name, text, found):
     assert check(text, topics={"client": {"names": [name]}}).keep is found
 
 
-def test_name_is_found_through_entities_in_the_title():
+def test_name_is_found_through_entities_and_tags_in_the_title():
     topics = {"client": {"names": ["L'Étang & Fils"]}}
-    for title in ("L&#39;&Eacute;tang &amp; Fils to close", "L&amp;#8217;Etang &amp;amp; Fils to close"):
+    for title in (
+        "L&#39;&Eacute;tang &amp; Fils to close",
+        "L&amp;#8217;Etang &amp;amp; Fils to close",
+        "L'<em>Étang</em> & Fils",
+    ):
         assert check("The bakery will close by the summer, it said.", title, topics=topics).keep
 
 

@@ -65,7 +65,8 @@ def test_large_batch_finds_what_its_texts_do_alone():
         ["Mærsk", "Maersk"],
         ["AT&T", "AT & T"],
         ["Wal-Mart", "Walmart"],
-        ["McDonald's", "McDonald\u2019s"],
+        ["McDonald's", "McDonald\u2019s", "McDonald\u02bcs"],
+        ["Orwick Inc", "Orwick, Inc"],
         ["埃隆·马斯克", "埃隆・馬斯克", "埃隆•马斯克"],
     ],
 )
@@ -79,6 +80,7 @@ def test_each_spelling_of_a_name_finds_the_others(spellings):
 @pytest.mark.parametrize(
     ("name", "text", "is_found"),
     [
+        ("埃隆·马斯克", "据埃隆.马斯克说", True),
         ("Müller", "Mr Mueller said", True),
         ("Fenn & Orwick", "Fenn and Orwick said", True),
         (".NET", "built on .NET today", True),
