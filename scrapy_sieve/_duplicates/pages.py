@@ -185,9 +185,8 @@ def is_repeated_notice(new: PreparedArticle, old: Entry) -> bool:
 
 
 def has_same_publisher(new: PreparedArticle, old: Entry) -> bool:
-    """Tell whether both are from one site, or from one author on a platform whose URLs name no publisher."""
-    is_same_author = bool(new.author) and new.author == old.author and host_of(new.url) == host_of(old.url)
-    return new.site != "" and (new.site == old.site or is_same_author)
+    """Tell whether both are from one site, or may be: on some platforms only the author tells them apart."""
+    return new.site == old.site or (new.author == old.author and host_of(new.url) == host_of(old.url))
 
 
 def _address_keys(article: PreparedArticle) -> list[str]:

@@ -32,6 +32,7 @@ _SENTENCE_BACKWARDS = re.compile(
 _STEP = 200
 
 _BRIEF_BYTES = 600  # about 200 Chinese characters or 100 English words
+_FLASH_BYTES = 200
 _SOURCE = re.compile(r"(?:来 ?源|來源|转自|供稿|Source) ?[:：|｜丨/] ?([^\s)）\]】]{2,20}(?: [A-Z]\w+){0,4})")
 _SIGNATURE = re.compile(r"^[(（](?!完|记者)(\w{2,10})[)）]$")
 _ORIGIN = re.compile(r"[^\d(（]*")
@@ -221,16 +222,18 @@ def date_and_place(body: str, cut: Sequence[str]) -> str:
     """
     if not is_brief(body):
         return ""
-    dates, origins = [], []
+    dates, origins, places = [], [], list[str]()
     for piece in cut:
         if pattern("datelines").match(f"{piece} A"):
             date = pattern("dates").search(piece)
             dates += [date[0]] if date else []
-            origins += _ORIGIN.findall(piece[: date.start()] if date else piece)[:1]
+            origins += (origin := _ORIGIN.findall(piece[: date.start()] if date else piece)[:1])
+            places += (pattern("agency").sub("", each) for each in origin)
         else:
             origins += _SOURCE.findall(piece) or _SIGNATURE.findall(piece)
     if dates and pattern("dates").search(body):
         dates = []
+    # A reposter changes the agency and the source, but seldom the place.
     if origins and not pattern("pointers").search(body):
-        origins = []
+        origins = places if is_brief(body, _FLASH_BYTES) else []
     return " ".join(filter(None, (each.strip(" ,-—–") for each in origins + dates)))

@@ -178,6 +178,11 @@ def test_result_can_be_sent_to_another_process(clean):
         "PM quits",
         "央行降准0.5%",
         "【央行降息】",
+        "2死7伤",
+        "CPI涨2%",
+        "Six hurt",
+        "4 missing",
+        "Reds lose",
     ],
 )
 def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
@@ -195,6 +200,11 @@ def test_a_whole_sentence_is_too_short_only_under_a_raised_limit(clean, flash):
         "Photo.",
         "404.",
         "Read more",
+        "Next page",
+        "Log in",
+        "12 views",
+        "5月14日",
+        "第12页",
         "点击查看全文",
         "新闻 体育 财经",
     ],

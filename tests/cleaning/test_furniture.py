@@ -50,7 +50,7 @@ EN = "The new pier at Port Alder opened on March 5, and traffic should grow by 1
 )
 def test_dateline_is_cut_and_reported(clean, prefix, body):
     cleaned = clean(prefix + body)
-    assert cleaned.text == cleaned.plain == body
+    assert cleaned.text == cleaned.plain.partition("\n")[0] == body
     assert "".join("".join(cleaned.cut).split()) == "".join(prefix.split())
 
 
@@ -133,6 +133,11 @@ def test_trailing_credit_is_cut_and_reported(clean, body, suffix):
         "作者：张三\n书名：海的那边\n本书已于本月上市。",
         "Smith: " + EN,
         "Acme (ACME) - " + EN,
+        "ORWICK PLC - " + EN,
+        "Flight SW408 (Alder) - cancelled because of fog on the coast.",
+        ZH + "（记者多次致电港务局，均未获答复）",
+        ZH + "（记者注：该码头已停用）",
+        EN + "\n(Reporting by the Courier has since put the figure in doubt.)",
         "COVID-19 cases fell again, the ministry said.",
         "NASA — and its partners — delayed the launch.",
         "REJECTED — The council has ruled on the pier.",
@@ -168,6 +173,8 @@ def test_repeated_headline_goes_from_an_article_but_stays_in_a_brief_notice(clea
         ("我区今天全面停课，请家长留意通知。来源：{}发布", "青岚", "白沙"),
         ("{} (Seawire) - The city closed all schools for the day.", "ALDER", "BIRCH"),
         ("ALDER, {} (Seawire) - The central bank left its rate unchanged.", "March 5", "April 9"),
+        ("{} - Schools will be closed tomorrow because of snow.", "ALDER", "BIRCH"),
+        ("海风社{}3月5日电 因暴雪，机场今天关闭，所有航班取消。", "青岚", "白沙"),
         ("{} — The company recalled 5,000 cars.", "ZENITH", "VERTEX"),
         ("“我们不会在这个问题上让步。”（{}）", "张三", "李四"),
     ],

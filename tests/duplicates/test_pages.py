@@ -258,6 +258,12 @@ def test_an_account_on_a_platform_may_issue_its_notice_again():
     assert [verdict.keep for verdict in run(notices)] == [True, True, False]
 
 
+@pytest.mark.parametrize("address", ["https://mp.weixin.qq.com/s/a{}", ""])
+def test_a_notice_may_be_issued_again_where_nothing_tells_the_publisher(address):
+    notices = [Article(NOTICE, address.format(day) or None, date=f"2025-01-0{day} 07:00") for day in (1, 2)]
+    assert [verdict.keep for verdict in run(notices)] == [True, True]
+
+
 def test_a_changed_link_between_paragraphs_makes_no_version():
     texts = [
         FIRE_EN.replace("\n", f"\nRead more: {link}\n", 1) for link in ("Fares rise", "Choir wins prize")
@@ -311,8 +317,10 @@ def test_a_count_of_comments_in_the_title_makes_no_version(count):
     [
         (PLANT_ZH, ["延伸閱讀\n寒流南下 山區降雪", "延伸閱讀\n果農搶收 柑橘價格回落\n夜市改用環保餐具"]),
         (FIRE_EN, ["Related stories\nSchool wins choir prize", "Related stories\nBus fares to rise in May"]),
+        (PLANT_ZH, ["点击排行\n寒流南下 山区降雪", "点击排行\n夜市改用环保餐具"]),
+        (FIRE_EN, ["Trending now\nSchool wins choir prize", "Trending now\nBus fares to rise in May"]),
     ],
-    ids=["zh", "en"],
+    ids=["zh", "en", "zh ranking", "en ranking"],
 )
 def test_a_changed_list_of_further_reading_makes_no_version(text, lists):
     assert reasons((f"{text}\n{links}", PAGE) for links in lists) == ["new", "seen"]

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..._text.analysis import Words
 from ..._text.arrays import Flags, Hashes, members, mix
 from ..._text.folding import GLYPH, SYMBOL, character_table, code_points, fold_all
-from .figures import QUALIFIER, SYMBOLS
+from .figures import SYMBOL_PLACE, SYMBOLS
 from .sentences import sentence_bounds
 
 CLAUSE, SENTENCE = 1, 2  # breaks, by strength
@@ -63,7 +63,7 @@ def _symbols(words: Words) -> Hashes:
     """Return a hash of the signs, arrows and currencies beside each word, so that those must match too."""
     hashes = np.zeros(len(words.starts), np.uint64)
     for place in _IS_SYMBOL.take(words.folded.codes, mode="clip").nonzero()[0].tolist():
-        if found := QUALIFIER(words.folded.text, place):
+        if found := SYMBOL_PLACE(words.folded.text, place):
             number = bisect_left(words.starts.data, place) - (found.lastgroup == "after")
             hashes[number] += ord(found[0]) << (found.lastgroup == "after")
     return hashes

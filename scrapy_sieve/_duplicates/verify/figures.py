@@ -66,7 +66,7 @@ _UNIT_BEFORE = re.compile(rf"({_CURRENCY}|(?<![a-z])(?:usd|eur|gbp|rmb|hkd)) ?-?
 _UP, _DOWN = "↑↗⇧⬆▲△📈🔺", "↓↘⇩⬇▼▽📉🔻"
 SYMBOLS = "-–+<>≤≥$€£¥₩₽₹%‰(" + _UP + _DOWN
 """The characters that are no words, and yet can change what a figure or a grade says."""
-QUALIFIER = re.compile(
+SYMBOL_PLACE = re.compile(
     rf"(?P<before>[^%‰](?=[^\w\n]?[0-9]))"
     rf"|(?P<after>(?<=[0-9a-d])[-+%‰](?![a-z])|(?<=[0-9])[^-–(]|(?:(?<=\w)|(?<=\w[ %]))[{_UP}{_DOWN}%])"
 ).match

@@ -18,6 +18,7 @@ from .figures import (
     may_hold_figure,
 )
 from .leads import is_in_outlet_name, own_part, reported_turns
+from .lists import list_item
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
@@ -32,13 +33,11 @@ _LONGEST_SWAP, _LONGEST_FIGURE, _LONGEST_NOTICE = 4, 7, 50  # words
 _SMALL_PRINT_REACH, _CREDIT_REACH = 48, 4  # characters
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
 _JOINER = re.compile(r"\W*(?:[和与及或跟同暨]|以及|and|or|vs?|with)?\W*")
-_CONJUNCTION = re.compile(r"^(?:以?及|[和与或]|and |or )|(?:以?及|[和与或]| and| or)$")
-_REST_OF_LIST = re.compile(r"(?:, [a-z]+(?: [a-z]+)?){0,6},? (?:and|or) ")
 _IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
 # Words that a reposter spells out: 北京市 for 本市, and a date for "yesterday".
 _POINTER = re.compile(r"(?:[我本全][们国省市县区局校院行报馆司台网]|[他她其此这]们?|上述|记者)(?!\w\w)|该")
 _DAY = re.compile(r"[0-9]|[今昨近当][日天晚]|日前|周[一二三四五六日]|(?:day|night)\b")
-_QUALIFIERS = {"north", "south", "east", "west", "new"}  # as in South Sudan
+_NAME_PREFIXES = {"north", "south", "east", "west", "new"}  # as in South Sudan
 _RANKS = {"副", "原", "原副", "代理", "deputy", "vice", "acting", "former"}
 
 
@@ -61,6 +60,7 @@ class Classifier:
     def __init__(self, new: Parts, old: Parts) -> None:
         self._new, self._old = new, old
         self.is_notice = new.body.length <= _LONGEST_NOTICE
+        self._are_notices = max(new.body.length, old.body.length) <= _LONGEST_NOTICE
 
     def classify(self, alignment: Alignment) -> Iterator[Edit]:
         """Yield an edit for each gap."""
@@ -161,7 +161,11 @@ class Classifier:
             inserted, place = (new, old) if new.length else (old, new)
             if not self.is_notice and _is_credit(inserted):
                 return FURNITURE
-            return _of_insertion(inserted, place)
+            kind = _of_insertion(inserted, place)
+            # 董事长助理 is not 董事长, and a notice has no other sentence to tell which is meant.
+            return (
+                OTHER_WORD if kind == WORDING and self._are_notices and _modifies(inserted, place) else kind
+            )
         if vocabulary.are_opposites(new, old):
             return OUTCOME
         if vocabulary.is_label(new) and vocabulary.is_label(old):
@@ -177,6 +181,8 @@ class Classifier:
             return SAME
         if _crosses_a_clause(new) or _crosses_a_clause(old):
             return WORDING
+        if self._are_notices and not ours.isascii() and _lengthens(ours, theirs):
+            return OTHER_NAME
         if kind := self._of_names(new, old):
             return kind
         if abbreviates(ours, theirs) or abbreviates(theirs, ours):
@@ -269,22 +275,30 @@ def _of_insertion(span: Span, place: Span) -> str:
     """Return the kind of an edit whose words only one text has. `place` is where the other lacks them."""
     passage, start, end = span.passage, span.start, span.end
     batch = passage.batch
-    if span.text in _QUALIFIERS and end < passage.last and batch.is_capital(start) and batch.is_capital(end):
+    if (
+        span.text in _NAME_PREFIXES
+        and end < passage.last
+        and batch.is_capital(start)
+        and batch.is_capital(end)
+    ):
         return OTHER_NAME
-    if item := _list_item(span):
+    if item := list_item(span):
         has_moved = item in place.widened(_CONTEXT).text
         return SAME if has_moved else OTHER_NAME if names(span) else OTHER_WORD
     # In a language whose negations are not listed, any word may be one.
     return OTHER_WORD if passage.is_foreign and not batch.breaks[start] else WORDING
 
 
-def _list_item(span: Span) -> str | None:
-    """Return its text without a conjunction, if that or the commas of a list join it to its neighbours."""
-    text, item = span.passage.text, _CONJUNCTION.sub("", span.text)
-    is_listed = "、" in (text[span.low - 1], text[span.high]) or (
-        text.endswith(", ", 0, span.low) and _REST_OF_LIST.match(text, span.high)
-    )
-    return item if (is_listed or item != span.text) and span.content_words() else None
+def _modifies(span: Span, place: Span) -> bool:
+    """Return whether words that only one text has are part of a clause, before the other text ends."""
+    breaks = span.passage.batch.breaks
+    is_apart = (breaks[span.start] and breaks[span.end]) or _crosses_a_clause(span)
+    return bool(span.content_words()) and not is_apart and place.end < place.passage.last
+
+
+def _lengthens(ours: str, theirs: str) -> bool:
+    """Return whether one wording is the other with some glyphs put in at one place, as 李明华 is 李明."""
+    return "" in differing(ours, theirs)
 
 
 def _fit(span: Span, alignment: Alignment) -> float:

@@ -1,4 +1,4 @@
-"""Finds a row that a list or a table has gained. It is too short for the model to tell from furniture."""
+"""Finds what a list or a table has gained. An item is too short for the model to tell from furniture."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,14 @@ from itertools import groupby
 
 from ..._text.bylines import pattern
 from ..._text.wordlists import packaged_pattern
+from .alignment import Span
 
 _LONGEST_ROW = 120  # bytes
 _FEWEST_ROWS = 2
 _ENDINGS = tuple('.。!！?？…:："”」')
 _LEAD_IN = re.compile(r"[:：]$|如下|[以下][下列]|\b(?:following|as follows)\b")
+_CONJUNCTION = re.compile(r"^(?:以?及|[和与或]|and |or )|(?:以?及|[和与或]| and| or)$")
+_REST_OF_LIST = re.compile(r"(?:, [a-z]+(?: [a-z]+)?){0,6},? (?:and|or) ")
 _CELL_BORDER = re.compile(r"\S(?: ?[|｜\t：]|  )\s*\S|[^\0-\x7f] [^\0-\x7f]")
 
 
@@ -24,6 +27,15 @@ def added_row(new: str, old: str) -> str | None:
                 if not is_small_print(row.lower().replace("：", ":") + "\n"):
                     return row
     return None
+
+
+def list_item(span: Span) -> str | None:
+    """Return its text without a conjunction, if that or the commas of a list join it to its neighbours."""
+    text, item = span.passage.text, _CONJUNCTION.sub("", span.text)
+    is_listed = "、" in (text[span.low - 1], text[span.high]) or (
+        text.endswith(", ", 0, span.low) and _REST_OF_LIST.match(text, span.high)
+    )
+    return item if (is_listed or item != span.text) and span.content_words() else None
 
 
 def _lists(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -868,6 +868,19 @@ CHANGED_PHRASES = [
     "调查组发现，这次故障系{设备长期缺乏保养|外包人员违规操作}所致，相关设备已经更换。",
     "该批次产品主要销往本市的{商场|商场及学校食堂}，目前已经全部封存。",
 ]
+OTHER_PARTIES = [
+    "澄川市中级法院今日裁定，受理{恒岳建材子公司|恒岳建材}的破产重整申请，并已指定管理人。",
+    "岚峰制药公告，公司{总经理助理|总经理}因个人原因辞职，辞职后不再担任任何职务。",
+    "栖霞区原区长{陆启明|陆启}涉嫌严重违纪违法，目前正接受审查调查。",
+    "因电缆检修，{滨江路|滨江南路}沿线将于明天上午停电，请用户提前做好准备。",
+    "{A unit of |}Tessler Foods has filed for bankruptcy, according to court papers lodged on Monday.",
+]
+UPDATE_LINES = [
+    (DAM_EN, "UPDATE: Oakes quits"),
+    (MERGER_EN, "Updated 16:30: Deal off"),
+    (BRIDGE_ZH, "【最新】大桥临时封闭"),
+    (DRUG_ZH, "更新：交易取消"),
+]
 ADDED_ROWS = [
     (BRIDGE_ZH, "各站情况如下：\n云渡站 正常运营\n栖霞站 {首班六点发车|暂缓开通}\n南岸站 正常运营"),
     (DAM_EN, "Roads closed:\nMill Lane\nThornby Road\nQuarry Hill{|\nStation Approach}"),
@@ -920,6 +933,8 @@ NEWS = {
         for pair in in_articles(CHANGED_PHRASES)
         for furniture in ("", "\n欢迎关注我们。" if is_chinese(pair.new) else "\nFollow us for more.")
     ],
+    "other party in a notice": in_flashes(OTHER_PARTIES),
+    "update line": [Pair(story, f"{line}\n{story}") for story, line in UPDATE_LINES],
     "added row": [Pair(*(inside(article, text) for text in both(rows))) for article, rows in ADDED_ROWS],
     "figure in a reworded headline": [
         Pair(STORIES[name], text, *both(titles))
@@ -942,6 +957,18 @@ COPIES = {
     "respelt flash": in_flashes(template for templates in RESPELT.values() for template in templates),
     "other wording": replaced(OTHER_WORDINGS),
     "added prompt": added(lambda story: PROMPTS_ZH if is_chinese(story) else PROMPTS_EN),
+    "update stamp": [
+        Pair(story, f"{line}\n{story}")
+        for story, line in ((DAM_EN, "Updated: May 4, 2024"), (BRIDGE_ZH, "更新：2024-05-04 17:40"))
+    ],
+    "flash with a dateline": [
+        Pair(*texts[::order])
+        for texts in (
+            (NOTICE_EN, f"LONDON (Seawire) - {NOTICE_EN}"),
+            (NOTICE_ZH, f"海风社青岚电 {NOTICE_ZH}"),
+        )
+        for order in (1, -1)
+    ],
     "harmless row": [Pair(*both(f"{article}\n{rows}")) for article, rows in HARMLESS_ROWS],
     "reworded headline": titled(TITLE_COPIES),
     "edited, under another headline": [
