@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from ..verdict import Reason
 from .claims import Run, is_durable, stored_runs
 from .history import History
-from .records import ALWAYS_FETCH_KEY, COPIES, Entry, key_of, page_keys, storable
+from .records import ALWAYS_FETCH_KEY, COPIES, Entry, page_keys, storable
 
 _FRESH_SECONDS = 3600
+_LEAST_BYTES = 60
 
 
 def known(history: History, urls: Sequence[str], topic_rules: str) -> list[bool]:
@@ -19,7 +20,10 @@ def known(history: History, urls: Sequence[str], topic_rules: str) -> list[bool]
     pages = [page_keys(storable(url))[0] for url in urls]
     history.read_keys([*pages, *(ALWAYS_FETCH_KEY + page for page in pages)])
     at_pages = history.entries([id_ for page in pages for id_ in history.peek(page)])
-    history.entries([entry.matched_id for entry in at_pages.values() if entry.matched_id is not None])
+    originals = history.entries(
+        [each.matched_id for each in at_pages.values() if each.matched_id is not None]
+    )
+    history.texts([*at_pages, *originals])
     runs, now = stored_runs(history), int(time.time())
     grounds = [_grounds_to_skip(history, page, runs, topic_rules) for page in pages]
     for id_, entry in history.entries([id_ for ids in grounds for id_ in ids]).items():
@@ -55,8 +59,6 @@ def _grounds_to_skip(history: History, page: str, runs: dict[str, Run], topic_ru
     stories = {each.story for each in entries.values() if each.story}
     if stories != {latest.story} or latest.topic_rules != topic_rules:
         return []
-    if latest.digest == key_of(latest.title or ""):
-        return []  # a headline with no text may be the work of a broken selector
     ids = [id_]
     if not latest.keep:
         if latest.reason not in COPIES or latest.matched_id is None:
@@ -64,5 +66,8 @@ def _grounds_to_skip(history: History, page: str, runs: dict[str, Run], topic_ru
         ids.append(latest.matched_id)
     elif latest.reason is Reason.VERSION and latest.matched_id is None:
         return []  # a page that has changed its news once, such as a live blog, may do so again
+    # So little text may be a placeholder, or the work of a broken selector.
+    if len(history.text(ids[-1]).removeprefix(latest.title or "").encode(errors="replace")) < _LEAST_BYTES:
+        return []
     found = history.entries(ids)
     return ids if all(each in found and is_durable(each, found[each], runs) for each in ids) else []

@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from scrapy_sieve import Article, Config, Sieve
 from tests.articles import FERRY_EN, FIRE_EN, MATCH_ZH, MUSEUM_ZH, PLANT_ZH
 
@@ -41,3 +43,11 @@ def test_a_page_that_gave_only_a_headline_is_fetched_again():
     with Sieve() as sieve:
         assert sieve.check([], URLS[0], "Snow covers the old harbour").keep
         assert sieve.known(URLS[:1]) == [False]
+
+
+@pytest.mark.parametrize("placeholder", ["Loading...", "正在加载，请稍候..."])
+def test_a_page_that_gave_only_a_placeholder_is_fetched_again(placeholder):
+    with Sieve() as sieve:
+        for url in URLS[:2]:
+            sieve.check(placeholder, url)
+        assert sieve.known(URLS[:2]) == [False, False]

@@ -175,7 +175,7 @@ class Comparison:
         if self.differences.objection:
             return self.differences.objection
         if self._corrects():
-            return "it says that it is a correction or an update"
+            return "it says that it is a correction"
         if self._is_fuller():
             return "it is much longer, and has sentences of its own"
         if self._shares_only_boilerplate():
@@ -240,9 +240,8 @@ class Comparison:
         )
 
     def _corrects(self) -> bool:
-        says_so = packaged_pattern(__file__, "corrections.txt").findall
-        notes = says_so(self.differences.new.body.text)
-        return bool(notes) and len(notes) > len(says_so(self.differences.old.body.text))
+        says_so = packaged_pattern(__file__, "corrections.txt").search
+        return bool(says_so(self.differences.new.body.text) and not says_so(self.differences.old.body.text))
 
     def _is_fuller(self) -> bool:
         if self._measures["length_ratio"] <= _MUCH_LONGER:

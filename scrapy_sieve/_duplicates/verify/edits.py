@@ -19,7 +19,16 @@ from .kinds import (
     Classifier,
     Edit,
 )
-from .leads import dropped_hedge, headline_figure, headline_news, lead_news, own_part
+from .leads import (
+    dropped_hedge,
+    fulfilled,
+    headline_claim,
+    headline_figure,
+    headline_name,
+    lead_news,
+    marked_update,
+    own_part,
+)
 from .lists import added_row
 from .phrases import lone_phrase
 from .vocabulary import is_plain_swap, lacking
@@ -61,18 +70,24 @@ class Differences:
             return f"{edit.kind} changed: {_quoted(edit)}"
         if row := added_row(self.new.body.written, self.old.body.written):
             return f"a list has a new row: {row}"
+        if update := marked_update(self.bodies):
+            return f"it has an update: {update[:_LONGEST_QUOTE]}"
         if self.new.headline.length and self.old.headline.text not in ("\n", self.new.headline.text):
             for edit in self.changed_facts(self.headlines):
                 return f"its headline changed {edit.kind}: {_quoted(edit)}"
-        if figure := headline_figure(self.new, self.old):
+        if figure := headline_figure(self.new, self.old, is_copied=self.bodies.is_near):
             return f"its headline has a new figure: {figure}"
         if self._classifier.is_notice and self._has_other_story_in_headline():
             return "its text is a placeholder under another headline"
         # A preview has all the words of the flash that follows it.
         if self._classifier.is_notice and (doubt := dropped_hedge(self.bodies)):
             return doubt
+        if claim := headline_claim(self.new, self.old, is_copied=self.bodies.is_near):
+            return claim
+        if outcome := next(fulfilled(self.new, self.old), None):
+            return outcome
         if self.bodies.is_near:
-            return headline_news(self.new, self.old)
+            return headline_name(self.new, self.old)
         return next(lead_news(self.new, self.old), None)
 
     @property

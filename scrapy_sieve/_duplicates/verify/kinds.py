@@ -17,7 +17,7 @@ from .figures import (
     figures,
     may_hold_figure,
 )
-from .leads import is_in_outlet_name, own_part, reported_turns
+from .leads import has_come_about, is_in_outlet_name, own_part, reported_turns
 from .lists import list_item
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
@@ -33,6 +33,7 @@ _LONGEST_SWAP, _LONGEST_FIGURE, _LONGEST_NOTICE = 4, 7, 50  # words
 _SMALL_PRINT_REACH, _CREDIT_REACH = 48, 4  # characters
 _CLAUSE_EDGE = re.compile(r"[。,;!?\n()【】](?<![0-9],)")
 _JOINER = re.compile(r"\W*(?:[和与及或跟同暨]|以及|and|or|vs?|with)?\W*")
+_CHAIN = re.compile("(?<![0-9-])[0-9]{1,2}(?:-[0-9]{1,2}){2,}(?![0-9])")
 _IN_LATIN = re.compile(r"[^\W\da-z]?\(([a-z.'-]{1,20} [a-z .'-]{2,30})\)")
 # Words that a reposter spells out: 北京市 for 本市, and a date for "yesterday".
 _POINTER = re.compile(r"(?:[我本全][们国省市县区局校院行报馆司台网]|[他她其此这]们?|上述|记者)(?!\w\w)|该")
@@ -101,6 +102,8 @@ class Classifier:
             return SAME if _JOINER.fullmatch(new.passage.text, *between) else ROLE
         if fit >= _LOOSE_FIT and (kind := self._of_figures(new, old, lead, trail, is_close)):
             return kind
+        if lead and is_short and has_come_about(new, old):
+            return OUTCOME
         if is_close and is_short:
             # A text in its own words drops hedges freely.
             if (alignment.is_near or self.is_notice) and vocabulary.is_qualified(new, old):
@@ -230,7 +233,7 @@ class Classifier:
         """Return whether its clause is a credit, a time stamp or a counter, and no part of the story."""
         text, start, end = span.passage.text, span.low, span.high
         is_latin = text[max(0, start - 4) : end + 4].isascii()
-        low, high = _clause_around(span, _SMALL_PRINT_REACH if is_latin else _SMALL_PRINT_REACH // 3)
+        low, high = _clause_around(span, _SMALL_PRINT_REACH if is_latin else _SMALL_PRINT_REACH // 2)
         for found in packaged_pattern(__file__, "small-print.txt").finditer(text, low, high):
             if found["counter"]:
                 return may_be_counter and not (self.is_notice and _follows_prose(span.passage, found.start()))
@@ -318,6 +321,10 @@ def _figures_at(span: Span, lead: bool, trail: bool) -> list[Figure]:
     if not may_hold_figure(passage.text[low:high]):
         return []
     wide = span.widened(5)
+    # A chain of figures is compared whole, or 4-7-1 would pass for 7-1-4.
+    for chain in _CHAIN.finditer(passage.text, wide.low, wide.high):
+        if chain.end() > low and chain.start() < high:
+            low, high = min(low, chain.start()), max(high, chain.end())
     return [
         each for each in figures(passage.text, wide.low, wide.high) if each.end > low and each.start < high
     ]

@@ -1,7 +1,7 @@
 """Finds a changed fact in a headline or a lead that is in other words, where no edit can show it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
 from ..._text.wordlists import packaged_lines, packaged_pattern
@@ -9,7 +9,7 @@ from .alignment import Alignment, Parts, Passage, Span
 from .figures import FigureIndex, figures
 from .vocabulary import lacking, names, opposed_outcomes
 
-_LEAD, _LONGEST_SUMMARY = 30, 150  # words
+_LEAD, _LONGEST_FLASH, _LONGEST_SUMMARY = 30, 50, 150  # words
 _LONGEST_HEADLINE, _NEGATION_REACH, _COUNTER_REACH = 300, 24, 12  # characters
 _RECURS_BY_CHANCE = 10
 _DIVIDER = re.compile(r"[_|\[\]【】]| [-–—]|[-–—] |(?<=[^ -~])[-–](?![0-9])")
@@ -22,6 +22,8 @@ _EXPECTED = re.compile(
     r"|\b(?:(?:expected|likely|set|due|poised|plans?|planning|preparing|about) to|will|may|might|could)"
     r" (?:soon |be )?([a-z]+)"
 )
+_FUTURE = re.compile(r"(?:will|would|is (?:due|set|expected) to) [a-z]|将")
+_PAST = re.compile(r"(?:ha(?:s|ve) )?(?:[a-z]{3,}ed|began|won|lost|met|held|left|took|rose|fell)\b|已|正式")
 _HEDGE = re.compile(r"可能|是否|如果|有望|或将|考虑|\b(?:may|might|could|whether|if|likely)\b")
 _HEDGE_BEFORE = re.compile(rf"(?:{_HEDGE.pattern})(?:[^\W\da-z]{{0,2}}|(?: [a-z]+){{0,2}} )$")
 _BEFORE_FIGURE = re.compile(r"(?:[^\W\da-z]{4}|\b[a-z]{3,} [a-z]+ [$£€]?)$")
@@ -52,14 +54,23 @@ def reported_turns(text: str) -> Iterator[re.Match[str]]:
     return filter(None, (re.search(claim, text) for claim in _CLAIMS))
 
 
-def headline_news(new: Parts, old: Parts) -> str | None:
-    """Return what a headline says that neither the old article nor the copied body below it does."""
+def headline_claim(new: Parts, old: Parts, *, is_copied: bool) -> str | None:
+    """Return a turn that the headline tells of, and the old article does not.
+
+    A summary's headline may put the old news more strongly, so there its lead must tell of the turn too.
+    """
     if new.headline.text in old.headline.text:
         return None
     # A claim counts beside a divider too, as in "[Retracted] …".
     for made in reported_turns(new.headline.text):
-        if not any(made.re.search(side.text) for side in old):
+        is_told = is_copied or made.re.search(_lead_span(new.body).text)
+        if is_told and not any(made.re.search(side.text) for side in old):
             return f"its headline makes a new claim: {made[0]}"
+    return None
+
+
+def headline_name(new: Parts, old: Parts) -> str | None:
+    """Return a name in the headline that neither the old article nor the copied body below it has."""
     own = own_part(new.headline)
     if own.text in old.headline.text or own.text in old.body.text:
         return None
@@ -67,19 +78,26 @@ def headline_news(new: Parts, old: Parts) -> str | None:
     return name and f"its headline has a new name: {name}"
 
 
-def headline_figure(new: Parts, old: Parts) -> str | None:
-    """Return a figure of the new headline that the old article has nowhere, however the rest is worded."""
-    own = own_part(new.headline)
-    if own.text in old.headline.text:
+def headline_figure(new: Parts, old: Parts, *, is_copied: bool) -> str | None:
+    """Return a quantity of the new headline that the old article has nowhere, however the rest is worded.
+
+    A summary often works out a figure of its own, so there it counts only in the place of the old headline's.
+    """
+    if own_part(new.headline).text in old.headline.text or not (came := _lacking_quantity(new.headline, old)):
         return None
-    text, counter = new.headline.text, packaged_pattern(__file__, "small-print.txt").search
+    return came if is_copied or _lacking_quantity(old.headline, [new.headline]) else None
+
+
+def _lacking_quantity(headline: Passage, others: Sequence[Passage]) -> str | None:
+    """Return a quantity of a headline that some passages lack. A count of views or comments is none."""
+    own, is_counter = own_part(headline), packaged_pattern(__file__, "small-print.txt").search
     told = [
         each
-        for each in figures(text, own.low, own.high)
+        for each in figures(headline.text, own.low, own.high)
         if each.is_quantity()
-        and not counter(text, max(0, each.start - _COUNTER_REACH), each.end + _COUNTER_REACH)
+        and not is_counter(headline.text, max(0, each.start - _COUNTER_REACH), each.end + _COUNTER_REACH)
     ]
-    known = FigureIndex(old.headline.text + old.body.text if told else "")
+    known = FigureIndex("".join(each.text for each in others) if told else "")
     return next((each.spelling for each in told if not known.agreeing(each)), None)
 
 
@@ -110,11 +128,11 @@ def _plain_opening(span: Span) -> list[str]:
     return span.words()[:1] if span.text.isascii() and span.passage.batch.words.known[span.start] else []
 
 
-def lead_news(new: Parts, old: Parts) -> Iterator[str]:
-    """Yield what a text in its own words reports as done, denies, reverses or counts otherwise."""
-    lead, old_lead, old_text = _lead(new), _lead(old), old.headline.text + old.body.text
+def fulfilled(new: Parts, old: Parts) -> Iterator[str]:
+    """Yield what a lead reports as done, where the old article only expects it."""
+    lead = _lead(new)
     # A flash may settle any question that the preview raised, and not just the one in its lead.
-    preview = old_text if new.body.length <= _LEAD else old_lead
+    preview = old.headline.text + old.body.text if new.body.length <= _LONGEST_FLASH else _lead(old)
     expected = {glyphs or word for glyphs, word in _EXPECTED.findall(preview)}
     still_expected = " ".join(found[0] for found in _EXPECTED.finditer(lead))
     for found in _DONE.finditer(lead) if expected else ():
@@ -124,6 +142,10 @@ def lead_news(new: Parts, old: Parts) -> Iterator[str]:
         if was_expected and verb not in still_expected and lacking([found[0]], old):
             yield f"an outcome changed: what was expected has happened: {found[0]}"
 
+
+def lead_news(new: Parts, old: Parts) -> Iterator[str]:
+    """Yield what a text in its own words denies, reverses or counts otherwise."""
+    lead, old_lead, old_text = _lead(new), _lead(old), old.headline.text + old.body.text
     negations = packaged_pattern(__file__, "negations.txt")
     for found in negations.finditer(lead):
         if (denied := _DENIED.match(lead, found.end())) and denied[1] in old_lead:
@@ -137,6 +159,22 @@ def lead_news(new: Parts, old: Parts) -> Iterator[str]:
             if lacking([word], old) and lacking([old_word], new):
                 yield f"an outcome changed: {old_word} → {word}"
         yield from _other_amounts(new.body.text, old_text)
+
+
+def has_come_about(new: Span, old: Span) -> bool:
+    """Return whether a past tense stands where the old text has a future, as "approved" for "will vote"."""
+    return bool(_FUTURE.match(old.text) and _PAST.match(new.text))
+
+
+def marked_update(bodies: Alignment) -> str | None:
+    """Return a sentence in new words that is marked as the latest news."""
+    new = bodies.new
+    for found in packaged_pattern(__file__, "updates.txt").finditer(new.text):
+        start = new.span(found.end(), found.end()).start
+        line = Span(new, start, new.sentence(start, start + 1, _LEAD)[1]) if start < new.last else None
+        if line and bodies.copied[new].count(0, start - new.first, line.end - new.first) > line.length / 3:
+            return line.text
+    return None
 
 
 def dropped_hedge(bodies: Alignment) -> str | None:

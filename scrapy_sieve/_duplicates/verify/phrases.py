@@ -17,6 +17,7 @@ _LONGEST_SENTENCE = 60  # words on either side of an edit
 _TELLING_WEIGHT = 0.6 * RARE_WEIGHT
 _LIKENESS_OF_A_SLIP = 0.5
 _FULL_STOP = re.compile(r"[^\w\n]{0,3}?[.。]")
+_LINE_END = re.compile(r"\W{0,3}\n")
 _BRACKET = re.compile(r"[(\[【<]")
 
 
@@ -25,10 +26,15 @@ def lone_phrase(edits: Iterable[Edit], new: Parts, old: Parts) -> Edit | None:
     inner = list(islice(filter(_changes_a_sentence, edits), 2))
     if len(inner) != 1 or (edit := inner[0]).kind in FACTS:
         return None
-    # Where no headline is given, it often runs on into the first sentence.
-    if not new.headline.length and edit.new.sentence(_LONGEST_SENTENCE).start == new.body.first:
-        return None
-    is_in_story = _is_in_prose(edit.new) and _is_in_prose(edit.old)
+    # A one-line announcement above a long footer may lack its full stop.
+    if edit.old.length and _is_in_first_line(edit.new) and _is_in_first_line(edit.old):
+        is_in_story = _is_in_prose(edit.old) or _is_in_prose(edit.new)
+    else:
+        # Where no headline is given, it often runs on into the first sentence.
+        may_be_headline = (
+            not new.headline.length and edit.new.sentence(_LONGEST_SENTENCE).start == new.body.first
+        )
+        is_in_story = not may_be_headline and _is_in_prose(edit.old) and _is_in_prose(edit.new)
     return edit if is_in_story and _is_telling(edit, old) else None
 
 
@@ -37,6 +43,12 @@ def _changes_a_sentence(edit: Edit) -> bool:
     return edit.kind not in (SAME, FURNITURE) and not any(
         SENTENCE in span.passage.batch.breaks[span.start : span.end] for span in (edit.new, edit.old)
     )
+
+
+def _is_in_first_line(span: Span) -> bool:
+    """Return whether its sentence is the whole first line of a text."""
+    sentence = span.sentence(_LONGEST_SENTENCE)
+    return sentence.start == span.passage.first and bool(_LINE_END.match(span.passage.text, sentence.high))
 
 
 def _is_in_prose(span: Span) -> bool:

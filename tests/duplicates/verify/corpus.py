@@ -593,6 +593,7 @@ TITLE_NEWS = [
     (DRUG_ZH, "岚峰制药{26|62}亿元收购禾木生物"),
     (DRUG_ZH, "{岚峰制药收购禾木生物|禾木生物收购岚峰制药}"),
     (DAM_EN, "{Reservoir drained for dam repairs|Minister Pryce orders inquiry as reservoir is drained}"),
+    (DAM_EN, "{Reservoir drained for dam repairs|Reservoir drained as 900 homes lose supply}"),
     (DAM_EN, "{Reservoir drained for dam repairs|Dam chief resigns as reservoir is drained}"),
     (MERGER_EN, "Tessler {to buy|will not buy} Aldous Mills"),
     (MERGER_EN, "{Tessler to buy Aldous Mills|Tessler denies deal for Aldous Mills}"),
@@ -878,6 +879,8 @@ OTHER_PARTIES = [
 UPDATE_LINES = [
     (DAM_EN, "UPDATE: Oakes quits"),
     (MERGER_EN, "Updated 16:30: Deal off"),
+    (DAM_EN, "BREAKING: Regulator halts the draining"),
+    (BRIDGE_ZH, "最新消息\n大桥已被封闭"),
     (BRIDGE_ZH, "【最新】大桥临时封闭"),
     (DRUG_ZH, "更新：交易取消"),
 ]
@@ -901,7 +904,6 @@ HARMLESS_ROWS = [
 ]
 HEADLINE_FIGURES = [
     ("dam", "{Dam repairs to cost 38 million pounds|Bill for cracked dam hits 52 million pounds}"),
-    ("dam", "{Reservoir drained for dam repairs|Reservoir drained as 900 homes lose supply}"),
     ("merger", "{Tessler to buy Aldous Mills for $640 million|Aldous Mills goes to Tessler in $710m deal}"),
     ("bridge", "{全长3860米的云渡大桥今日通车|云渡大桥通车：全长4200米}"),
 ]
@@ -934,6 +936,26 @@ NEWS = {
         for furniture in ("", "\n欢迎关注我们。" if is_chinese(pair.new) else "\nFollow us for more.")
     ],
     "other party in a notice": in_flashes(OTHER_PARTIES),
+    "figures in another order": in_flashes(["The winning numbers in Friday's draw were {5-8-2|8-2-5}."]),
+    "announcement above a footer": [
+        Pair(*(f"{line}\n{story}" for line in both(lines)))
+        for story, lines in (
+            (MERGER_EN, "Corvin {will hold its annual meeting in June.|files for bankruptcy}"),
+            (DRUG_ZH, "公司{将于下月召开股东大会。|申请破产重整}"),
+        )
+    ],
+    "plan carried out": [
+        Pair(DAM_EN, edited(DAM_EN.split("\n")[-1], "will publish", "published")),
+        Pair(
+            f"{BRIDGE_ZH}\n滨江公园将于秋季开工，工期两年。",
+            "滨江公园正式开工。运营了半个多世纪的老渡口将改建成滨江公园，最后一艘渡轮会留在岸边供市民参观。",
+        ),
+        Pair(
+            DRUG_ZH,
+            "岚峰制药终止了对禾木生物全部股权的收购，该交易作价26亿元。禾木生物主要研发治疗哮喘的吸入制剂，连续多年亏损。",
+            *both("岚峰制药{拟收购禾木生物|的并购终止}"),
+        ),
+    ],
     "update line": [Pair(story, f"{line}\n{story}") for story, line in UPDATE_LINES],
     "added row": [Pair(*(inside(article, text) for text in both(rows))) for article, rows in ADDED_ROWS],
     "figure in a reworded headline": [
@@ -960,6 +982,11 @@ COPIES = {
     "update stamp": [
         Pair(story, f"{line}\n{story}")
         for story, line in ((DAM_EN, "Updated: May 4, 2024"), (BRIDGE_ZH, "更新：2024-05-04 17:40"))
+    ],
+    "marked as breaking": [Pair(DAM_EN, f"BREAKING: {DAM_EN}"), Pair(BRIDGE_ZH, f"【最新】{BRIDGE_ZH}")],
+    "moving stamp": [
+        Pair(*(f"{line}\n{BRIDGE_ZH}" for line in both(lines)))
+        for lines in ("浏览次数：{87|1204} 字号：大 中 小", "发布时间：2024-05-14 {09:30|11:05}")
     ],
     "flash with a dateline": [
         Pair(*texts[::order])

@@ -40,6 +40,9 @@ EXACT = [
     "late summary",
     "correction",
     "added item",
+    "figures in another order",
+    "announcement above a footer",
+    "plan carried out",
     "other party in a notice",
     "update line",
     "changed phrase",
@@ -192,7 +195,7 @@ def test_a_footer_that_recurs_in_the_store_is_no_evidence_of_copying():
 def test_a_note_that_the_story_was_put_right_is_news(note):
     verdict, (match,) = last_of([FIRE_EN, f"{FIRE_EN} (This story {note})"])
     assert verdict.keep
-    assert match.comparison.objection == "it says that it is a correction or an update"
+    assert match.comparison.objection == "it says that it is a correction"
 
 
 def test_a_long_article_does_not_swallow_a_short_text_that_uses_its_words():
