@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import tee
+from itertools import chain, tee
 
 from .alignment import Alignment, Parts
+from .headlines import headline_claim, headline_figure, headline_name, own_part
 from .kinds import (
     FACTS,
     FIGURE,
@@ -19,17 +20,9 @@ from .kinds import (
     Classifier,
     Edit,
 )
-from .leads import (
-    dropped_hedge,
-    fulfilled,
-    headline_claim,
-    headline_figure,
-    headline_name,
-    lead_news,
-    marked_update,
-    own_part,
-)
+from .leads import lead_news
 from .lists import added_row
+from .outcomes import dropped_hedge, fulfilled, marked_update
 from .phrases import lone_phrase
 from .vocabulary import is_plain_swap, lacking
 
@@ -66,29 +59,7 @@ class Differences:
     @cached_property
     def objection(self) -> str | None:
         """What makes the new article news, whatever its score."""
-        for edit in self.changed_facts(self.bodies):
-            return f"{edit.kind} changed: {_quoted(edit)}"
-        if row := added_row(self.new.body.written, self.old.body.written):
-            return f"a list has a new row: {row}"
-        if update := marked_update(self.bodies):
-            return f"it has an update: {update[:_LONGEST_QUOTE]}"
-        if self.new.headline.length and self.old.headline.text not in ("\n", self.new.headline.text):
-            for edit in self.changed_facts(self.headlines):
-                return f"its headline changed {edit.kind}: {_quoted(edit)}"
-        if figure := headline_figure(self.new, self.old, is_copied=self.bodies.is_near):
-            return f"its headline has a new figure: {figure}"
-        if self._classifier.is_notice and self._has_other_story_in_headline():
-            return "its text is a placeholder under another headline"
-        # A preview has all the words of the flash that follows it.
-        if self._classifier.is_notice and (doubt := dropped_hedge(self.bodies)):
-            return doubt
-        if claim := headline_claim(self.new, self.old, is_copied=self.bodies.is_near):
-            return claim
-        if outcome := next(fulfilled(self.new, self.old), None):
-            return outcome
-        if self.bodies.is_near:
-            return headline_name(self.new, self.old)
-        return next(lead_news(self.new, self.old), None)
+        return next(chain(self._body_news(), self._headline_news(), self._lead_news()), None)
 
     @property
     def is_harmless(self) -> bool:
@@ -98,6 +69,37 @@ class Differences:
             and sum(gap[1] - gap[0] for gap in self.bodies.gaps) == self.bodies.copied[self.new.body].count(0)
             and all(edit.kind in (SAME, FURNITURE) for edit in self._read(self.bodies))
         )
+
+    def _body_news(self) -> Iterator[str]:
+        for edit in self.changed_facts(self.bodies):
+            yield f"{edit.kind} changed: {_quoted(edit)}"
+        if row := added_row(self.new.body.written, self.old.body.written):
+            yield f"a list has a new row: {row}"
+        if update := marked_update(self.bodies):
+            yield f"it has an update: {update[:_LONGEST_QUOTE]}"
+
+    def _headline_news(self) -> Iterator[str]:
+        new, old, is_copied = self.new, self.old, self.bodies.is_near
+        if new.headline.length and old.headline.text not in ("\n", new.headline.text):
+            for edit in self.changed_facts(self.headlines):
+                yield f"its headline changed {edit.kind}: {_quoted(edit)}"
+        if figure := headline_figure(new, old, is_copied=is_copied):
+            yield f"its headline has a new figure: {figure}"
+        if self._classifier.is_notice and self._has_other_story_in_headline():
+            yield "its text is a placeholder under another headline"
+        if claim := headline_claim(new, old, is_copied=is_copied):
+            yield f"its headline makes a new claim: {claim}"
+        if is_copied and (name := headline_name(new, old)):
+            yield f"its headline has a new name: {name}"
+
+    def _lead_news(self) -> Iterator[str]:
+        # A preview has all the words of the flash that follows it.
+        if self._classifier.is_notice and (doubt := dropped_hedge(self.bodies)):
+            yield f"an outcome changed: it states what was in doubt: {doubt}"
+        for outcome in fulfilled(self.new, self.old):
+            yield f"an outcome changed: what was expected has happened: {outcome}"
+        if not self.bodies.is_near:
+            yield from lead_news(self.new, self.old)
 
     def _has_other_story_in_headline(self) -> bool:
         """Return whether two headlines differ at all, over one body that tells neither's story."""

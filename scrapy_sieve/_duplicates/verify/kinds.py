@@ -17,8 +17,9 @@ from .figures import (
     figures,
     may_hold_figure,
 )
-from .leads import has_come_about, is_in_outlet_name, own_part, reported_turns
+from .headlines import is_in_outlet_name, own_part, reported_turns
 from .lists import list_item
+from .outcomes import has_come_about
 from .vocabulary import abbreviates, are_synonyms, differing, lacking, names
 
 FIGURE, NEGATION, OUTCOME = "a figure", "a negation", "an outcome"
