@@ -16,7 +16,7 @@ from .profiles import Cues, Profile, Profiler, is_learnt
 from .sample import SAMPLE_SIZE, VERSION, Sample, dump_samples, load_samples
 from .tables import TableMaker, Tables
 from .terms import TERM
-from .vectors import Floats, WordRows, meaning
+from .vectors import Floats, WordRows, meaning, word_vectors
 
 TOO_FEW_ARTICLES = "too few articles have been seen to learn the topic from"
 NO_SEED = "too few articles in the language have a seed word"
@@ -25,6 +25,7 @@ _CORPUS_SAMPLE_SIZE = 6000
 _FEWEST_EXAMPLES, _FEWEST_SEEDED = 8, 5
 _PATIENCE = 100  # examples for which seeds of unknown meaning are waited for
 _NEAR_LIKENESS, _BY_LIKENESS = 0.2, 14
+_LIKENESS_BY_EXAMPLE = 0.01  # the more examples, the nearer an article must be to pass unjudged
 _RECENT, _STRAY_SHARE = 20, 0.15  # a language of fewer of the last articles is no part of the crawl
 _MOST_ODDS = 6.0  # so that the user's own words can always overrule what was learnt
 _MOST_FROM_CONTEXT = 2.0  # to the score of a name
@@ -66,8 +67,12 @@ class _Score(NamedTuple):
 class _Panel:
     """One language's tables for all learnt topics side by side, so that one look-up serves them all."""
 
-    def __init__(self, tables: list[Tables], doubts: list[str | None], directions: Floats) -> None:
+    def __init__(
+        self, tables: list[Tables], doubts: list[str | None], sizes: list[float], directions: Floats
+    ) -> None:
         self.tables, self.doubts, self.directions = tables, doubts, directions
+        self.likeness_limits = _NEAR_LIKENESS + _LIKENESS_BY_EXAMPLE * np.array(sizes)
+        """From which an article passes, since the sample may not have met the topic yet."""
         self.doubtful = np.array(list(map(bool, doubts)))
         self.words = WordRows.of([(each.ids, each.weights) for each in tables])
         self.likeness_weights, self.biases = np.array([(t.likeness_weight, t.bias) for t in tables]).T
@@ -168,7 +173,8 @@ class Judge:
             )
         result: dict[str, dict[str, WordTables | str]] = {name: {} for name in self._names}
         for language, sample in sorted(samples.items()):
-            maker, spellings = TableMaker(sample.examples, self._config), sample.spellings()
+            maker = TableMaker(sample.examples, word_vectors(language), self._config)
+            spellings = sample.spellings()
             for number, name in enumerate(self._names):
                 tables = maker.tables(number, self.profiler.seeds(name, language))
                 doubt = self._doubt(number, language, sample) or (not _seeded(number, sample) and NO_SEED)
@@ -192,20 +198,22 @@ class Judge:
 
     def _panel(self, language: str) -> _Panel:
         seeds = [self.profiler.seeds(name, language) for name in self._names]
-        tables, doubts, maker = [], list[str | None](), None
+        tables, doubts, sizes, maker = [], list[str | None](), [], None
         for number, name in enumerate(self._names):
             listed = self._topics[name].tables.get(language)
             if listed and (listed.related or listed.unrelated):
                 tables.append(Tables.of(listed, self._analyser))
                 doubts.append(None)
+                sizes.append(math.inf)
                 continue
             sample = self._samples.setdefault(language, Sample(SAMPLE_SIZE))
-            maker = maker or TableMaker(sample.examples, self._config)
+            maker = maker or TableMaker(sample.examples, word_vectors(language), self._config)
             tables.append(maker.tables(number, seeds[number]))
             doubts.append(self._doubt(number, language, sample))
+            sizes.append(len(sample.examples))
         if language in self._samples:
             self._samples[language].mark_learnt(len(self._names))
-        return _Panel(tables, doubts, np.column_stack([each.direction for each in seeds]))
+        return _Panel(tables, doubts, sizes, np.column_stack([each.direction for each in seeds]))
 
     def _doubt(self, topic: int, language: str, sample: Sample) -> str | None:
         """Return why the sample is not enough to drop articles by, if it is not."""
@@ -219,7 +227,8 @@ class Judge:
         """Score the topics that come anywhere near the article, and at least the nearest learnt one."""
         names = list(profile.cues)
         if lookup:
-            near = ((lookup.odds >= self._floors) | lookup.panel.doubtful).nonzero()[0].tolist()
+            may_pass = lookup.panel.doubtful | (lookup.likeness >= lookup.panel.likeness_limits)
+            near = (may_pass | (lookup.odds >= self._floors)).nonzero()[0].tolist()
             numbers = near or [int(lookup.odds.argmax())]
             names += [name for number in numbers if (name := self._names[number]) not in profile.cues]
         scores = []
@@ -242,11 +251,13 @@ class Judge:
             odds = max(odds, 0)
         score = _Score(name, 1.0 if cues.is_headline_subject else _score(odds), topic.limit)
         doubt = lookup.panel.doubts[number]
-        if doubt == TOO_FEW_ARTICLES:
-            passes = lookup.likeness.item(number) >= _NEAR_LIKENESS
+        if doubt == NO_SEED:
+            passes = self._recent.count(language) >= _STRAY_SHARE * len(self._recent)
         else:
-            passes = bool(doubt) and self._recent.count(language) >= _STRAY_SHARE * len(self._recent)
-        return score._replace(doubt=doubt) if (passes or cues.seeds) and not score.takes else score
+            passes = lookup.likeness[number] >= lookup.panel.likeness_limits[number]
+        if (passes or (doubt and cues.seeds)) and not score.takes:
+            return score._replace(doubt=doubt or TOO_FEW_ARTICLES)
+        return score
 
     def _by_name(self, name: str, cues: Cues, lookup: _Lookup | None) -> float:
         assert cues.prominence

@@ -1,8 +1,9 @@
 """Learns a topic's related and unrelated tables from a sample, and how much they count beside its seeds.
 
-The articles that are dense in seeds are the topic's core, and those that resemble the core are its field.
-Each gives word weights against the rest of the sample. A narrow subject is little more than its core, while
-a broad section is the whole field. A small fitted network tells how far, from the seeds and the sample.
+The articles that are dense in seeds are the topic's core. The fine groups in which seeds are densest are its
+near field, and the coarse ones its wide field. Each gives word weights against the rest of the sample. A
+narrow subject is little more than its core, while a broad section is a whole field. A small fitted network
+tells how far, from the seeds and the sample.
 """
 
 import json
@@ -14,20 +15,22 @@ from typing import NamedTuple
 import numpy as np
 
 from .._text.analysis import Analyser
-from .._text.arrays import Codes, Flags, Positions
+from .._text.arrays import Codes
 from ..config import Config
 from ..config._topics import WordTables
+from .contrasts import TermMatrix
+from .groups import Groups
 from .profiles import Seeds
 from .sample import Example
-from .terms import MOST_TERMS, TERM, term_ids
-from .vectors import DIMENSIONS, Floats
+from .terms import term_ids
+from .vectors import DIMENSIONS, Floats, WordRows, unit
 
 NETWORK = Path(__file__).with_name("data") / "weights.json"
-LEAST_WEIGHTS = np.array([1.0, 0.0, 1.0, 1.0])
-"""Of the core's words, the field's words, the seed score and the likeness."""
-_SMOOTHING = 0.05  # about half of one use
-_LEAST_MEMBERSHIP = 0.02
-_FIELD_BORDER, _FIELD_SHARPNESS, _FIELD_BY_SEEDS = 0.9, 8, 0.3
+LEAST_WEIGHTS = np.array([1.0, 0.0, 0.0, 0.0, 1.0, 1.0])
+"""Of the rows of `Survey.weights`, and then of the seed score and the likeness."""
+# A field's log-odds, by the root of coarse and of fine standing, core score, likeness, seed score and 1.
+_FIELDS = {"near": (0, 4.8, 3.2, 4, 2.4, -6.1), "wide": (8, 0, 0, 8, 2.4, -5.3)}
+_PERCENTILES = np.array([10, 30, 60, 98])
 
 
 class Tables(NamedTuple):
@@ -60,144 +63,107 @@ class Tables(NamedTuple):
         )
 
 
-class Contrast(NamedTuple):
-    """Word weights under which the usual article of a group scores about 1, and the usual other one 0."""
-
-    weights: Floats
-    offset: float
-    scores: Floats
-    """Of each example, as if it were not in the sample."""
-    separation: float
-    """Between those two articles, before scaling."""
-    overlap: float
-    """The mean cosine between the group's articles and the others."""
-
-
 class Survey(NamedTuple):
     """What a sample shows of one topic."""
 
-    core: Contrast
-    field: Contrast
+    weights: Floats
+    """A row of word weights from the core, from each field, and from what the groups mean."""
+    offsets: Floats
     measures: dict[str, float]
 
 
 class TableMaker:
     """Makes any number of topics' tables from one sample."""
 
-    def __init__(self, examples: list[Example], config: Config) -> None:
-        self._examples, self._config = sorted(examples), config
-        rows = b"".join(each.terms.ljust(MOST_TERMS * TERM.itemsize, b"\0") for each in self._examples)
-        terms = np.frombuffer(rows, TERM).reshape(-1, MOST_TERMS)
-        ids, words, spread = np.unique(terms["id"].ravel(), return_inverse=True, return_counts=True)
-        # Word 0 fills the rows, and stands for the words that only one example has.
-        shared = (spread > 1) & (ids > 0)
-        self.ids = np.insert(ids[shared], 0, 0)
-        self._words = (shared.cumsum() * shared)[words].reshape(terms.shape)
-        self._values = terms["value"].astype(np.float32) * (self._words > 0)
-        self._boosts = 1 + np.float32(config.cooccurrence_weight) * terms["with_seed"]
-        self._meanings = np.array([each.meaning for each in self._examples]).reshape(-1, DIMENSIONS)
+    def __init__(self, examples: list[Example], vectors: WordRows, config: Config) -> None:
+        self._examples = sorted(examples)
+        self._matrix = TermMatrix(self._examples, config)
+        self.ids, self._vectors = self._matrix.ids, self._matrix.scaled(vectors)
+        self._meanings = np.array([e.meaning for e in self._examples], np.float32).reshape(-1, DIMENSIONS)
+        self._groups, self._has_meaning = Groups(self._meanings), self._meanings.any(axis=1)
         self._seed_scores = defaultdict[int, Floats](lambda: np.zeros(len(examples), np.float32))
         for row, example in enumerate(self._examples):
             for topic, score in example.seed_scores.items():
                 self._seed_scores[topic][row] = score
-        self._totals = self._by_word(self._values)
-        self._squares = np.vecdot(self._values, self._values)
-        shared_part = max(float(self._totals @ self._totals - self._squares.sum()), 0)
-        self._coherence = shared_part / (len(examples) ** 2 + 10)  # the mean cosine of two examples
-        key_shares = (self._by_word(terms["key"] / 255) + 1) / (self._by_word(self._values > 0) + 2)
-        self._scales = 1 - config.role_weight + config.role_weight * key_shares
 
     def tables(self, topic: int, seeds: Seeds) -> Tables:
         """Learn the tables of the topic with this number."""
-        core, field, measures = self.survey(topic, seeds)
-        by_core, by_field, seed_weight, likeness_weight, bias = _weigh(measures)
-        weights = by_core * core.weights + by_field * field.weights
-        bias += by_core * core.offset + by_field * field.offset
-        listed = self._strongest(weights)
+        survey = self.survey(topic, seeds)
+        *by_row, seed_weight, likeness_weight, bias = _weigh(survey.measures)
+        weights = np.array(by_row, np.float32) @ survey.weights
+        bias += float(by_row @ survey.offsets)
+        listed = self._matrix.strongest(weights)
         # What the words that are left out gave the usual article.
-        bias += float(weights[~listed] @ self._totals[~listed]) / max(len(self._examples), 1)
+        bias += float(weights * ~listed @ self._matrix.totals) / max(len(self._examples), 1)
         return Tables(self.ids[listed], weights[listed], seed_weight, likeness_weight, bias)
 
     def survey(self, topic: int, stated: Seeds) -> Survey:
-        """Find the core and the field, and measure them. Each measure starts from a prior."""
+        """Find the core and the fields, and measure them. Each measure starts from a prior."""
         signed, direction = self._seed_scores[topic], stated.direction
         seeds, likeness, count = np.maximum(signed, 0), self._meanings @ direction, len(signed)
-        core = self._contrast(seeds)
-        nearness = core.scores + likeness + _FIELD_BY_SEEDS * seeds - _FIELD_BORDER
-        members = chances(_FIELD_SHARPNESS * nearness) * (signed >= 0)
-        field = self._contrast(members)
-        reached, mass, known = chances(8 * field.scores - 4), seeds.sum(), direction.any()
+        core = self._matrix.contrast(seeds)
+        coarse, fine, density, kinship = self._groups.company(seeds, likeness)
+        # An article of unknown meaning is in no group, so it stands by its words.
+        standings = np.where(self._has_meaning, np.sqrt([coarse, fine]), core.scores.clip(0, 1))
+        standing = (standings**2).mean(axis=0)
+        signs = np.vstack([standings, core.scores, likeness, seeds, np.ones_like(seeds)])
+        mass, known = seeds.sum(), direction.any()
         measures = {
             "size": count / (count + 30),
-            "coherence": np.log(self._coherence + 0.003),
+            "log_size": np.log(count + 8),
+            "coherence": np.log(self._matrix.coherence + 0.003),
             "core_size": mass / (mass + 3),
             "core_share": np.log((mass + 0.2) / (count + 10)),
             "seeded_share": np.log((np.count_nonzero(seeds) + 0.5) / (count + 10)),
             "seed_density": (seeds @ seeds + 1) / (mass + 2),
             "core_separation": np.log1p(core.separation),
             "core_overlap": np.log(core.overlap + 0.003),
-            "core_coherence": np.log(self._coherence_of(seeds) + 0.01),
+            "core_coherence": np.log(self._matrix.coherence_of(seeds) + 0.01),
             "core_spread": np.sqrt((core.scores @ core.scores + 0.5) / (count + 5)),
-            "field_share": np.log((members.sum() + 0.5) / (count + 10)),
-            "field_separation": np.log1p(field.separation),
-            "field_overlap": np.log(field.overlap + 0.003),
-            "core_in_field": (reached @ seeds + 0.5) / (mass + 1),
-            "field_likeness": (reached @ likeness + 0.3 * known) / (reached.sum() + 1),
             "mean_likeness": likeness.sum() / (count + 5),
             "alike_share": np.log((np.count_nonzero(likeness > 0.25) + 0.5) / (count + 10)) * known,
             "meaning_known": known,
+            "standing_share": np.log((standing.sum() + 0.5) / (count + 5)),
+            "fine_share": np.log((fine.sum() + 0.5) / (coarse.sum() + 0.5)),
+            "seeds_in_groups": (density @ seeds + 0.2) / (seeds @ seeds + 0.5),
+            **_percentiles("density", np.log(density + 0.01), -2.8),
+            **_percentiles("kinship", kinship, 0.05),
+            **_percentiles("standing", np.log(standing + 0.01), -2.2),
             **stated.measures,
         }
-        return Survey(core, field, {name: float(value) for name, value in measures.items()})
-
-    def _contrast(self, members: Floats) -> Contrast:
-        """Weigh each word by its log-odds between a group and the rest. `members` are from 0 to 1."""
-        rows = (members > _LEAST_MEMBERSHIP).nonzero()[0]
-        words, values, others = self._words[rows], self._values[rows], 1 - members
-        inside = values * members[rows, None]
-        boosted, unrelated = (
-            inside * self._boosts[rows],
-            np.maximum(self._totals - self._by_word(inside, rows), 0),
+        contrasts, core_meaning = [core], unit(seeds**2 @ self._groups.centred)
+        for name, odds in _FIELDS.items():
+            # Faint members would cost the most time and tell the least.
+            members = np.maximum(1.2 * chances(np.array(odds, np.float32) @ signs) - 0.2, 0) * (signed >= 0)
+            contrasts.append(field := self._matrix.contrast(members))
+            size, others, reached = members.sum(), 1 - members, chances(8 * field.scores - 4)
+            own_meaning = unit(members @ self._groups.centred)
+            measures |= {
+                f"{name}_share": np.log((size + 0.5) / (count + 10)),
+                f"{name}_separation": np.log1p(field.separation),
+                f"{name}_overlap": np.log(field.overlap + 0.003),
+                f"{name}_reach": (reached @ seeds + 0.5) / (mass + 1),
+                f"{name}_likeness": (reached @ likeness + 0.3 * known) / (reached.sum() + 1),
+                f"{name}_seeded": (members @ (seeds > 0) + 1) / (size + 2),
+                f"{name}_rest_seeded": np.log((others @ (seeds > 0) + 0.3) / (count - size + 5)),
+                f"{name}_rest_likeness": others @ likeness / (count - size + 3),
+                f"{name}_from_core": np.log(1.02 - own_meaning @ core_meaning),
+                f"{name}_like_seeds": own_meaning @ direction,
+                f"{name}_core_score": (members @ core.scores + 1) / (size + 2),
+                f"{name}_score_of_core": (seeds**2 @ field.scores + 1) / (seeds @ seeds + 1),
+            }
+        by_meaning = self._vectors @ self._groups.direction(standing)
+        mean_by_meaning = by_meaning @ self._matrix.totals / max(count, 1)
+        return Survey(
+            np.array([*(each.weights for each in contrasts), by_meaning], np.float32),
+            np.array([*(each.offset for each in contrasts), -mean_by_meaning]),
+            {name: float(value) for name, value in measures.items()},
         )
-        related = self._by_word(boosted, rows)
-        # Both sides count as the smaller one does, so that a rare word's odds are even.
-        sums = float(related.sum()) + 1e-6, float(unrelated.sum()) + 1e-6
-        pro_scale, con_scale = (min(sums) / total for total in sums)
-        pro, con = related * pro_scale + _SMOOTHING, unrelated * con_scale + _SMOOTHING
-        odds = np.log(pro / con)
-        scales = self._scales * self._strongest(odds * self._scales)
-        weights = odds * scales
-        scores = np.vecdot(self._values, weights.take(self._words))
-        without = (pro.take(words) - boosted * pro_scale) / (con.take(words) - (values - inside) * con_scale)
-        scores[rows] = np.vecdot(values, np.log(without) * scales.take(words))
 
-        size, rest = float(members.sum()) + 1e-6, float(others.sum()) + 1e-6
-        level = float(scores @ others) / rest
-        separation = max(float(scores @ members) / size - level, 0)
-        gain = 1 / (separation + 0.5)
-        trust = gain * size / (size + 3)  # a few articles say little
-        overlap = float(related @ unrelated) / ((size + 0.3) * (rest + 0.3))
-        return Contrast(trust * weights, -trust * level, gain * (scores - level), separation, overlap)
 
-    def _strongest(self, weights: Floats) -> Flags:
-        """Choose the words of each sign that do the most, as many as a table takes."""
-        strengths, size = weights * np.sqrt(self._totals), self._config.table_size
-        if len(weights) <= size:
-            return np.not_equal(strengths, 0)
-        low, high = np.partition(strengths, [size, -size - 1])[[size, -size - 1]]
-        chosen: Flags = (strengths < min(low, 0)) | (strengths > max(high, 0))
-        return chosen
-
-    def _coherence_of(self, members: Floats) -> float:
-        """Return the mean cosine of two articles of a group."""
-        rows = members.nonzero()[0]
-        centre = self._by_word(self._values[rows] * members[rows, None], rows)
-        pairs = members.sum() ** 2 - members @ members + 1
-        return max(float((centre @ centre - members**2 @ self._squares) / pairs), 0)
-
-    def _by_word(self, values: Floats, rows: Positions | slice = slice(None)) -> Floats:
-        """Sum one value for each term of these rows, by word."""
-        return np.bincount(self._words[rows].ravel(), values.ravel(), len(self.ids)).astype(np.float32)
+def _percentiles(name: str, values: Floats, prior: float) -> dict[str, float]:
+    chosen = np.sort(np.append(values, prior))[(_PERCENTILES * len(values) + 50) // 100]
+    return {f"{name}_{percent}": value for percent, value in zip(_PERCENTILES.tolist(), chosen, strict=True)}
 
 
 def chances(odds: Floats) -> Floats:
@@ -208,7 +174,7 @@ def chances(odds: Floats) -> Floats:
 def _weigh(measures: dict[str, float]) -> list[float]:
     """Return the weights that `LEAST_WEIGHTS` lists, and then the bias."""
     network = _network()
-    hidden = np.tanh(sum(network[name] * value for name, value in {**measures, "constant": 1}.items()))
+    hidden = np.tanh(np.dot([*measures.values()], [network[name] for name in measures]) + network["constant"])
     *weights, bias = np.append(hidden, 1) @ network["outputs"]
     return [*(LEAST_WEIGHTS + np.logaddexp(0, weights)).tolist(), float(bias)]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._text.analysis import Analyser
-from .._text.arrays import Codes
+from .._text.arrays import Codes, Flags
 from ..config import Config
 from .terms import Terms, term_ids
 
@@ -32,17 +32,21 @@ class WordRows(NamedTuple):
             rows[ids.searchsorted(own), column] = values
         return cls(ids, rows)
 
+    def find(self, ids: Codes) -> tuple[Flags, Floats]:
+        """Return whether each word has a row, and that row or else any other."""
+        places = self.ids.searchsorted(ids)
+        rows = self.rows.take(places, axis=0, mode="clip").astype(np.float32, copy=False)
+        return self.ids.take(places, mode="clip") == ids, rows
+
     def look_up(self, terms: Terms) -> tuple[Floats, Floats]:
         """The value of each term, which is zero if it has no row, and its row. Multiply them to add up."""
-        ids = terms["id"]
-        places = self.ids.searchsorted(ids)
-        values = terms["value"].astype(np.float32) * (self.ids.take(places, mode="clip") == ids)
-        return values, self.rows.take(places, axis=0, mode="clip").astype(np.float32, copy=False)
+        known, rows = self.find(terms["id"])
+        return terms["value"].astype(np.float32) * known, rows
 
 
 def meaning(terms: Terms, language: str) -> Floats:
     """A vector of length 1, or of zeros if no term has one. Texts on one subject point the same way."""
-    values, rows = _vectors(language).look_up(terms)
+    values, rows = word_vectors(language).look_up(terms)
     return unit(values @ rows)
 
 
@@ -52,7 +56,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 @cache
-def _vectors(language: str) -> WordRows:
+def word_vectors(language: str) -> WordRows:
     path = Path(__file__).with_name("data") / f"{language}-vectors.npz"
     if not path.exists():
         return WordRows(np.zeros(1, np.uint32), np.zeros((1, DIMENSIONS), np.int8))
