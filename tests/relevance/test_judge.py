@@ -32,7 +32,7 @@ def test_seeds_alone_teach_the_topic(reader, language):
     pairs = corpus(400, language)
     results = reader(seed_words=SEEDS[language]).read(pairs)
     assert [result.keep for result in results[150:]] == [subject == "sport" for subject, _ in pairs[150:]]
-    assert sport_lost(results, pairs) <= 2
+    assert sport_lost(results, pairs) <= 1
 
 
 def test_article_on_the_topic_needs_no_seed(trained):
@@ -52,6 +52,14 @@ def test_first_articles_pass_unjudged_only_if_they_come_near_the_seeds(reader):
         judge.TOO_FEW_ARTICLES if subject == "sport" else None for subject, _ in pairs
     ]
     assert all(result.keep == ("relevance_limit" not in result.scores) for result in results)
+
+
+def test_likeness_lets_articles_pass_only_while_the_sample_is_small(reader):
+    pairs = corpus(300, subjects=["money", "sport"])
+    results = reader(seed_words=SEEDS["english"], relevance_threshold=1).read(pairs)
+    passed = [number for number, result in enumerate(results) if result.unjudged]
+    assert 8 < max(passed) < 128
+    assert {pairs[number][0] for number in passed} == {"sport"}
 
 
 def test_seed_that_never_turns_up_is_waited_for_but_not_for_ever(reader):
@@ -128,7 +136,7 @@ def test_subject_that_repeats_its_seeds_does_not_take_in_its_neighbour():
 def test_crawl_that_goes_section_by_section_learns_the_topic_when_it_comes(reader):
     pairs = sorted(corpus(600))
     results = reader(seed_words=SEEDS["english"]).read([*pairs, ("money", fresh("money"))])
-    assert sport_lost(results, pairs) <= 5
+    assert sport_lost(results, pairs) == 0
     assert not results[-1].keep
 
 
