@@ -394,7 +394,10 @@ def _role(part_of_speech: str, relation: str) -> int:
 
 
 def _cost(data: Path) -> None:
-    """Processor time of a whole sieve. A must-keep word sends all on to the duplicate check."""
+    """Print the CPU time to check an article, by the number and kind of topics.
+
+    A very common must-keep word stops off-topic drops from skipping the duplicate check.
+    """
     articles = [Article(row["text"], row["url"], row["title"]) for row in rows(data, "zh-outlets")]
     profiles = _texts(data, "zh-outlets", Config(seed_words=("新闻",)))
     counts = Counter(word for text in profiles for word in text.profile.spellings.split())
